@@ -1,0 +1,86 @@
+//! The text that is searched, in either of the engine's string representations.
+
+use crate::case::Case;
+use crate::charset::join_surrogates;
+
+/// A string to search. It must be shorter than 2^31 code units.
+#[derive(Clone, Copy, Debug)]
+pub enum Input<'a> {
+    Latin1(&'a [u8]),
+    Utf16(&'a [u16]),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Width {
+    Latin1,
+    Utf16,
+}
+
+impl Width {
+    /// Bytes per code unit.
+    pub const fn size(self) -> usize {
+        self as usize + 1
+    }
+
+    pub const fn max_unit(self) -> u32 {
+        (1 << (8 * self.size())) - 1
+    }
+}
+
+pub trait Unit: Copy + Eq + Into<u32> {
+    const WIDTH: Width;
+
+    fn bytes(text: &[Self]) -> &[u8];
+}
+
+impl Unit for u8 {
+    const WIDTH: Width = Width::Latin1;
+
+    fn bytes(text: &[u8]) -> &[u8] {
+        text
+    }
+}
+
+impl Unit for u16 {
+    const WIDTH: Width = Width::Utf16;
+
+    fn bytes(text: &[u16]) -> &[u8] {
+        // SAFETY: the same memory is borrowed for as long, and bytes need no alignment.
+        unsafe { std::slice::from_raw_parts(text.as_ptr().cast(), size_of_val(text)) }
+    }
+}
+
+/// The code point of the surrogate pair whose halves lie on either side of `position`.
+#[inline]
+pub fn pair_around<U: Unit>(text: &[U], position: usize) -> Option<u32> {
+    join_surrogates((*text.get(position.wrapping_sub(1))?).into(), (*text.get(position)?).into())
+}
+
+/// The code point after or before `position`, and the position on its other side.
+#[inline]
+pub fn step_code_point<U: Unit>(text: &[U], position: usize, backward: bool) -> Option<(u32, usize)> {
+    let step = if backward { -1 } else { 1 };
+    let unit = *text.get(position.wrapping_sub(usize::from(backward)))?;
+    let next = position.wrapping_add_signed(step);
+    Some(pair_around(text, next).map_or((unit.into(), next), |c| (c, next.wrapping_add_signed(step))))
+}
+
+/// Matches the text of `capture` again at `position`, and returns the position on its other side.
+pub fn step_capture<U: Unit>(
+    text: &[U],
+    position: usize,
+    capture: [u32; 2],
+    case: Case,
+    backward: bool,
+) -> Option<usize> {
+    let Some(expected) = text.get(capture[0] as usize..capture[1] as usize) else { return Some(position) };
+    let start = if backward { position.checked_sub(expected.len())? } else { position };
+    let found = text.get(start..start + expected.len())?;
+    let canonical = |text: &[U], index: usize| {
+        let pair = if case == Case::Fold { pair_around(text, index).or(pair_around(text, index + 1)) } else { None };
+        case.canonical(pair.unwrap_or(text[index].into()))
+    };
+    let equal = found == expected
+        || (case != Case::Sensitive && (0..found.len()).all(|i| canonical(found, i) == canonical(expected, i)));
+    equal.then_some(if backward { start } else { start + found.len() })
+}
