@@ -1,0 +1,2 @@
+// Comes last in a scored script: Octane's own timing rules.
+runOctane(String);

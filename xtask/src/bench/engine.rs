@@ -1,0 +1,72 @@
+//! How to make each engine run a file as a classic script.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+
+use crate::process::{self, Finished};
+use crate::workspace;
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Peer {
+    Node,
+    Bun,
+    Qjs,
+}
+
+impl Peer {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Node => "node",
+            Self::Bun => "bun",
+            Self::Qjs => "qjs",
+        }
+    }
+
+    fn find(self) -> Result<Engine> {
+        let (name, variable) = (self.name(), self.name().to_uppercase());
+        let on_path = || {
+            let file = format!("{name}{}", env::consts::EXE_SUFFIX);
+            env::split_paths(&env::var_os("PATH")?).map(|directory| directory.join(&file)).find(|path| path.is_file())
+        };
+        let binary = env::var_os(&variable).map(PathBuf::from).or_else(on_path);
+        let binary = binary.with_context(|| format!("{name} is not on PATH, and ${variable} is not set"))?;
+        let argument = match self {
+            Self::Node | Self::Bun => workspace::root().join("bench/run-script.cjs").into(),
+            Self::Qjs => "--script".into(),
+        };
+        eprintln!("{name} is {}", binary.display());
+        Ok(Engine { name, binary, arguments: vec![argument] })
+    }
+}
+
+pub struct Engine {
+    pub name: &'static str,
+    binary: PathBuf,
+    /// What comes just before the script.
+    arguments: Vec<OsString>,
+}
+
+impl Engine {
+    pub fn smallblock(binary: PathBuf, flags: &[String]) -> Self {
+        let arguments = flags.iter().map(OsString::from).chain(["--script".into()]).collect();
+        Self { name: "Smallblock", binary, arguments }
+    }
+
+    /// The named peers, which must exist, or else all that do.
+    pub fn peers(named: Option<&[Peer]>) -> Result<Vec<Self>> {
+        match named {
+            Some(peers) => peers.iter().map(|peer| peer.find()).collect(),
+            None => Ok(Peer::value_variants().iter().filter_map(|peer| peer.find().ok()).collect()),
+        }
+    }
+
+    pub fn run(&self, flags: &[&str], script: &Path, timeout: Duration) -> Result<Finished> {
+        process::capture(Command::new(&self.binary).args(flags).args(&self.arguments).arg(script), timeout)
+    }
+}

@@ -1,0 +1,200 @@
+//! The benchmark programs: fetching them, making each one self-contained script, and judging its output.
+//!
+//! Everything fetched or made stays under `target/bench`.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+use walkdir::WalkDir;
+
+use crate::process::{self, Finished};
+use crate::workspace;
+
+/// Each program's name and files.
+const OCTANE: [(&str, &[&str]); 15] = [
+    ("richards", &["richards.js"]),
+    ("deltablue", &["deltablue.js"]),
+    ("crypto", &["crypto.js"]),
+    ("raytrace", &["raytrace.js"]),
+    ("earley-boyer", &["earley-boyer.js"]),
+    ("regexp", &["regexp.js"]),
+    ("splay", &["splay.js"]),
+    ("navier-stokes", &["navier-stokes.js"]),
+    ("pdfjs", &["pdfjs.js"]),
+    ("mandreel", &["mandreel.js"]),
+    ("gbemu", &["gbemu-part1.js", "gbemu-part2.js"]),
+    ("code-load", &["code-load.js"]),
+    ("box2d", &["box2d.js"]),
+    ("zlib", &["zlib.js", "zlib-data.js"]),
+    ("typescript", &["typescript.js", "typescript-input.js", "typescript-compiler.js"]),
+];
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Suite {
+    /// Peak speed, by Octane's own scores
+    Octane,
+    /// Real libraries run once, by the wall time of the whole process
+    Workloads,
+}
+
+pub struct Program {
+    pub suite: Suite,
+    pub name: String,
+    pub script: PathBuf,
+    /// A version that is short enough for every tier.
+    pub check_script: PathBuf,
+    /// The last line of a correct run.
+    expected: String,
+}
+
+/// One correct run.
+#[derive(Clone, Copy)]
+pub struct Sample {
+    /// In the suite's unit.
+    pub value: f64,
+    /// The second score that some Octane programs give, for the evenness of their iterations.
+    pub latency: Option<f64>,
+    pub peak_bytes: u64,
+}
+
+impl Suite {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Octane => "octane",
+            Self::Workloads => "workloads",
+        }
+    }
+
+    pub fn unit(self) -> &'static str {
+        match self {
+            Self::Octane => "points",
+            Self::Workloads => "ms",
+        }
+    }
+
+    /// The programs whose name contains `filter`, ready to run.
+    pub fn prepare(self, filter: &str) -> Result<Vec<Program>> {
+        let source = workspace::root().join("bench").join(self.name());
+        let package = workspace::target().join("bench/packages").join(self.name());
+        let scripts = workspace::target().join("bench").join(self.name());
+        let mut programs = self.list(&source, &scripts)?;
+        programs.retain(|program| program.name.contains(filter));
+        // The stamp is absent from the first change until the scripts are whole again.
+        let stamp = scripts.join("complete");
+        if !programs.is_empty() && (!stamp.exists() || !is_copy(&source, &package)?) {
+            if scripts.exists() {
+                fs::remove_dir_all(&scripts)?;
+            }
+            fs::create_dir_all(&scripts)?;
+            install(&source, &package)?;
+            match self {
+                Self::Octane => concatenate_octane(&package, &scripts)?,
+                Self::Workloads => process::run(Command::new("node").arg(package.join("build.mjs")).arg(&scripts))?,
+            }
+            File::create(stamp)?;
+        }
+        Ok(programs)
+    }
+
+    fn list(self, source: &Path, scripts: &Path) -> Result<Vec<Program>> {
+        let program = |name: &str, check_extension, expected: &str| Program {
+            suite: self,
+            name: name.into(),
+            script: scripts.join(format!("{name}.js")),
+            check_script: scripts.join(format!("{name}.{check_extension}")),
+            expected: expected.trim_end().into(),
+        };
+        if self == Self::Octane {
+            return Ok(OCTANE.iter().map(|(name, _)| program(name, "check.js", "done")).collect());
+        }
+        let expected = source.join("expected");
+        let workload = |file: PathBuf| {
+            let name = file.file_stem().unwrap_or_default().to_string_lossy();
+            Ok(program(&name, "js", &fs::read_to_string(expected.join(&file))?))
+        };
+        files_in(&expected)?.into_iter().map(workload).collect()
+    }
+}
+
+impl Program {
+    pub fn label(&self) -> String {
+        format!("{}/{}", self.suite.name(), self.name)
+    }
+
+    /// Says why the run was wrong, if it was.
+    pub fn validate(&self, run: &Finished) -> Result<(), String> {
+        if let Some(reason) = run.failure() {
+            return Err(reason);
+        }
+        let output = match self.suite {
+            Suite::Octane => run.stdout.lines().last().unwrap_or_default(),
+            Suite::Workloads => run.stdout.trim_end(),
+        };
+        if output == self.expected { Ok(()) } else { Err(format!("printed {output:?}, not {:?}", self.expected)) }
+    }
+
+    pub fn measure(&self, run: &Finished) -> Result<Sample, String> {
+        self.validate(run)?;
+        let (value, latency) = match self.suite {
+            Suite::Workloads => (run.elapsed.as_secs_f64() * 1000.0, None),
+            Suite::Octane => {
+                let mut scores = run.stdout.lines().filter_map(|line| line.split_once(": ")?.1.parse::<f64>().ok());
+                (scores.next().ok_or("printed no score")?, scores.next())
+            }
+        };
+        Ok(Sample { value, latency, peak_bytes: run.peak_bytes })
+    }
+}
+
+/// Sorted, and relative to `directory`.
+fn files_in(directory: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    let walk = WalkDir::new(directory).sort_by_file_name();
+    for entry in walk.into_iter().filter_entry(|entry| entry.file_name() != "node_modules") {
+        let entry = entry?;
+        if entry.file_type().is_file() {
+            files.push(entry.path().strip_prefix(directory)?.to_owned());
+        }
+    }
+    Ok(files)
+}
+
+fn is_copy(source: &Path, copy: &Path) -> Result<bool> {
+    Ok(files_in(source)?.iter().all(|file| fs::read(source.join(file)).ok() == fs::read(copy.join(file)).ok()))
+}
+
+/// Copies an npm package and fetches its dependencies into the copy.
+fn install(source: &Path, package: &Path) -> Result<()> {
+    if package.exists() {
+        for stale in files_in(package)? {
+            fs::remove_file(package.join(stale))?;
+        }
+    }
+    for file in files_in(source)? {
+        let copy = package.join(&file);
+        fs::create_dir_all(copy.parent().unwrap_or(package))?;
+        fs::copy(source.join(file), copy)?;
+    }
+    let mut npm = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" });
+    npm.current_dir(package).args(["install", "--no-package-lock", "--ignore-scripts", "--no-audit", "--no-fund"]);
+    process::run(&mut npm).context("cannot fetch the benchmark programs")
+}
+
+fn concatenate_octane(package: &Path, scripts: &Path) -> Result<()> {
+    let octane = package.join("node_modules/benchmark-octane/lib/octane");
+    for (name, files) in OCTANE {
+        for (extension, driver) in [("js", "score.js"), ("check.js", "check.js")] {
+            let mut script = File::create(scripts.join(format!("{name}.{extension}")))?;
+            let own = ["base.js"].iter().chain(files).map(|file| octane.join(file));
+            for part in [package.join("prelude.js")].into_iter().chain(own).chain([package.join(driver)]) {
+                io::copy(&mut File::open(&part).with_context(|| part.display().to_string())?, &mut script)?;
+                script.write_all(b"\n;\n")?;
+            }
+        }
+    }
+    Ok(())
+}

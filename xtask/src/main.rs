@@ -1,0 +1,35 @@
+//! The project's tasks, run as `cargo xtask`. They drive the `smallblock` binary and link no engine crate.
+
+mod bench;
+mod parallel;
+mod process;
+mod test262;
+mod workspace;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask", about = "Smallblock's project tasks")]
+enum Task {
+    /// Compare speed and memory with other engines, or check the benchmarks' results in every tier
+    Bench(bench::Options),
+    /// Run the ECMAScript conformance suite and compare with the known failures
+    Test262(test262::Options),
+}
+
+fn main() -> ExitCode {
+    let result = match Task::parse() {
+        Task::Bench(options) => bench::run(&options),
+        Task::Test262(options) => test262::run(&options),
+    };
+    match result {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(2)
+        }
+    }
+}
