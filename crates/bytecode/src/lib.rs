@@ -1,1 +1,21 @@
-//! Bytecode.
+//! Smallblock's bytecode: a register machine without an accumulator.
+//!
+//! `opcode` defines the instructions, `function` holds them, and `compile` has the entry points.
+
+#![forbid(unsafe_code)]
+
+mod compile;
+mod function;
+mod liveness;
+pub mod opcode;
+mod operand;
+mod positions;
+mod runtime;
+
+pub use compile::*;
+pub use function::*;
+pub use liveness::{Liveness, RegisterSet};
+pub use opcode::{Instruction, MAX_LITERAL_VALUES, Opcode, Operation, SuspendReason};
+pub use operand::*;
+pub use positions::Positions;
+pub use runtime::{ErrorClass, GlobalDeclaration, MethodKind, Runtime};

@@ -1,0 +1,191 @@
+//! Compiled functions. They are immutable, `Send + Sync` and hold no heap pointer, so isolates can share them.
+
+use std::sync::{Arc, OnceLock};
+
+use crate::positions::Positions;
+use crate::{Instruction, Offset};
+
+/// The contents of a JavaScript string. It is `Utf16` only if some unit exceeds 255.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Text {
+    Latin1(Box<[u8]>),
+    Utf16(Box<[u16]>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Constant {
+    Undefined,
+    Null,
+    Hole,
+    Boolean(bool),
+    Number(f64),
+    String(Text),
+    /// Digits without prefix, separators or suffix.
+    BigInt {
+        digits: Box<str>,
+        radix: u32,
+    },
+    /// Primitives and holes. As a `Source` it is an array that scripts must never see.
+    Array(Box<[Constant]>),
+    Keys(Box<[Text]>),
+    Template {
+        cooked: Box<[Option<Text>]>,
+        raw: Box<[Text]>,
+    },
+}
+
+/// One script, module or evaluated string.
+#[derive(Debug)]
+pub struct SourceFile {
+    pub name: Box<str>,
+    /// WTF-8. All positions are byte offsets into it.
+    pub text: Box<[u8]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FunctionKind {
+    /// Returns its completion value, as `Eval` does.
+    Script,
+    Eval,
+    Module,
+    Normal,
+    Arrow,
+    /// Also getters, setters, field initializers and static blocks.
+    Method,
+    /// Class constructors test `LoadNewTarget` themselves, and throw when called without `new`.
+    BaseConstructor,
+    DerivedConstructor,
+}
+
+/// What is known of a function before it is compiled: V8's SharedFunctionInfo.
+#[derive(Debug)]
+pub struct FunctionInfo {
+    pub source: Arc<SourceFile>,
+    /// The range that `toString` shows; for a class constructor, the whole class.
+    pub span: std::ops::Range<u32>,
+    /// The `name` property, whether declared or taken from the context, with any `get ` or `set `.
+    pub name: Text,
+    /// The `length` property.
+    pub length: u16,
+    pub kind: FunctionKind,
+    pub is_strict: bool,
+    /// For a module, whether it has a top-level `await`.
+    pub is_async: bool,
+    pub is_generator: bool,
+    /// Whether the parameters are plain names without defaults.
+    pub has_simple_parameters: bool,
+    pub(crate) code: OnceLock<FunctionCode>,
+}
+
+/// A range of instructions, and the `Catch` that a throw in it goes to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Handler {
+    pub start: Offset,
+    pub end: Offset,
+    pub target: Offset,
+}
+
+/// Targets for the integers from `low` on.
+#[derive(Clone, Debug)]
+pub struct JumpTable {
+    pub low: i32,
+    pub targets: Box<[Offset]>,
+}
+
+#[derive(Debug)]
+pub struct FunctionCode {
+    pub words: Box<[u16]>,
+    pub constants: Box<[Constant]>,
+    pub functions: Box<[Arc<FunctionInfo>]>,
+    /// Inner ranges come before the ranges that contain them.
+    pub handlers: Box<[Handler]>,
+    pub jump_tables: Box<[JumpTable]>,
+    pub eval_scopes: Box<[Arc<crate::EvalScope>]>,
+    pub positions: Positions,
+    /// Formal parameters, not counting a rest parameter.
+    pub parameter_count: u16,
+    /// The frame's size, from its header to the end of its highest call window.
+    pub register_count: u16,
+    pub feedback_words: u32,
+    /// Whether the function reads its actual arguments, which the VM then preserves.
+    pub keeps_arguments: bool,
+    /// How many distinct `this.name = ...` the body has, plus a constructor's fields: sizes new instances.
+    pub expected_properties: u16,
+}
+
+impl FunctionCode {
+    /// The instruction at `offset`, and the offset after it.
+    #[inline]
+    pub fn instruction_at(&self, offset: Offset) -> (Instruction, Offset) {
+        let instruction = Instruction::read(&self.words[offset.0 as usize..]);
+        (instruction, Offset(offset.0 + instruction.opcode().words() as u32))
+    }
+
+    pub fn instructions(&self) -> impl Iterator<Item = (Offset, Instruction)> {
+        let mut next = Offset(0);
+        std::iter::from_fn(move || {
+            let offset = next;
+            ((offset.0 as usize) < self.words.len()).then(|| {
+                let (instruction, after) = self.instruction_at(offset);
+                next = after;
+                (offset, instruction)
+            })
+        })
+    }
+
+    /// Where a throw at `offset` is caught.
+    pub fn handler_for(&self, offset: Offset) -> Option<Offset> {
+        self.handlers.iter().find(|handler| (handler.start..handler.end).contains(&offset)).map(|it| it.target)
+    }
+
+    /// Calls `visit` with every place that `instruction` may jump to.
+    pub fn for_each_target(&self, instruction: &Instruction, mut visit: impl FnMut(Offset)) {
+        if let Instruction::Switch(switch) = instruction {
+            self.jump_tables[switch.table as usize].targets.iter().copied().for_each(&mut visit);
+        }
+        instruction.target().into_iter().for_each(visit);
+    }
+}
+
+/// A module's dependencies and bindings.
+///
+/// The VM closes the module's function over an environment without a parent, with one cell in each slot: first one
+/// per import, in order, then `local_cells` for the exported local bindings, each starting as the hole.
+#[derive(Debug)]
+pub struct ModuleInfo {
+    pub function: Arc<FunctionInfo>,
+    /// In source order, without repeats.
+    pub requests: Box<[ModuleRequest]>,
+    pub imports: Box<[Import]>,
+    pub local_cells: u32,
+    pub exports: Box<[Export]>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ModuleRequest {
+    pub specifier: Text,
+    pub attributes: Box<[(Text, Text)]>,
+}
+
+/// A binding of `ModuleInfo::requests[request]`, or its namespace object when `name` is `None`.
+#[derive(Clone, Debug)]
+pub struct Import {
+    pub request: u32,
+    pub name: Option<Text>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Export {
+    /// `slot` is in the environment of cells.
+    Local {
+        name: Text,
+        slot: u32,
+    },
+    Indirect {
+        name: Text,
+        import: Import,
+    },
+    Star {
+        request: u32,
+    },
+}
