@@ -137,7 +137,7 @@ pub type TypeFeedback = Feedback<1>;
 pub type SiteFeedback = Feedback<1>;
 pub type CallFeedback = Feedback<2>;
 pub type PropertyFeedback = Feedback<4>;
-pub type ElementFeedback = Feedback<5>;
+pub type ElementFeedback = Feedback<6>;
 
 /// An operand, as seen by code that treats all instructions alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
