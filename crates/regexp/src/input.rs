@@ -2,6 +2,7 @@
 
 use crate::case::Case;
 use crate::charset::join_surrogates;
+use crate::program::Set;
 
 /// A string to search. It must be shorter than 2^31 code units.
 #[derive(Clone, Copy, Debug)]
@@ -56,20 +57,21 @@ pub fn pair_around<U: Unit>(text: &[U], position: usize) -> Option<u32> {
     join_surrogates((*text.get(position.wrapping_sub(1))?).into(), (*text.get(position)?).into())
 }
 
-/// The code point after or before `position`, and the position on its other side.
+/// Matches a member of `set` after or before `position`, and returns the position on its other side.
 #[inline]
-pub fn step_code_point<U: Unit>(text: &[U], position: usize, backward: bool) -> Option<(u32, usize)> {
+pub fn step_code_point<U: Unit>(text: &[U], position: usize, set: &Set, backward: bool) -> Option<usize> {
     let step = if backward { -1 } else { 1 };
     let unit = *text.get(position.wrapping_sub(usize::from(backward)))?;
     let next = position.wrapping_add_signed(step);
-    Some(pair_around(text, next).map_or((unit.into(), next), |c| (c, next.wrapping_add_signed(step))))
+    let (c, next) = pair_around(text, next).map_or((unit.into(), next), |c| (c, next.wrapping_add_signed(step)));
+    set.contains(c).then_some(next)
 }
 
-/// Matches the text of `capture` again at `position`, and returns the position on its other side.
+/// Matches the text between `capture[0]` and `capture[1]` again at `position`, and returns the position on its other side.
 pub fn step_capture<U: Unit>(
     text: &[U],
     position: usize,
-    capture: [u32; 2],
+    capture: &[u32],
     case: Case,
     backward: bool,
 ) -> Option<usize> {

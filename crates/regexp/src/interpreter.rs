@@ -62,9 +62,8 @@ pub fn attempt<U: Unit>(
                 (is_word(-1) == is_word(0)) == negated
             }
             Op::OutsidePair => pair_around(text, position).is_none(),
-            Op::CodePoint { set, backward } => step_code_point(text, position, backward)
-                .filter(|&(c, _)| program.sets[set.0 as usize].contains(c))
-                .map(|(_, next)| position = next)
+            Op::CodePoint { set, backward } => step_code_point(text, position, &program.sets[set.0 as usize], backward)
+                .map(|next| position = next)
                 .is_some(),
             Op::Span { set, min, max, retreat, exhausts } => {
                 let set = &program.sets[set.0 as usize];
@@ -77,7 +76,7 @@ pub fn attempt<U: Unit>(
                 if retreat.is_some() && position > floor { push!(index, position, floor) } else { position >= floor }
             }
             Op::Backreference { start, case, backward } => {
-                let capture = [registers[start as usize], registers[start as usize + 1]];
+                let capture = &registers[start as usize..];
                 step_capture(text, position, capture, case, backward).map(|next| position = next).is_some()
             }
             Op::Preserve(register) => push!(index, registers[register as usize], registers[register as usize + 1]),

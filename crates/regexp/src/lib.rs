@@ -2,7 +2,7 @@
 //!
 //! `parser` checks a pattern and builds an `ast`. On first use with each input width, `resolve` turns that into
 //! `term`s and `lower` turns those into a `program`. The `matcher` picks start positions with a `prefilter` and runs
-//! the program at each.
+//! the program at each: in the `interpreter` at first, and as `native` code once the pattern is warm.
 //!
 //! ```
 //! use smallblock_regexp::{Flags, Input, Matcher, Regex};
@@ -27,6 +27,8 @@ mod input;
 mod interpreter;
 mod lower;
 mod matcher;
+#[cfg(native)]
+mod native;
 mod next;
 mod parser;
 mod prefilter;

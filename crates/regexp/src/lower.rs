@@ -45,6 +45,8 @@ pub fn lower(pattern: &Pattern, flags: Flags, width: Width) -> Program {
         exhausted,
         min_length: root.min_length as usize,
         anchored,
+        #[cfg(native)]
+        native: Default::default(),
         reach: if root.is_anchored(false) { root.max_length } else { UNBOUNDED } as usize,
         prefilter: if anchored { None } else { Prefilter::new(&root, width) },
     }

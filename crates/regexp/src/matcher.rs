@@ -6,7 +6,8 @@ use std::fmt;
 use std::sync::atomic::AtomicBool;
 
 use crate::input::{Input, Unit, pair_around};
-use crate::program::{Frame, Outcome, UNSET};
+use crate::prefilter::Prefilter;
+use crate::program::{Frame, Outcome, Program, UNSET};
 use crate::{Regex, interpreter};
 
 const INITIAL_FRAMES: usize = 1 << 8;
@@ -36,15 +37,25 @@ impl fmt::Display for Abort {
 impl std::error::Error for Abort {}
 
 /// Runs any number of [`Regex`]es, one at a time. It allocates nothing until it is used.
+///
+/// A pattern's machine code belongs to the first matcher that finds the pattern warm; any other interprets it.
 pub struct Matcher {
     registers: Vec<u32>,
     stack: Vec<Frame>,
+    #[cfg(native)]
+    code_space: Option<crate::native::CodeSpace>,
 }
 
 impl Matcher {
     /// With `native` false, no machine code is ever generated or run.
-    pub fn new(_native: bool) -> Matcher {
-        Matcher { registers: Vec::new(), stack: Vec::new() }
+    #[cfg_attr(not(native), expect(unused_variables))]
+    pub fn new(native: bool) -> Matcher {
+        Matcher {
+            registers: Vec::new(),
+            stack: Vec::new(),
+            #[cfg(native)]
+            code_space: native.then(Default::default),
+        }
     }
 
     /// Finds the first match at or after `start`, or only at `start` if `sticky`; the `g` and `y` flags are not read.
@@ -103,12 +114,7 @@ impl Matcher {
         self.registers[groups.clone()].fill(UNSET);
 
         while start <= last {
-            if let Some(prefilter) = prefilter {
-                let Some(candidate) = prefilter.find(text, start) else { break };
-                start = candidate;
-            }
-            self.registers[program.exhausted as usize] = start as u32;
-            match interpreter::attempt(program, text, start, &mut self.registers, &mut self.stack, interrupt) {
+            match self.advance(program, prefilter, text, start, last, interrupt) {
                 Outcome::Matched => return Ok(true),
                 Outcome::Failed => start = self.registers[program.exhausted as usize] as usize + 1,
                 Outcome::Interrupted => return Err(Abort::Interrupted),
@@ -119,6 +125,41 @@ impl Matcher {
             }
         }
         Ok(false)
+    }
+
+    /// Tries one or more of the start positions from `start` to `last`.
+    #[inline(always)]
+    fn advance<U: Unit>(
+        &mut self,
+        program: &Program,
+        prefilter: Option<&Prefilter>,
+        text: &[U],
+        mut start: usize,
+        last: usize,
+        interrupt: &AtomicBool,
+    ) -> Outcome {
+        let exhausted = program.exhausted as usize;
+        #[cfg(native)]
+        let code = self.code_space.as_mut().and_then(|space| space.code_for(program, U::WIDTH, text.len() - start));
+        #[cfg(native)]
+        if let Some(code) = &code
+            && !prefilter.is_some_and(|prefilter| prefilter.is_vectorized(text.len() - start))
+        {
+            return code.run(text, start, last, &mut self.registers, &mut self.stack, interrupt);
+        }
+        if let Some(prefilter) = prefilter {
+            let Some(candidate) = prefilter.find(text, start).filter(|&candidate| candidate <= last) else {
+                self.registers[exhausted] = last as u32;
+                return Outcome::Failed;
+            };
+            start = candidate;
+        }
+        #[cfg(native)]
+        if let Some(code) = code {
+            return code.run(text, start, start, &mut self.registers, &mut self.stack, interrupt);
+        }
+        self.registers[exhausted] = start as u32;
+        interpreter::attempt(program, text, start, &mut self.registers, &mut self.stack, interrupt)
     }
 
     #[cold]

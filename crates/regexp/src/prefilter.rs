@@ -16,7 +16,7 @@ const MIN_VECTOR_LENGTH: usize = 24;
 pub struct Prefilter {
     /// For each bucket, bit `n` is set if place `n` rules it out.
     pub excluded: [u8; 256],
-    window: usize,
+    pub window: usize,
     needle: Option<Needle>,
 }
 
@@ -112,12 +112,18 @@ impl Prefilter {
         Some(Prefilter { excluded, window: places.len(), needle: Needle::new(places, width) })
     }
 
+    /// Whether a search of this much text uses vector instructions.
+    #[inline]
+    pub fn is_vectorized(&self, length: usize) -> bool {
+        self.needle.is_some() && length >= MIN_VECTOR_LENGTH
+    }
+
     /// The first candidate at or after `from`, which must not lie beyond the text.
     #[inline]
     pub fn find<U: Unit>(&self, text: &[U], from: usize) -> Option<usize> {
         let rest = &text[from..];
         let found = match &self.needle {
-            Some(needle) if rest.len() >= MIN_VECTOR_LENGTH => self.search(needle, rest),
+            Some(needle) if self.is_vectorized(rest.len()) => self.search(needle, rest),
             _ => self.scan(rest),
         };
         found.map(|index| from + index)

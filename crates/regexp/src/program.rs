@@ -155,4 +155,6 @@ pub struct Program {
     /// How far from the end of the input a match can start.
     pub reach: usize,
     pub prefilter: Option<Prefilter>,
+    #[cfg(native)]
+    pub native: crate::native::Slot,
 }
