@@ -1,7 +1,11 @@
 //! Compiled functions. They are immutable, `Send + Sync` and hold no heap pointer, so isolates can share them.
 
+use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+use smallblock_syntax::wtf8;
+
+use crate::generator::Deferred;
 use crate::positions::Positions;
 use crate::{Instruction, Offset};
 
@@ -10,6 +14,27 @@ use crate::{Instruction, Offset};
 pub enum Text {
     Latin1(Box<[u8]>),
     Utf16(Box<[u16]>),
+}
+
+impl Text {
+    pub fn from_wtf8(bytes: &[u8]) -> Self {
+        if bytes.is_ascii() {
+            return Self::Latin1(bytes.into());
+        }
+        let units = wtf8::to_utf16(bytes);
+        let narrow: Result<_, _> = units.iter().map(|&unit| u8::try_from(unit)).collect();
+        narrow.map_or_else(|_| Self::Utf16(units.into()), Self::Latin1)
+    }
+}
+
+/// Shows a lone surrogate as U+FFFD.
+impl fmt::Display for Text {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&match self {
+            Self::Latin1(bytes) => bytes.iter().map(|&byte| char::from(byte)).collect(),
+            Self::Utf16(units) => String::from_utf16_lossy(units),
+        })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -75,6 +100,8 @@ pub struct FunctionInfo {
     /// Whether the parameters are plain names without defaults.
     pub has_simple_parameters: bool,
     pub(crate) code: OnceLock<FunctionCode>,
+    /// Present unless the code was generated along with the enclosing function.
+    pub(crate) deferred: Option<Deferred>,
 }
 
 /// A range of instructions, and the `Catch` that a throw in it goes to.

@@ -5,17 +5,22 @@
 #![forbid(unsafe_code)]
 
 mod compile;
+mod disassemble;
 mod function;
+mod generator;
 mod liveness;
 pub mod opcode;
 mod operand;
 mod positions;
 mod runtime;
+mod verify;
 
 pub use compile::*;
+pub use disassemble::disassemble;
 pub use function::*;
 pub use liveness::{Liveness, RegisterSet};
 pub use opcode::{Instruction, MAX_LITERAL_VALUES, Opcode, Operation, SuspendReason};
 pub use operand::*;
 pub use positions::Positions;
 pub use runtime::{ErrorClass, GlobalDeclaration, MethodKind, Runtime};
+pub use verify::verify;

@@ -32,9 +32,11 @@ well_known_names! {
     // Restricted in some places.
     AWAIT "await" EVAL "eval" ARGUMENTS "arguments" ASYNC "async"
     AS "as" FROM "from" GET "get" META "meta" OF "of" SET "set" TARGET "target" USING "using" UNDEFINED "undefined"
+    NAN "NaN" INFINITY "Infinity"
     // Variables that no source can spell.
     NEW_TARGET ".new.target" HOME_OBJECT ".home" ACTIVE_FUNCTION ".function" WITH_OBJECT ".with"
-    EVAL_VARIABLES ".variables" DIRECT_EVAL ".eval" DEFAULT_EXPORT "*default*"
+    EVAL_VARIABLES ".variables" DIRECT_EVAL ".eval" DEFAULT_EXPORT "*default*" FIELDS ".fields"
+    COMPLETION ".completion"
 }
 
 impl Name {

@@ -28,7 +28,8 @@ bitflags! {
         /// Directly in a static block, where `await` is neither an operator nor an identifier.
         const STATIC_BLOCK = 1 << 9;
         const BREAK = 1 << 10;
-        const CONTINUE = 1 << 11;
+        /// In a loop's body or declaration.
+        const LOOP = 1 << 11;
         /// What direct `eval` code takes over from its caller.
         const INHERITED_BY_EVAL = Self::STRICT.bits() | Self::NEW_TARGET.bits() | Self::SUPER_PROPERTY.bits()
             | Self::SUPER_CALL.bits() | Self::CLASS_INITIALIZER.bits();

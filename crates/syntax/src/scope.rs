@@ -80,7 +80,7 @@ bitflags! {
     pub struct Usage: u8 {
         /// Used by an inner function.
         const CAPTURED = 1;
-        /// Written other than by the initialization of a lexical declaration, function or parameter.
+        /// Written other than by a sole declaration that runs at most once each time its scope is entered.
         const ASSIGNED = 1 << 1;
         /// For `arguments`: used other than to read a property.
         const ESCAPES = 1 << 2;

@@ -160,6 +160,7 @@ impl ScopeBuilder {
         let var_depth = self.current().var_depth;
         let (mut place, mut inner) = (self.state(name).innermost, None);
         while place.depth >= var_depth && self.at(place).variable.kind == VariableKind::CatchParameter {
+            self.at(place).variable.usage |= Usage::ASSIGNED;
             inner = Some(place);
             place = self.at(place).shadowed;
         }
@@ -169,13 +170,14 @@ impl ScopeBuilder {
                 Some(inner) => self.at(inner).shadowed = place,
                 None => self.state(name).innermost = place,
             }
+        } else {
+            self.at(place).variable.usage |= Usage::ASSIGNED;
         }
         let declared = self.at(place);
         declared.last_var = Some(position);
         match declared.variable.kind {
             existing if existing.is_lexical() => return Err(Conflict),
             VariableKind::Var => declared.variable.kind = kind,
-            VariableKind::Parameter if kind == VariableKind::Function => declared.variable.usage |= Usage::ASSIGNED,
             _ => {}
         }
         Ok(())

@@ -157,7 +157,7 @@ impl<'a> Parser<'_, '_, 'a> {
         self.open_scope(ScopeKind::Block);
         let first = *self.token();
         let head = match self.declaration_ahead(true) {
-            Some(kind) => Some(ForHead::Declaration(self.declaration(kind, In::Stops)?)),
+            Some(kind) => Some(ForHead::Declaration(self.within(Context::LOOP, |it| it.declaration(kind, In::Stops))?)),
             None if self.kind() == Kind::Semicolon => None,
             None => Some(ForHead::Expression(self.assignment_or_pattern(In::Stops)?)),
         };

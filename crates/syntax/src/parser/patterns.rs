@@ -4,6 +4,7 @@ use super::expressions::In;
 use super::{Parse, Parser, STRICT_EVAL_OR_ARGUMENTS, fail};
 use crate::ast::{Expr, ExpressionKind as E, Property, Span};
 use crate::names::Name;
+use crate::record::Context;
 use crate::scope::{ScopeKind, Usage, VariableKind};
 use crate::token::Kind;
 
@@ -133,7 +134,7 @@ impl<'a> Parser<'_, '_, 'a> {
             return fail(span, "let is disallowed as a lexically bound name");
         }
         self.declare(name, span, kind)?;
-        if kind == VariableKind::Var {
+        if kind == VariableKind::Var && self.allows(Context::LOOP) {
             self.note_assignment(name, span);
         }
         Ok(self.node(span.start, E::Identifier(name)))

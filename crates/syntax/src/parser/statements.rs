@@ -175,7 +175,7 @@ impl<'a> Parser<'_, '_, 'a> {
     }
 
     pub(super) fn loop_body(&mut self) -> Parse<Statement<'a>> {
-        self.within(Context::BREAK | Context::CONTINUE, |parser| parser.statement(false))
+        self.within(Context::BREAK | Context::LOOP, |parser| parser.statement(false))
     }
 
     #[inline(never)]
@@ -276,7 +276,7 @@ impl<'a> Parser<'_, '_, 'a> {
                 _ => {}
             },
             None if is_break && !self.allows(Context::BREAK) => return fail(keyword, "Illegal break statement"),
-            None if !is_break && !self.allows(Context::CONTINUE) => {
+            None if !is_break && !self.allows(Context::LOOP) => {
                 return fail(keyword, "Illegal continue statement: no surrounding iteration statement");
             }
             None => {}
