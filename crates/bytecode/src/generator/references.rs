@@ -137,6 +137,16 @@ impl<'a> Generator<'a> {
     /// A reference that will be both read and written, so its key is converted now, once.
     pub(super) fn reference_to_update(&mut self, target: Expr<'a>, later: &[Expr<'a>]) -> Reference<'a> {
         let mut reference = self.reference(target, later, None);
+        if let Reference::Property { object, key: PropertyKey::Value(key) } = reference
+            && let Place::Register(_) = key.place()
+        {
+            // Reading from `null` or `undefined` fails before the key is converted.
+            let present = self.code.label();
+            self.code.test(op::JumpIfNullish, object, false, present);
+            let value = self.scoped(|this| this.load(reference, target, None));
+            self.code.emit(op::Throw { value });
+            self.code.bind(present);
+        }
         if let Reference::Property { key: PropertyKey::Value(key), .. } | Reference::Super { key, .. } = &mut reference
             && let Place::Register(register) = key.place()
         {

@@ -65,6 +65,18 @@ impl<'a> Generator<'a> {
         );
     }
 
+    /// Whether `holder` still has the name that was found in it. Strict code throws if it does not.
+    fn look_again(&mut self, holder: Register, name: &'a [u8]) -> Register {
+        let (key, found) = (self.code.literal(Literal::String(name)), self.code.temporary());
+        self.get_keyed(op::In, found, holder.into(), key);
+        if self.is_strict {
+            let message = format!("{} is not defined", String::from_utf8_lossy(name));
+            let is_found = |this: &mut Self, pass| this.code.test(op::JumpIfTruthy, found, true, pass);
+            self.throw_unless(is_found, ErrorClass::Reference, &message);
+        }
+        found
+    }
+
     /// With `is_lenient`, a missing global is `undefined` rather than an error.
     pub(super) fn load_variable(&mut self, variable: Variable, is_lenient: bool, hint: Option<Register>) -> Source {
         let Variable { holder, binding, position } = variable;
@@ -82,7 +94,16 @@ impl<'a> Generator<'a> {
             let value = load(this, Some(destination));
             this.code.copy(destination, value);
         };
-        self.either(holder, |this| this.get_named(destination, holder, this.text(binding.name)), on_binding);
+        let on_object = |this: &mut Self| {
+            let name = this.text(binding.name);
+            let found = this.look_again(holder, name);
+            this.if_else(
+                |this, missing| this.code.test(op::JumpIfTruthy, found, false, missing),
+                |this| this.get_named(destination, holder, name),
+                |this| this.code.set(destination, Literal::Undefined),
+            );
+        };
+        self.either(holder, on_object, on_binding);
         destination.into()
     }
 
@@ -202,16 +223,7 @@ impl<'a> Generator<'a> {
         let Some(holder) = holder else { return self.assign_binding(binding, value) };
         let name = self.text(binding.name);
         let on_object = |this: &mut Self| {
-            if this.is_strict {
-                let (key, found) = (this.code.literal(Literal::String(name)), this.code.temporary());
-                this.get_keyed(op::In, found, holder.into(), key);
-                let message = format!("{} is not defined", String::from_utf8_lossy(name));
-                this.throw_unless(
-                    |this, pass| this.code.test(op::JumpIfTruthy, found, true, pass),
-                    ErrorClass::Reference,
-                    &message,
-                );
-            }
+            this.look_again(holder, name);
             this.set_named(holder.into(), name, value);
         };
         self.either(holder, on_object, |this| this.assign_binding(binding, value));
