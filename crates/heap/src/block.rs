@@ -1,0 +1,173 @@
+//! Blocks: aligned pieces of memory that hold cells of one size, and the chunks that they are cut from.
+
+use std::ptr::NonNull;
+
+use smallblock_platform::memory;
+
+use crate::Address;
+
+pub const BLOCK_SIZE: usize = 16 * 1024;
+pub const GRANULE: usize = 16;
+const MARK_WORDS: usize = BLOCK_SIZE / GRANULE / 64;
+const FIRST_CELL: usize = size_of::<Header>().next_multiple_of(32);
+pub const PAYLOAD: usize = BLOCK_SIZE - FIRST_CELL;
+const FIRST_CHUNK: usize = 512 * 1024;
+const HUGE_PAGE: usize = 2 * 1024 * 1024;
+const LARGEST_CHUNK: usize = 32 * 1024 * 1024;
+
+#[repr(C)]
+pub struct Header {
+    /// One bit for each granule that begins an old cell.
+    marks: [u64; MARK_WORDS],
+    /// Zero while the block is unused.
+    pub cell_size: u32,
+    /// Allocation has passed through every free run below this offset since the last collection, so each cell there
+    /// is either old or young, and none is dead.
+    pub frontier: u32,
+    /// The bytes in old cells, as of the last collection that looked at the block.
+    pub old_bytes: u32,
+    /// Whether free space may hold anything but zeros.
+    pub is_dirty: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Block(Address);
+
+impl Block {
+    /// # Safety
+    /// `address` lies in a chunk of a live heap.
+    #[inline(always)]
+    pub unsafe fn containing(address: Address) -> Self {
+        Self(address & !(BLOCK_SIZE - 1))
+    }
+
+    /// Each borrow ends before the next begins: no caller keeps one across another method.
+    #[inline(always)]
+    pub fn header<'a>(self) -> &'a mut Header {
+        // SAFETY: a block is mapped for as long as its heap lives, and zeros are a valid header.
+        unsafe { &mut *(self.0 as *mut Header) }
+    }
+
+    #[inline(always)]
+    pub fn mark(self, cell: Address) {
+        let granule = cell % BLOCK_SIZE / GRANULE;
+        self.header().marks[granule / 64] |= 1 << (granule % 64);
+    }
+
+    #[inline]
+    fn is_marked(self, offset: usize) -> bool {
+        let granule = offset / GRANULE;
+        self.header().marks[granule / 64] >> (granule % 64) & 1 != 0
+    }
+
+    pub fn clear_marks(self) {
+        self.header().marks = [0; MARK_WORDS];
+    }
+
+    pub fn marked_bytes(self) -> usize {
+        let header = self.header();
+        header.marks.iter().map(|word| word.count_ones() as usize).sum::<usize>() * header.cell_size as usize
+    }
+
+    fn end(self) -> usize {
+        BLOCK_SIZE - PAYLOAD % self.header().cell_size as usize
+    }
+
+    /// Advances the frontier over the next free run, zeroes the run, and returns it.
+    pub fn take_run(self) -> Option<std::ops::Range<Address>> {
+        let (size, end) = (self.header().cell_size as usize, self.end());
+        let mut start = (self.header().frontier as usize).max(FIRST_CELL);
+        while start < end && self.is_marked(start) {
+            start += size;
+        }
+        if start >= end {
+            return None;
+        }
+        let header = self.header();
+        let granule = start / GRANULE;
+        let mut index = granule / 64;
+        let mut word = header.marks[index] & (!0 << (granule % 64));
+        while word == 0 && index + 1 < MARK_WORDS {
+            index += 1;
+            word = header.marks[index];
+        }
+        let stop = if word == 0 { end } else { (index * 64 + word.trailing_zeros() as usize) * GRANULE };
+        header.frontier = stop as u32;
+        if header.is_dirty {
+            // SAFETY: the run lies in the block and holds no live cell.
+            unsafe { std::ptr::write_bytes((self.0 + start) as *mut u8, 0, stop - start) };
+        }
+        Some(self.0 + start..self.0 + stop)
+    }
+
+    /// Moves the frontier back to the part of the current run that was really handed out.
+    pub fn retreat(self, cursor: Address) {
+        self.header().frontier = (cursor - self.0) as u32;
+    }
+
+    /// The live cell that `address` points into, if any.
+    pub fn cell_around(self, address: Address) -> Option<Address> {
+        let size = self.header().cell_size as usize;
+        let offset = (address - self.0).checked_sub(FIRST_CELL)?;
+        let offset = offset - offset.checked_rem(size)? + FIRST_CELL;
+        (offset < self.header().frontier as usize || self.is_marked(offset)).then_some(self.0 + offset)
+    }
+
+    /// Every cell's address, and whether it is marked.
+    pub fn cells(self) -> impl Iterator<Item = (Address, bool)> {
+        let size = self.header().cell_size as usize;
+        (FIRST_CELL..self.end()).step_by(size).map(move |offset| (self.0 + offset, self.is_marked(offset)))
+    }
+
+    /// Gives an unused block's pages back to the system.
+    pub fn discard(self) {
+        if let Some(start) = NonNull::new(self.0 as *mut u8).filter(|_| memory::page_size() <= BLOCK_SIZE) {
+            // SAFETY: the block is mapped and holds no cell. Old or zero, its header says that it is unused.
+            unsafe { memory::discard(start, BLOCK_SIZE) };
+            self.header().is_dirty = true;
+        }
+    }
+}
+
+/// The mapped memory of a heap. Each chunk is twice the last, so that a small heap reserves little.
+#[derive(Default)]
+pub struct Chunks {
+    /// Sorted by address.
+    mapped: Vec<(NonNull<u8>, usize)>,
+    untouched: std::ops::Range<Address>,
+}
+
+impl Chunks {
+    pub fn take_block(&mut self) -> Block {
+        if self.untouched.is_empty() {
+            let size = (FIRST_CHUNK << self.mapped.len().min(8)).min(LARGEST_CHUNK);
+            let align = if size >= HUGE_PAGE { HUGE_PAGE } else { BLOCK_SIZE };
+            let Some(start) = memory::map(size, align) else {
+                std::alloc::handle_alloc_error(std::alloc::Layout::new::<[u8; FIRST_CHUNK]>())
+            };
+            if size >= HUGE_PAGE {
+                memory::advise_huge_pages(start, size);
+            }
+            self.mapped.insert(self.mapped.partition_point(|chunk| chunk.0 < start), (start, size));
+            self.untouched = start.as_ptr() as Address..start.as_ptr() as Address + size;
+        }
+        self.untouched.start += BLOCK_SIZE;
+        Block(self.untouched.start - BLOCK_SIZE)
+    }
+
+    pub fn block_around(&self, address: Address) -> Option<Block> {
+        let index = self.mapped.partition_point(|chunk| chunk.0.as_ptr() as Address <= address).checked_sub(1)?;
+        let (start, size) = self.mapped[index];
+        let inside = address - (start.as_ptr() as Address) < size && !self.untouched.contains(&address);
+        inside.then_some(Block(address & !(BLOCK_SIZE - 1)))
+    }
+}
+
+impl Drop for Chunks {
+    fn drop(&mut self) {
+        for &(start, size) in &self.mapped {
+            // SAFETY: the chunk was mapped with this size, and its heap is gone.
+            unsafe { memory::unmap(start, size) };
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! When to collect, and how much.
+
+use crate::Collection;
+
+const MIB: usize = 1024 * 1024;
+const SMALLEST_NURSERY: usize = 4 * MIB;
+const LARGEST_NURSERY: usize = 32 * MIB;
+const FIRST_FULL_COLLECTION: usize = 48 * MIB;
+const STRESS_NURSERY: usize = 24 * 1024;
+const STRESS_MINORS_PER_FULL: u32 = 6;
+
+pub struct Policy {
+    /// The bytes that may be allocated between collections.
+    pub nursery: usize,
+    old_limit: usize,
+    minors_since_full: u32,
+    pub is_stressed: bool,
+}
+
+impl Policy {
+    pub fn new(is_stressed: bool) -> Self {
+        let nursery = if is_stressed { STRESS_NURSERY } else { SMALLEST_NURSERY };
+        Self { nursery, old_limit: FIRST_FULL_COLLECTION, minors_since_full: 0, is_stressed }
+    }
+
+    pub fn next_collection(&self, old_bytes: usize) -> Collection {
+        let is_due = old_bytes >= self.old_limit || self.is_stressed && self.minors_since_full >= STRESS_MINORS_PER_FULL;
+        if is_due { Collection::Full } else { Collection::Minor }
+    }
+
+    pub fn learn(&mut self, collection: Collection, old_before: usize, old_after: usize) {
+        self.minors_since_full += 1;
+        if collection == Collection::Full {
+            self.minors_since_full = 0;
+            self.old_limit = (old_after * 5 / 2).max(FIRST_FULL_COLLECTION);
+        }
+        if self.is_stressed {
+            // Each stressed collection checks the whole heap, so their number falls as it grows.
+            self.nursery = STRESS_NURSERY.max(old_after / 8);
+        } else if collection == Collection::Minor {
+            // A small nursery stays in the cache; a large one gives cells time to die.
+            let survivors = old_after.saturating_sub(old_before);
+            if survivors > self.nursery / 16 {
+                self.nursery = (self.nursery * 2).min(LARGEST_NURSERY);
+            } else if survivors < self.nursery / 128 {
+                self.nursery = (self.nursery * 3 / 4).max(SMALLEST_NURSERY);
+            }
+        }
+    }
+}

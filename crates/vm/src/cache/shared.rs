@@ -1,0 +1,117 @@
+//! The isolate's table of plans by shape and key, for megamorphic sites and for builtins.
+//!
+//! It holds nothing strongly, and is emptied at each full collection.
+
+use std::mem::offset_of;
+
+use super::planner::{self, Usage};
+use super::{Action, Plan, StoreMode};
+use crate::key::PropertyKey;
+use crate::object::Object;
+use crate::shape::ShapeId;
+use crate::{Completion, Value, Vm, gc};
+
+pub const LOAD_ENTRIES: usize = 8192;
+pub const STORE_ENTRIES: usize = 2048;
+/// An entry's index is `(shape * SHAPE_FACTOR ^ key) >> INDEX_SHIFT`, masked.
+pub const SHAPE_FACTOR: u32 = 0x0001_9e37;
+pub const INDEX_SHIFT: u32 = 5;
+/// Where the pointer to the entries is: those for loads, then those for assignments.
+pub const ENTRIES: usize = offset_of!(SharedCache, entries);
+
+#[repr(C)]
+pub(crate) struct SharedCache {
+    entries: *mut Plan,
+    /// Zeroed by the system, so only the pages in use are resident.
+    memory: Box<[u64]>,
+    is_empty: bool,
+}
+
+impl SharedCache {
+    pub fn new() -> Self {
+        let mut memory = vec![0u64; (LOAD_ENTRIES + STORE_ENTRIES + 1) * size_of::<Plan>() / 8].into_boxed_slice();
+        let start = memory.as_mut_ptr();
+        Self { entries: start.wrapping_add(start.align_offset(size_of::<Plan>())).cast(), memory, is_empty: true }
+    }
+
+    pub fn clear(&mut self) {
+        if !std::mem::replace(&mut self.is_empty, true) {
+            (0..LOAD_ENTRIES + STORE_ENTRIES).for_each(|index| *self.entry(index) = Plan::EMPTY);
+        }
+    }
+
+    #[inline(always)]
+    fn entry(&mut self, index: usize) -> &mut Plan {
+        // SAFETY: indices are masked to the table, and zeros are an empty plan.
+        unsafe { &mut *self.entries.add(index) }
+    }
+}
+
+#[inline(always)]
+fn index(shape: ShapeId, key: PropertyKey, is_store: bool) -> usize {
+    let hash = ((shape.0.wrapping_mul(SHAPE_FACTOR) ^ key.raw().bits() as u32) >> INDEX_SHIFT) as usize;
+    if is_store { LOAD_ENTRIES + hash % STORE_ENTRIES } else { hash % LOAD_ENTRIES }
+}
+
+#[inline(always)]
+fn find(vm: &mut Vm, receiver: Value, key: PropertyKey, is_store: bool) -> Option<Plan> {
+    let shape = ShapeId::of(receiver);
+    Some(*vm.shared_cache.entry(index(shape, key, is_store))).filter(|plan| plan.shape == shape && plan.link == Some(key.raw()))
+}
+
+fn insert(vm: &mut Vm, key: PropertyKey, plan: Plan, is_store: bool) -> Plan {
+    // A primitive's prototype depends on the realm, which its shape does not say.
+    if vm.realm_count == 1 || !plan.shape.is_primitive() {
+        gc::keep_until_next_collection(vm, key.raw());
+        plan.cell.inspect(|&cell| gc::keep_until_next_collection(vm, cell));
+        vm.shared_cache.is_empty = false;
+        *vm.shared_cache.entry(index(plan.shape, key, is_store)) = Plan { link: Some(key.raw()), ..plan };
+    }
+    plan
+}
+
+#[inline(always)]
+fn load_plan(vm: &mut Vm, receiver: Value, key: PropertyKey, usage: Usage) -> Option<Plan> {
+    find(vm, receiver, key, false).filter(|plan| !plan.is_stale()).or_else(|| replan_load(vm, receiver, key, usage))
+}
+
+#[inline(never)]
+fn replan_load(vm: &mut Vm, receiver: Value, key: PropertyKey, usage: Usage) -> Option<Plan> {
+    planner::plan_load(vm, receiver, key, usage).map(|plan| insert(vm, key, plan, false))
+}
+
+#[inline]
+pub(super) fn load_as(vm: &mut Vm, receiver: Value, key: PropertyKey, usage: Usage) -> Completion {
+    let outcome = load_plan(vm, receiver, key, usage).and_then(|plan| plan.load(vm, receiver));
+    outcome.unwrap_or_else(|| planner::load_slowly(vm, receiver, key))
+}
+
+pub fn load(vm: &mut Vm, receiver: Value, key: PropertyKey) -> Completion {
+    load_as(vm, receiver, key, Usage::Megamorphic)
+}
+
+pub fn peek(vm: &mut Vm, receiver: Value, key: PropertyKey) -> Option<Value> {
+    load_plan(vm, receiver, key, Usage::Megamorphic).filter(|plan| !plan.calls_accessor())?.find(receiver)
+}
+
+/// Whether the object has or inherits the key, if a plan can tell.
+#[inline]
+pub(crate) fn has(vm: &mut Vm, object: Object, key: PropertyKey) -> Option<bool> {
+    let plan = load_plan(vm, object.into(), key, Usage::Keyed)?;
+    Some(plan.action != Action::Cell || plan.cell?.holder().is_some())
+}
+
+pub(super) fn store_as(vm: &mut Vm, receiver: Value, key: PropertyKey, value: Value, mode: StoreMode, usage: Usage) -> Completion<()> {
+    if mode.is_assignment() {
+        let plan = find(vm, receiver, key, true).filter(|plan| !plan.is_stale());
+        let plan = plan.or_else(|| planner::plan_store(vm, receiver, key, mode, usage).map(|plan| insert(vm, key, plan, true)));
+        if let Some(outcome) = plan.and_then(|plan| plan.store(vm, receiver, value)) {
+            return outcome;
+        }
+    }
+    planner::store_slowly(vm, receiver, key, value, mode)
+}
+
+pub fn store(vm: &mut Vm, receiver: Value, key: PropertyKey, value: Value, mode: StoreMode) -> Completion<()> {
+    store_as(vm, receiver, key, value, mode, Usage::Keyed)
+}

@@ -1,0 +1,201 @@
+//! Frames on the register stack, which grows upward.
+//!
+//! | Register | Holds |
+//! | --- | --- |
+//! | 0 | the caller's frame |
+//! | 1 | the site that this frame has reached; the argument count, and whether this is a `new` |
+//! | 2 | `new.target`, in a `new` only |
+//! | 3, 4 | the callee and `this` |
+//! | 5 on | parameters, then locals and temporaries |
+//!
+//! A caller builds the callee's frame inside its own. A function that reads its actual arguments moves its frame to just
+//! above them, so that its locals do not overwrite them.
+
+use smallblock_bytecode::{Offset, Register};
+
+use crate::cell::Gc;
+use crate::function::{Function, FunctionData};
+use crate::object::Object;
+use crate::{Value, Vm};
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[repr(transparent)]
+pub struct Frame(pub *mut u64);
+
+/// A function that is running, whether or not it has a frame of its own.
+#[derive(Clone, Copy)]
+pub struct Activation {
+    pub function: Function,
+    pub this: Value,
+    /// `None` in a native function.
+    pub offset: Option<Offset>,
+    pub is_construct: bool,
+}
+
+impl Frame {
+    pub const NONE: Self = Self(std::ptr::null_mut());
+
+    pub const CALLER: usize = 0;
+    /// A `u32`: a bytecode offset, or one of optimized code's call sites.
+    pub const SITE: usize = 8;
+    /// A `u32`: the argument count, with `CONSTRUCT`.
+    pub const COUNT: usize = 12;
+    pub const NEW_TARGET: usize = 16;
+    /// The registers before the first argument.
+    pub const PREFIX: usize = Register::FIRST_ARGUMENT.index();
+
+    pub const CONSTRUCT: u32 = 1 << 31;
+    pub const OPTIMIZED_SITE: u32 = 1 << 31;
+
+    #[inline(always)]
+    fn read<T>(self, offset: usize) -> T {
+        // SAFETY: frames are made only on the register stack, with a complete header, and are not used once popped.
+        unsafe { self.0.byte_add(offset).cast::<T>().read() }
+    }
+
+    #[inline(always)]
+    fn write<T>(self, offset: usize, value: T) {
+        // SAFETY: as for `read`. The stack's margin covers any frame that is built before the limit is checked.
+        unsafe { self.0.byte_add(offset).cast::<T>().write(value) }
+    }
+
+    /// The frame that begins at one of this frame's registers.
+    #[inline(always)]
+    pub fn at(self, register: usize) -> Self {
+        Self(self.0.wrapping_add(register))
+    }
+
+    /// Fills in the header, callee and `this`.
+    #[inline(always)]
+    pub fn begin(self, caller: Self, callee: Value, this: Value, count: usize, new_target: Option<Value>) {
+        self.write(Self::CALLER, caller);
+        self.write(Self::COUNT, count as u32 | if new_target.is_some() { Self::CONSTRUCT } else { 0 });
+        new_target.inspect(|&target| self.write(Self::NEW_TARGET, target));
+        self.set(Register::CALLEE, callee);
+        self.set(Register::THIS, this);
+    }
+
+    /// Builds a frame above the top one, which stays current. The caller has checked that it fits.
+    #[inline(always)]
+    pub(crate) fn push(vm: &Vm, callee: Value, this: Value, arguments: &[Value], new_target: Option<Value>) -> Self {
+        let frame = Self(vm.stack_top());
+        frame.begin(vm.top_frame, callee, this, arguments.len(), new_target);
+        arguments.iter().enumerate().for_each(|(index, &value)| frame.set_slot(Self::PREFIX + index, value));
+        frame
+    }
+
+    /// Makes the frame of a call ready for its function's first instruction, and returns where it then is.
+    #[inline(always)]
+    pub fn adapt(self, parameters: usize, keeps_arguments: bool) -> Self {
+        let count = self.argument_count();
+        let mut frame = self;
+        if keeps_arguments {
+            frame = self.at(Self::PREFIX + count);
+            (0..Self::PREFIX + count.min(parameters)).for_each(|index| frame.write(index * 8, self.read::<u64>(index * 8)));
+        }
+        for index in count..parameters {
+            // Keeps this short loop from being vectorized.
+            frame.set_slot(Self::PREFIX + std::hint::black_box(index), Value::UNDEFINED);
+        }
+        frame
+    }
+
+    #[inline(always)]
+    pub fn get(self, register: Register) -> Value {
+        self.slot(register.index())
+    }
+
+    #[inline(always)]
+    pub fn set(self, register: Register, value: Value) {
+        self.set_slot(register.index(), value);
+    }
+
+    #[inline(always)]
+    pub fn slot(self, index: usize) -> Value {
+        self.read(index * 8)
+    }
+
+    #[inline(always)]
+    pub fn set_slot(self, index: usize, value: Value) {
+        self.write(index * 8, value);
+    }
+
+    /// `count` registers, which hold values and do not change while the slice is in use.
+    #[inline(always)]
+    pub fn values<'a>(self, first: isize, count: usize) -> &'a [Value] {
+        // SAFETY: the caller names initialized registers of a live frame.
+        unsafe { std::slice::from_raw_parts(self.0.offset(first).cast(), count) }
+    }
+
+    #[inline(always)]
+    pub fn caller(self) -> Self {
+        self.read(Self::CALLER)
+    }
+
+    #[inline(always)]
+    pub fn site(self) -> u32 {
+        self.read(Self::SITE)
+    }
+
+    #[inline(always)]
+    pub fn set_site(self, site: u32) {
+        self.write(Self::SITE, site);
+    }
+
+    #[inline(always)]
+    pub fn argument_count(self) -> usize {
+        (self.read::<u32>(Self::COUNT) & !Self::CONSTRUCT) as usize
+    }
+
+    /// The arguments of a function that keeps them.
+    #[inline(always)]
+    pub fn kept_arguments<'a>(self) -> &'a [Value] {
+        self.values(-(self.argument_count() as isize), self.argument_count())
+    }
+
+    #[inline(always)]
+    pub fn is_construct(self) -> bool {
+        self.read::<u32>(Self::COUNT) & Self::CONSTRUCT != 0
+    }
+
+    #[inline(always)]
+    pub fn new_target(self) -> Option<Object> {
+        self.is_construct().then(|| self.read(Self::NEW_TARGET))
+    }
+
+    #[inline(always)]
+    pub fn callee(self) -> Function {
+        self.read(Register::CALLEE.index() * 8)
+    }
+
+    #[inline(always)]
+    pub fn data(self) -> Gc<FunctionData> {
+        self.callee().data()
+    }
+
+    /// The end of everything that the frame may use, in any tier.
+    #[inline(always)]
+    pub fn end(self) -> *mut u64 {
+        match self.data().extent.get() {
+            0 => self.0.wrapping_add(Self::PREFIX + self.argument_count()),
+            extent => self.0.wrapping_add(extent as usize),
+        }
+    }
+}
+
+/// The running functions, innermost first. The values stay alive only while their frames do.
+pub fn activations(vm: &Vm) -> impl Iterator<Item = Activation> {
+    let frames = std::iter::successors(Some(vm.top_frame), |frame| (*frame != Frame::NONE).then(|| frame.caller()));
+    frames.filter(|&frame| frame != Frame::NONE && frame.callee() != frame.data().realm.host()).flat_map(|frame| {
+        let function = frame.callee();
+        let is_script = function.info().is_some();
+        let tiers = vm.tiers.filter(|_| is_script && frame.site() & Frame::OPTIMIZED_SITE != 0);
+        let own = Activation {
+            function,
+            this: frame.get(Register::THIS).present().unwrap_or(Value::UNDEFINED),
+            offset: is_script.then(|| Offset(frame.site())),
+            is_construct: frame.is_construct(),
+        };
+        tiers.map(|tiers| (tiers.activations)(vm, frame)).into_iter().flatten().chain(tiers.is_none().then_some(own))
+    })
+}

@@ -1,0 +1,315 @@
+//! Dense elements, and the arrays and lists made of them.
+//!
+//! Every slot from `length` up to `capacity` holds the hole, and `length` may exceed `capacity`, so a read needs only
+//! the capacity and a test for the hole. `data` points into a storage cell, just past a header: `shift` leaves a false
+//! header there that leads back to the real one.
+
+use std::cell::Cell;
+use std::mem::offset_of;
+
+use super::{Object, ObjectCell};
+use crate::cell::{Header, Kind, keep_alive};
+use crate::gc::{self, Tracer};
+use crate::key::PropertyKey;
+use crate::realm::Intrinsic;
+use crate::shape::ShapeId;
+use crate::{Completion, Value, Vm, error, extends_object, handle};
+
+#[repr(C)]
+pub struct ArrayCell {
+    object: ObjectCell,
+    data: Cell<*mut Value>,
+    length: Cell<u32>,
+    capacity: Cell<u32>,
+}
+
+handle!(pub Array(ArrayCell) if |kind| kind == Kind::Array);
+extends_object!(Array);
+
+impl Array {
+    pub const DATA: usize = offset_of!(ArrayCell, data);
+    pub const LENGTH: usize = offset_of!(ArrayCell, length);
+    pub const CAPACITY: usize = offset_of!(ArrayCell, capacity);
+    pub const SIZE: usize = size_of::<ArrayCell>();
+    /// The most elements that are stored densely.
+    pub const MAX_CAPACITY: usize = 1 << 27;
+
+    /// A capacity of at least `wanted` that wastes none of its cell.
+    pub const fn rounded_capacity(wanted: usize) -> usize {
+        smallblock_heap::allocation_size((wanted + 1) * size_of::<Value>()) / size_of::<Value>() - 1
+    }
+
+    /// An empty array or `arguments` object of the shape, with a value for each of the shape's properties.
+    #[inline]
+    pub fn with_shape(vm: &mut Vm, shape: ShapeId, values: &[Value]) -> Self {
+        let (kind, size) = (vm.shapes[shape].root.kind, vm.shapes[shape].object_size());
+        assert!(kind.has_array_layout());
+        let object = Object::allocate(vm, shape, kind, size);
+        object.initialize(vm, values);
+        Self::of_layout(object)
+    }
+
+    #[inline(always)]
+    pub(crate) fn of_layout(object: Object) -> Self {
+        debug_assert!(object.kind().has_array_layout());
+        // SAFETY: these kinds share the layout.
+        Self(unsafe { crate::cell::Gc::from_address(object.0.address()) })
+    }
+
+    /// `[]`.
+    #[inline]
+    pub fn new(vm: &mut Vm) -> Self {
+        let shape = vm.realm().instance_shape(vm, Kind::Array, Intrinsic::ArrayPrototype);
+        Self::of_layout(Object::allocate(vm, shape, Kind::Array, Self::SIZE))
+    }
+
+    pub fn with_prototype(vm: &mut Vm, prototype: Object) -> Self {
+        let shape = Object::root_shape(vm, Kind::Array, prototype.into(), 0);
+        Self::with_shape(vm, shape, &[])
+    }
+
+    /// The values must be reachable from elsewhere too: the stack, a frame or a list.
+    #[inline]
+    pub fn from_values(vm: &mut Vm, values: &[Value]) -> Self {
+        let array = Self::new(vm);
+        array.set_values(vm, values);
+        array
+    }
+
+    /// Gives a new, empty array its elements.
+    #[inline]
+    pub fn set_values(self, vm: &mut Vm, values: &[Value]) {
+        if !values.is_empty() {
+            self.replace_storage(vm, Self::rounded_capacity(values.len()), values);
+            self.0.length.set(values.len() as u32);
+            gc::barrier_all(vm, self.0.header());
+        }
+    }
+
+    /// A new array of the stored elements in `range`, holes included.
+    pub fn slice(self, vm: &mut Vm, range: std::ops::Range<usize>) -> Self {
+        let copy = Self::from_values(vm, &self.stored()[range]);
+        keep_alive(self.into());
+        copy
+    }
+
+    #[inline(always)]
+    pub fn length(self) -> u32 {
+        self.0.length.get()
+    }
+
+    #[inline(always)]
+    pub fn capacity(self) -> usize {
+        self.0.capacity.get() as usize
+    }
+
+    /// The stored elements below the length. The borrow must end before the elements change.
+    #[inline(always)]
+    pub(crate) fn stored<'a>(self) -> &'a mut [Value] {
+        let length = self.capacity().min(self.length() as usize);
+        // SAFETY: `data` has `capacity` initialized slots.
+        if length == 0 { &mut [] } else { unsafe { std::slice::from_raw_parts_mut(self.0.data.get(), length) } }
+    }
+
+    /// The stored elements, with holes. There are fewer than `length` if the rest are holes or the array is sparse.
+    #[inline(always)]
+    pub fn dense(self, _vm: &Vm) -> &[Value] {
+        self.stored()
+    }
+
+    /// Lets `edit` move, overwrite and erase the stored elements of an array that `is_plain`. `new` lists what
+    /// it stores that was not in this array before; `None` means that it may be anything.
+    #[inline]
+    pub fn edit<R>(self, vm: &mut Vm, new: Option<&[Value]>, edit: impl FnOnce(&mut [Value]) -> R) -> R {
+        match new {
+            Some(values) => values.iter().for_each(|&value| gc::barrier(vm, self.0.header(), value)),
+            None => gc::barrier_all(vm, self.0.header()),
+        }
+        edit(self.stored())
+    }
+
+    /// A dense element. `None` says nothing of sparse elements or prototypes.
+    #[inline(always)]
+    pub fn element(self, index: usize) -> Option<Value> {
+        // SAFETY: the index is below the capacity.
+        (index < self.capacity()).then(|| unsafe { self.0.data.get().add(index).read() })?.present()
+    }
+
+    /// Whether the elements are dense and unrestricted, and no prototype has any. Then a hole reads as `undefined`,
+    /// and the methods here do what assignment and deletion would.
+    #[inline(always)]
+    pub fn is_plain(self, vm: &Vm) -> bool {
+        self.0.object.header.flags.get() == 0 && vm.prototypes_lack_elements()
+    }
+
+    /// Stores below the capacity, and extends the length over it.
+    #[inline(always)]
+    pub fn store(self, vm: &mut Vm, index: usize, value: Value) {
+        assert!(index < self.capacity());
+        // SAFETY: just checked.
+        unsafe { self.0.data.get().add(index).write(value) };
+        self.0.length.set(self.length().max(index as u32 + 1));
+        gc::barrier(vm, self.0.header(), value);
+    }
+
+    #[inline]
+    pub fn push(self, vm: &mut Vm, value: Value) -> Completion<()> {
+        let index = self.length() as usize;
+        self.reserve(vm, index + 1)?;
+        self.store(vm, index, value);
+        Ok(())
+    }
+
+    /// Makes room for `needed` dense elements, with some to spare if it has to grow.
+    #[inline]
+    pub fn reserve(self, vm: &mut Vm, needed: usize) -> Completion<()> {
+        if needed > self.capacity() {
+            if needed > Self::MAX_CAPACITY {
+                return Err(error::range_error(vm, "Invalid array length"));
+            }
+            self.grow(vm, needed);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn grow(self, vm: &mut Vm, needed: usize) {
+        let old = self.capacity();
+        let spare = if old < 256 { (old * 2).max(old + 4) + 1 } else { old + old / 2 };
+        self.replace_storage(vm, Self::rounded_capacity(needed.max(spare.min(Self::MAX_CAPACITY))), self.stored());
+    }
+
+    #[inline]
+    fn replace_storage(self, vm: &mut Vm, capacity: usize, values: &[Value]) {
+        let storage = gc::allocate(vm, Header::new(Kind::Storage, 0, 0), capacity * size_of::<Value>());
+        // SAFETY: the cell has room for `capacity` words, which are zeroed.
+        let words = unsafe { std::slice::from_raw_parts_mut(storage.tail::<Option<Value>>(), capacity) };
+        let (used, spare) = words.split_at_mut(values.len());
+        used.iter_mut().zip(values).for_each(|(word, &value)| *word = Some(value));
+        spare.fill(Some(Value::HOLE));
+        self.0.data.set(storage.tail());
+        self.0.capacity.set(capacity as u32);
+        gc::keep_until_next_collection_if_old(vm, self.0.header(), storage);
+    }
+
+    /// Drops the dense elements from `length` on, or adds holes.
+    #[inline]
+    pub fn set_length(self, vm: &mut Vm, length: u32) {
+        if let Some(dropped) = self.stored().get_mut(length as usize..) {
+            dropped.fill(Value::HOLE);
+        }
+        self.0.length.set(length);
+        if self.capacity() > 1024 && (length as usize) < self.capacity() / 8 {
+            self.replace_storage(vm, Self::rounded_capacity(length as usize * 2), self.stored());
+        }
+    }
+
+    /// Removes the first `count` stored elements, in constant time.
+    pub fn drop_front(self, count: usize) {
+        assert!(count <= self.stored().len());
+        if count > 0 {
+            // SAFETY: the new header takes the place of the last dropped element.
+            unsafe {
+                let distance = (*self.0.data.get().cast::<Header>().sub(1)).word.get() + count as u32;
+                self.0.data.set(self.0.data.get().add(count));
+                self.0.data.get().cast::<Header>().sub(1).write(Header::new(Kind::Storage, distance, 0));
+            }
+            self.0.capacity.set(self.0.capacity.get() - count as u32);
+            self.0.length.set(self.length() - count as u32);
+        }
+    }
+
+    /// Lets go of the dense elements and keeps the length.
+    pub(crate) fn forget_elements(self) {
+        self.0.data.set(std::ptr::null_mut());
+        self.0.capacity.set(0);
+    }
+
+    pub(crate) fn cover(self, index: u32) {
+        self.0.length.set(self.length().max(index + 1));
+    }
+
+    #[inline(always)]
+    pub(crate) fn trace_elements(self, tracer: &mut Tracer) {
+        let data = self.0.data.get().cast::<Header>();
+        if !data.is_null() {
+            // SAFETY: a header precedes the data, and says how far back the real one is.
+            tracer.visit_leaf(unsafe { crate::cell::Gc::from_address(data.sub(1 + (*data.sub(1)).word.get() as usize) as usize) });
+            self.stored().iter().for_each(|&value| tracer.visit(value));
+        }
+    }
+}
+
+/// A growable list of values that the collector can see. It must itself stay in a local variable.
+pub struct List(Array);
+
+impl List {
+    #[inline]
+    pub fn new(vm: &mut Vm) -> Self {
+        Self(Array::new(vm))
+    }
+
+    /// A copy of an array's stored elements.
+    pub fn copy_of(vm: &mut Vm, array: Array) -> Self {
+        Self(array.slice(vm, 0..array.stored().len()))
+    }
+
+    #[inline]
+    pub fn push(&mut self, vm: &mut Vm, value: impl Into<Value>) -> Completion<()> {
+        self.0.push(vm, value.into())
+    }
+
+    #[inline]
+    pub fn reserve(&mut self, vm: &mut Vm, total: usize) -> Completion<()> {
+        self.0.reserve(vm, total)
+    }
+
+    #[inline]
+    pub fn push_key(&mut self, vm: &mut Vm, key: PropertyKey) -> Completion<()> {
+        self.push(vm, key.raw())
+    }
+
+    /// The entries of a list that `push_key` filled.
+    #[inline]
+    pub fn keys(&self) -> impl DoubleEndedIterator<Item = PropertyKey> + ExactSizeIterator + Clone {
+        self.iter().map(|&raw| PropertyKey::from_raw(raw))
+    }
+
+    #[inline]
+    pub fn set(&mut self, vm: &mut Vm, index: usize, value: Value) {
+        assert!(index < self.len());
+        self.0.store(vm, index, value);
+    }
+
+    /// For rearranging. Any value taken out must be put back before the next allocation.
+    #[inline]
+    pub fn permute(&mut self) -> &mut [Value] {
+        self.0.stored()
+    }
+
+    #[inline]
+    pub fn truncate(&mut self, vm: &mut Vm, length: usize) {
+        self.0.set_length(vm, length.min(self.len()) as u32);
+    }
+
+    /// The list is an array of the realm that made it, so this is free.
+    #[inline]
+    pub fn into_array(self) -> Array {
+        self.0
+    }
+}
+
+impl std::ops::Deref for List {
+    type Target = [Value];
+
+    #[inline(always)]
+    fn deref(&self) -> &[Value] {
+        self.0.stored()
+    }
+}
+
+impl Drop for List {
+    #[inline(always)]
+    fn drop(&mut self) {
+        keep_alive(self.0.into());
+    }
+}

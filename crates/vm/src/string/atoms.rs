@@ -1,0 +1,101 @@
+//! Interning. The table is weak: an atom that nothing else refers to is dropped from it.
+
+use hashbrown::HashTable;
+
+use super::{Chars, JsString, names};
+use crate::gc::Tracer;
+use crate::{Vm, gc};
+
+const RECENT: usize = 256;
+
+pub(crate) struct Atoms {
+    table: HashTable<(JsString, u32)>,
+    young: Vec<JsString>,
+    /// Strings that were lately found to equal an atom, by address. Emptied at each collection.
+    recent: [Option<(JsString, JsString)>; RECENT],
+}
+
+#[inline(always)]
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
+impl Atoms {
+    pub fn new() -> Self {
+        let mut atoms = Self { table: HashTable::with_capacity(400), young: Vec::new(), recent: [None; RECENT] };
+        names::ALL.iter().for_each(|atom| atoms.insert(atom.string(), atom.string().flat_hash()));
+        atoms
+    }
+
+    fn insert(&mut self, atom: JsString, hash: u32) {
+        self.table.insert_unique(spread(hash), (atom, hash), |entry| spread(entry.1));
+    }
+
+    #[inline]
+    fn find(&self, chars: Chars, hash: impl FnOnce() -> u32) -> Result<JsString, u32> {
+        match (chars.len(), chars.get(0).map(u8::try_from)) {
+            (0, _) => return Ok(JsString::empty()),
+            (1, Some(Ok(byte))) => return Ok(names::character(byte)),
+            _ => {}
+        }
+        let hash = hash();
+        let found = self.table.find(spread(hash), |entry| entry.1 == hash && entry.0.flat_chars() == chars);
+        found.map(|entry| entry.0).ok_or(hash)
+    }
+
+    fn adopt(&mut self, string: JsString, hash: u32) -> JsString {
+        string.0.hash.set(hash);
+        string.0.header.raise(JsString::ATOM);
+        self.insert(string, hash);
+        self.young.push(string);
+        string
+    }
+
+    pub fn sweep(&mut self, tracer: &Tracer) {
+        self.recent = [None; RECENT];
+        if tracer.collection() == gc::Collection::Full {
+            self.table.retain(|entry| tracer.is_live(entry.0));
+        } else {
+            for &atom in self.young.iter().filter(|&&atom| !tracer.is_live(atom)) {
+                if let Ok(entry) = self.table.find_entry(spread(atom.0.hash.get()), |entry| entry.0 == atom) {
+                    entry.remove();
+                }
+            }
+        }
+        self.young.clear();
+    }
+}
+
+impl JsString {
+    /// The atom with these characters.
+    pub fn atom(vm: &mut Vm, chars: Chars) -> Self {
+        vm.atoms.find(chars, || chars.hash()).unwrap_or_else(|hash| {
+            let string = Self::from_chars(vm, chars);
+            vm.atoms.adopt(string, hash)
+        })
+    }
+
+    /// The atom that equals this string.
+    #[inline]
+    pub fn intern(self, vm: &mut Vm) -> Self {
+        if self.is_atom() { self } else { self.intern_slowly(vm) }
+    }
+
+    fn intern_slowly(self, vm: &mut Vm) -> Self {
+        let place = self.0.address() / 32 % RECENT;
+        if let Some((string, atom)) = vm.atoms.recent[place]
+            && string == self
+        {
+            return atom;
+        }
+        let flat = self.flat(vm);
+        let atom = vm.atoms.find(flat.chars(), || self.flat_hash()).unwrap_or_else(|hash| {
+            // An atom may live long, so it must not share the characters of a longer string.
+            let is_shared = self.0.header.has(Self::SLICE) && self.link().get().len() > self.len();
+            let string = if is_shared { Self::from_chars(vm, flat.chars()) } else { self };
+            vm.atoms.adopt(string, hash)
+        });
+        vm.atoms.recent[place] = Some((self, atom));
+        atom
+    }
+}

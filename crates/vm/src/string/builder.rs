@@ -1,0 +1,84 @@
+//! Builds a string piece by piece, staying Latin-1 for as long as it can.
+
+use super::{Chars, JsString};
+use crate::{Completion, Vm};
+
+/// Stops growing once it is too long for a string, and reports that when finished.
+#[derive(Default)]
+pub struct StringBuilder {
+    narrow: Vec<u8>,
+    /// In use instead of `narrow` once it is not empty.
+    wide: Vec<u16>,
+    is_too_long: bool,
+}
+
+impl StringBuilder {
+    #[inline]
+    pub fn with_capacity(capacity: usize) -> Self {
+        Self { narrow: Vec::with_capacity(capacity.min(JsString::MAX_LENGTH)), ..Self::default() }
+    }
+
+    #[inline]
+    pub fn chars(&self) -> Chars<'_> {
+        if self.wide.is_empty() { Chars::Latin1(&self.narrow) } else { Chars::Utf16(&self.wide) }
+    }
+
+    #[inline]
+    pub fn is_too_long(&self) -> bool {
+        self.is_too_long
+    }
+
+    #[inline]
+    pub fn push_chars(&mut self, chars: Chars) {
+        if self.narrow.len() + self.wide.len() + chars.len() > JsString::MAX_LENGTH {
+            self.is_too_long = true;
+            return;
+        }
+        match chars {
+            Chars::Latin1(bytes) if self.wide.is_empty() => self.narrow.extend_from_slice(bytes),
+            Chars::Latin1(bytes) => self.wide.extend(bytes.iter().map(|&byte| u16::from(byte))),
+            Chars::Utf16(units) if self.wide.is_empty() && units.iter().all(|&unit| unit <= 0xff) => {
+                self.narrow.extend(units.iter().map(|&unit| unit as u8));
+            }
+            Chars::Utf16(units) => {
+                self.wide.extend(std::mem::take(&mut self.narrow).into_iter().map(u16::from));
+                self.wide.extend_from_slice(units);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn push_unit(&mut self, unit: u16) {
+        match u8::try_from(unit) {
+            Ok(byte) => self.push_chars(Chars::Latin1(&[byte])),
+            Err(_) => self.push_chars(Chars::Utf16(&[unit])),
+        }
+    }
+
+    /// Any code point, surrogates included.
+    pub fn push_code_point(&mut self, code_point: u32) {
+        match char::from_u32(code_point) {
+            Some(character) => self.push_chars(Chars::Utf16(character.encode_utf16(&mut [0; 2]))),
+            None => self.push_unit(code_point as u16),
+        }
+    }
+
+    #[inline]
+    pub fn push_str(&mut self, text: &str) {
+        if text.is_ascii() {
+            self.push_chars(Chars::Latin1(text.as_bytes()));
+        } else {
+            text.encode_utf16().for_each(|unit| self.push_unit(unit));
+        }
+    }
+
+    #[inline]
+    pub fn push_string(&mut self, vm: &mut Vm, string: JsString) {
+        self.push_chars(string.flat(vm).chars());
+    }
+
+    pub fn finish(self, vm: &mut Vm) -> Completion<JsString> {
+        JsString::check_length(vm, if self.is_too_long { usize::MAX } else { 0 })?;
+        Ok(JsString::from_chars(vm, self.chars()))
+    }
+}

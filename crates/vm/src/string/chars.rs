@@ -1,0 +1,207 @@
+//! Borrowed characters of either width.
+
+use std::cmp::Ordering;
+use std::hash::{BuildHasher, Hasher};
+
+use smallblock_bytecode::Text;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Chars<'a> {
+    Latin1(&'a [u8]),
+    Utf16(&'a [u16]),
+}
+
+/// A code unit: `u8` or `u16`.
+pub trait Unit: Copy + Into<u16> + sealed::Sealed {
+    fn copy(from: Chars, to: &mut [Self]);
+}
+
+mod sealed {
+    pub trait Sealed {}
+    impl Sealed for u8 {}
+    impl Sealed for u16 {}
+}
+
+impl Unit for u8 {
+    #[inline(always)]
+    fn copy(from: Chars, to: &mut [u8]) {
+        match from {
+            Chars::Latin1(&[byte]) => to[0] = byte,
+            Chars::Latin1(bytes) => to.copy_from_slice(bytes),
+            Chars::Utf16(units) => to.iter_mut().zip(units).for_each(|(to, &from)| *to = from as u8),
+        }
+    }
+}
+
+impl Unit for u16 {
+    #[inline(always)]
+    fn copy(from: Chars, to: &mut [u16]) {
+        match from {
+            Chars::Latin1(bytes) => to.iter_mut().zip(bytes).for_each(|(to, &from)| *to = from.into()),
+            Chars::Utf16(units) => to.copy_from_slice(units),
+        }
+    }
+}
+
+impl<'a> Chars<'a> {
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        match self {
+            Self::Latin1(bytes) => bytes.len(),
+            Self::Utf16(units) => units.len(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline(always)]
+    pub fn get(self, index: usize) -> Option<u16> {
+        match self {
+            Self::Latin1(bytes) => bytes.get(index).map(|&byte| byte.into()),
+            Self::Utf16(units) => units.get(index).copied(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn slice(self, range: std::ops::Range<usize>) -> Self {
+        match self {
+            Self::Latin1(bytes) => Self::Latin1(&bytes[range]),
+            Self::Utf16(units) => Self::Utf16(&units[range]),
+        }
+    }
+
+    #[inline]
+    pub fn iter(self) -> impl DoubleEndedIterator<Item = u16> + ExactSizeIterator + Clone + 'a {
+        (0..self.len()).map(move |index| self.get(index).unwrap_or(0))
+    }
+
+    /// The code point that starts at `index`; a lone surrogate is its own.
+    #[inline]
+    pub fn code_point_at(self, index: usize) -> Option<u32> {
+        let first = u32::from(self.get(index)?);
+        Some(match (first, self.get(index + 1).map(u32::from)) {
+            (0xd800..0xdc00, Some(second @ 0xdc00..0xe000)) => 0x10000 + ((first - 0xd800) << 10) + (second - 0xdc00),
+            _ => first,
+        })
+    }
+
+    /// Fills `out`, which is as long. Units that do not fit are truncated.
+    #[inline(always)]
+    pub fn copy_to<T: Unit>(self, out: &mut [T]) {
+        T::copy(self, out);
+    }
+
+    #[inline(always)]
+    pub(super) fn as_bytes(self) -> &'a [u8] {
+        match self {
+            Self::Latin1(bytes) => bytes,
+            // SAFETY: any `u16` is two valid bytes.
+            Self::Utf16(units) => unsafe { std::slice::from_raw_parts(units.as_ptr().cast(), units.len() * 2) },
+        }
+    }
+
+    /// Never zero, and the same for equal contents of either width.
+    pub fn hash(self) -> u32 {
+        static STATE: std::sync::OnceLock<foldhash::fast::RandomState> = std::sync::OnceLock::new();
+        let mut hasher = STATE.get_or_init(Default::default).build_hasher();
+        match self {
+            Self::Utf16(units) if units.iter().all(|&unit| unit <= 0xff) => {
+                hasher.write(&units.iter().map(|&unit| unit as u8).collect::<Vec<_>>());
+            }
+            _ => hasher.write(self.as_bytes()),
+        }
+        (hasher.finish() as u32).max(1)
+    }
+
+    /// The array index that these characters spell canonically.
+    #[inline]
+    pub fn array_index(self) -> Option<u32> {
+        let digit = |unit: u16| unit.checked_sub(b'0'.into()).filter(|&digit| digit < 10).map(u64::from);
+        if digit(self.get(0)?)? == 0 && self.len() > 1 || self.len() > 10 {
+            return None;
+        }
+        let index = self.iter().try_fold(0, |sum, unit| Some(sum * 10 + digit(unit)?))?;
+        u32::try_from(index).ok().filter(|&index| index != u32::MAX)
+    }
+
+    /// UTF-8, but with lone surrogates encoded like other code points.
+    pub fn to_wtf8(self) -> Vec<u8> {
+        if let Self::Latin1(bytes) = self
+            && bytes.is_ascii()
+        {
+            return bytes.to_vec();
+        }
+        let mut out = Vec::with_capacity(self.len());
+        for decoded in char::decode_utf16(self.iter()) {
+            match decoded.map_err(|error| error.unpaired_surrogate()) {
+                Ok(character) => out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()),
+                Err(unit) => out.extend([0xed, 0x80 | (unit >> 6) as u8 & 0x3f, 0x80 | unit as u8 & 0x3f]),
+            }
+        }
+        out
+    }
+}
+
+pub(super) fn decode_wtf8(bytes: &[u8]) -> Vec<u16> {
+    let mut units = Vec::with_capacity(bytes.len());
+    let mut rest = bytes;
+    while let Some(chunk) = rest.utf8_chunks().next() {
+        units.extend(chunk.valid().encode_utf16());
+        rest = match rest[chunk.valid().len()..] {
+            [0xed, second @ 0xa0..=0xbf, third, ref after @ ..] => {
+                units.push(0xd000 | u16::from(second & 0x3f) << 6 | u16::from(third & 0x3f));
+                after
+            }
+            [] => &[],
+            ref invalid => {
+                units.push(0xfffd);
+                &invalid[chunk.invalid().len()..]
+            }
+        };
+    }
+    units
+}
+
+impl<'a> From<&'a Text> for Chars<'a> {
+    #[inline]
+    fn from(text: &'a Text) -> Self {
+        match text {
+            Text::Latin1(bytes) => Self::Latin1(bytes),
+            Text::Utf16(units) => Self::Utf16(units),
+        }
+    }
+}
+
+impl PartialEq for Chars<'_> {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        match (*self, *other) {
+            (Self::Latin1(left), Self::Latin1(right)) => left == right,
+            (Self::Utf16(left), Self::Utf16(right)) => left == right,
+            (left, right) => left.len() == right.len() && left.iter().eq(right.iter()),
+        }
+    }
+}
+
+impl Eq for Chars<'_> {}
+
+impl PartialOrd for Chars<'_> {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+/// By code unit.
+impl Ord for Chars<'_> {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        match (*self, *other) {
+            (Self::Latin1(left), Self::Latin1(right)) => left.cmp(right),
+            (left, right) => left.iter().cmp(right.iter()),
+        }
+    }
+}

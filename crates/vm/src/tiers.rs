@@ -1,0 +1,44 @@
+//! How the VM reaches the compilers, of which it knows nothing else.
+
+use smallblock_bytecode::Offset;
+
+use crate::cell::Gc;
+use crate::frame::{Activation, Frame};
+use crate::function::FunctionData;
+use crate::object::PropertyCell;
+use crate::{Value, Vm};
+
+/// Room in the VM for the addresses of shared machine code.
+pub const STUB_COUNT: usize = 32;
+/// The stub that machine code calls to run a function in the interpreter.
+pub const INTERPRET_STUB: usize = 0;
+/// The stub that machine code calls to run a native function.
+pub const NATIVE_STUB: usize = 1;
+/// The stub that Rust calls to run machine code: an [`Enter`].
+pub const ENTER_STUB: usize = 2;
+
+/// Runs `code` on a frame whose header is complete, with the frame of its caller current. `None` is a throw.
+pub type Enter = unsafe extern "C" fn(vm: &mut Vm, frame: Frame, code: usize) -> Option<Value>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tier {
+    Interpreter,
+    Baseline,
+    Optimizer,
+}
+
+pub struct Tiers {
+    /// Fills in the VM's stubs.
+    pub install: fn(&mut Vm),
+    /// Compiles a warm function. It may decline, and leave the function in the interpreter.
+    pub compile_baseline: fn(&mut Vm, Gc<FunctionData>),
+    /// Machine code that takes over an interpreter frame of the function at a `Loop`, or just after a `Suspend`.
+    /// It is entered as a function is.
+    pub resumption: fn(&mut Vm, Gc<FunctionData>, Offset) -> Option<usize>,
+    /// A cell that optimized code depends on has changed.
+    pub invalidate: fn(&mut Vm, PropertyCell),
+    /// The functions that an optimized frame stands for, innermost first.
+    pub activations: fn(&Vm, Frame) -> Vec<Activation>,
+    /// The function is dead: frees its machine code.
+    pub release: fn(&mut Vm, Gc<FunctionData>),
+}

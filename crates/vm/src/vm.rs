@@ -1,0 +1,318 @@
+//! The state of one isolate, and the way into it.
+
+use std::any::{Any, TypeId};
+use std::cell::RefCell;
+use std::mem::offset_of;
+use std::ptr::NonNull;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+
+use smallblock_heap::Heap;
+use smallblock_platform::{memory, stack};
+
+use crate::cache::SharedCache;
+use crate::frame::Frame;
+use crate::gc::{self, Collector, Tracer};
+use crate::library::Library;
+use crate::object::PropertyCell;
+use crate::realm::Realm;
+use crate::record::Payload;
+use crate::shape::{ShapeId, Shapes};
+use crate::string::Atoms;
+use crate::table::Table;
+use crate::tiers::{STUB_COUNT, Tier, Tiers};
+use crate::{Value, error};
+
+/// Says that something was thrown. The VM holds the value.
+#[derive(Debug)]
+#[must_use]
+pub struct Throw(pub(crate) ());
+
+pub type Completion<T = Value> = Result<T, Throw>;
+
+const REGISTER_STACK: usize = 1536 * 1024;
+/// Lies past the limit: room for the frame that is found to overflow, whatever its size, and for the host's.
+const REGISTER_MARGIN: usize = 1024 * 1024;
+const NATIVE_STACK: usize = 6 * 1024 * 1024;
+/// Machine code checks only the register stack. It uses 16 bytes of native stack for a frame of at least 40 there.
+const NATIVE_MARGIN: usize = REGISTER_STACK / 2 + 256 * 1024;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    pub max_tier: Tier,
+    /// Compile at the first chance, on the main thread.
+    pub stress_jit: bool,
+    /// Make optimized code exit at checks that hold.
+    pub stress_deopt: bool,
+    /// Collect very often, and verify the heap each time.
+    pub stress_gc: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { max_tier: Tier::Optimizer, stress_jit: false, stress_deopt: false, stress_gc: false }
+    }
+}
+
+/// What the pipeline has done so far.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Counters {
+    pub functions_linked: u64,
+    pub compilation_cache_hits: u64,
+    pub baseline_compilations: u64,
+    pub optimizations: u64,
+    pub deoptimizations: u64,
+    pub invalidations: u64,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Stacks {
+    pub native_base: usize,
+    pub register_base: usize,
+}
+
+#[repr(C)]
+pub struct Vm {
+    /// A frame or loop at or above this address calls `poll`. An interrupt lowers it to zero.
+    frame_limit: AtomicUsize,
+    /// The innermost frame, whenever Rust code is running.
+    pub top_frame: Frame,
+    /// Addresses of shared machine code, which the compilers own.
+    pub stubs: [usize; STUB_COUNT],
+    pub(crate) shared_cache: SharedCache,
+    /// Alive while no prototype has an indexed property.
+    pub no_prototype_elements: PropertyCell,
+    /// Alive while no array buffer has been detached.
+    pub no_detached_buffers: PropertyCell,
+    pub heap: Heap,
+    pub shapes: Shapes,
+    /// Alive until some prototype's own prototype changes; then replaced.
+    pub prototype_chains: PropertyCell,
+    /// Stands for a property that an object without a prototype lacks. Never killed.
+    pub(crate) absence: PropertyCell,
+    /// The shape that is being given to a new object, which nothing else may refer to yet.
+    pub(crate) shape_in_use: ShapeId,
+    pub(crate) atoms: Atoms,
+    pub(crate) symbol_registry: Table,
+    pub(crate) collector: Collector,
+    pub(crate) number_strings: crate::number::Cache,
+    pub(crate) stacks: Option<Stacks>,
+    pub(crate) native_limit: usize,
+    pub(crate) realm_count: usize,
+    exception: Value,
+    is_terminating: AtomicBool,
+    extensions: Vec<(TypeId, Box<dyn Payload>)>,
+    pub library: &'static Library,
+    pub tiers: Option<&'static Tiers>,
+    /// The compilers' own state.
+    pub tier_state: Option<Box<dyn Payload>>,
+    pub options: Options,
+    pub counters: Counters,
+}
+
+/// A register stack that belongs to the thread.
+struct RegisterStack(NonNull<u8>);
+
+impl Drop for RegisterStack {
+    fn drop(&mut self) {
+        // SAFETY: mapped with this size, and no isolate is running on it.
+        unsafe { memory::unmap(self.0, REGISTER_STACK + REGISTER_MARGIN) };
+    }
+}
+
+thread_local!(static SPARE_STACKS: RefCell<Vec<RegisterStack>> = const { RefCell::new(Vec::new()) });
+
+impl Vm {
+    pub const FRAME_LIMIT: usize = offset_of!(Self, frame_limit);
+    pub const TOP_FRAME: usize = offset_of!(Self, top_frame);
+    pub const STUBS: usize = offset_of!(Self, stubs);
+    pub const SHARED_CACHE: usize = offset_of!(Self, shared_cache);
+    pub const NO_PROTOTYPE_ELEMENTS: usize = offset_of!(Self, no_prototype_elements);
+    pub const NO_DETACHED_BUFFERS: usize = offset_of!(Self, no_detached_buffers);
+    pub const HEAP: usize = offset_of!(Self, heap);
+    pub const PROTOTYPE_TABLE: usize = offset_of!(Self, shapes) + Shapes::PROTOTYPE_TABLE;
+
+    /// Without `tiers`, or with the interpreter as the highest tier, no machine code is ever made.
+    pub fn new(library: &'static Library, tiers: Option<&'static Tiers>, options: Options) -> Box<Self> {
+        // SAFETY: the dangling cells are replaced below, and nothing collects or reads them before `enter`.
+        let (cell, table) = unsafe { (PropertyCell(crate::cell::Gc::from_address(8)), Table(crate::cell::Gc::from_address(8))) };
+        let mut vm = Box::new(Self {
+            frame_limit: AtomicUsize::new(0),
+            top_frame: Frame::NONE,
+            stubs: [0; STUB_COUNT],
+            shared_cache: SharedCache::new(),
+            no_prototype_elements: cell,
+            no_detached_buffers: cell,
+            heap: Heap::new(options.stress_gc),
+            shapes: Shapes::new(),
+            prototype_chains: cell,
+            absence: cell,
+            shape_in_use: ShapeId::NONE,
+            atoms: Atoms::new(),
+            symbol_registry: table,
+            collector: Collector::default(),
+            number_strings: crate::number::Cache::default(),
+            stacks: None,
+            native_limit: 0,
+            realm_count: 0,
+            exception: Value::UNDEFINED,
+            is_terminating: AtomicBool::new(false),
+            extensions: Vec::new(),
+            library,
+            tiers: tiers.filter(|_| options.max_tier > Tier::Interpreter),
+            tier_state: None,
+            options,
+            counters: Counters::default(),
+        });
+        [vm.no_prototype_elements, vm.no_detached_buffers, vm.prototype_chains, vm.absence] = [(); 4].map(|()| PropertyCell::new(&mut vm, Value::UNDEFINED));
+        vm.symbol_registry = Table::new(&mut vm, 0);
+        vm.tiers.inspect(|tiers| (tiers.install)(&mut vm));
+        vm
+    }
+
+    /// Runs `work` with stacks for scripts. Values may be held in local variables only inside it.
+    pub fn enter<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
+        if self.stacks.is_some() {
+            return work(self);
+        }
+        let registers = SPARE_STACKS.with_borrow_mut(Vec::pop).unwrap_or_else(|| {
+            let mapping = memory::map(REGISTER_STACK + REGISTER_MARGIN, memory::page_size());
+            RegisterStack(mapping.unwrap_or_else(|| std::alloc::handle_alloc_error(std::alloc::Layout::new::<u8>())))
+        });
+        let register_base = registers.0.as_ptr() as usize;
+        let result = stack::with_room(NATIVE_STACK, |bounds| {
+            self.stacks = Some(Stacks { native_base: bounds.high, register_base });
+            self.native_limit = bounds.low + NATIVE_MARGIN;
+            self.frame_limit.store(register_base + REGISTER_STACK, Ordering::Relaxed);
+            work(self)
+        });
+        self.stacks = None;
+        SPARE_STACKS.with_borrow_mut(|spare| spare.push(registers));
+        result
+    }
+
+    /// Where the next frame that Rust code pushes goes.
+    #[inline(always)]
+    pub(crate) fn stack_top(&self) -> *mut u64 {
+        if self.top_frame == Frame::NONE { self.stacks.map_or(0, |it| it.register_base) as *mut u64 } else { self.top_frame.end() }
+    }
+
+    /// The realm of the running function.
+    #[inline(always)]
+    pub fn realm(&self) -> Realm {
+        self.top_frame.data().realm
+    }
+
+    /// Runs `work` with `realm` as the current one.
+    pub fn in_realm<R>(&mut self, realm: Realm, work: impl FnOnce(&mut Self) -> R) -> R {
+        if self.top_frame != Frame::NONE && self.realm() == realm {
+            return work(self);
+        }
+        self.enter(|vm| {
+            let caller = vm.top_frame;
+            vm.top_frame = Frame::push(vm, realm.host().into(), Value::UNDEFINED, &[], None);
+            let result = work(vm);
+            vm.top_frame = caller;
+            result
+        })
+    }
+
+    #[inline]
+    pub fn throw(&mut self, value: Value) -> Throw {
+        self.exception = value;
+        Throw(())
+    }
+
+    /// Takes the thrown value. Termination cannot be caught, and comes back as an error.
+    #[inline]
+    pub fn catch(&mut self, thrown: Throw) -> Completion {
+        if self.is_terminating() { Err(thrown) } else { Ok(std::mem::replace(&mut self.exception, Value::UNDEFINED)) }
+    }
+
+    /// For machine code that has returned zero: the throw that is in flight.
+    #[inline]
+    pub fn pending_throw(&self) -> Throw {
+        Throw(())
+    }
+
+    #[inline]
+    pub fn is_terminating(&self) -> bool {
+        self.is_terminating.load(Ordering::Relaxed)
+    }
+
+    /// Is true when the script should stop. Long native loops that cannot call `poll` watch it.
+    pub fn termination_flag(&self) -> &AtomicBool {
+        &self.is_terminating
+    }
+
+    /// Ends the script at its next poll.
+    pub fn terminate(&self) {
+        self.is_terminating.store(true, Ordering::Relaxed);
+        self.frame_limit.store(0, Ordering::Relaxed);
+    }
+
+    /// Whether a frame that reaches `address` must take the slow path: the stack is full, or the script must stop.
+    #[inline(always)]
+    pub fn is_past_limit(&self, address: *mut u64) -> bool {
+        address as usize >= self.frame_limit.load(Ordering::Relaxed)
+    }
+
+    /// What to throw once `is_past_limit`.
+    #[cold]
+    pub fn limit_reached(&mut self) -> Throw {
+        if self.is_terminating() { Throw(()) } else { error::stack_overflow(self) }
+    }
+
+    /// For a builtin's loop whose length the script chooses.
+    #[inline]
+    pub fn poll(&mut self) -> Completion<()> {
+        if self.is_terminating() { Err(Throw(())) } else { Ok(()) }
+    }
+
+    /// For Rust code that recurses as deeply as the script chooses.
+    #[inline(always)]
+    pub fn check_native_stack(&mut self) -> Completion<()> {
+        if stack::pointer() < self.native_limit { Err(error::stack_overflow(self)) } else { Ok(()) }
+    }
+
+    /// What the parser and bytecode generator need.
+    pub fn compile_options(&self) -> smallblock_bytecode::Options {
+        smallblock_bytecode::Options { stack_limit: self.native_limit - 128 * 1024, validate_regexp: self.library.validate_regexp }
+    }
+
+    #[inline(always)]
+    pub fn prototypes_lack_elements(&self) -> bool {
+        !self.no_prototype_elements.value().is_hole()
+    }
+
+    pub(crate) fn renew_prototype_chains(&mut self) {
+        self.prototype_chains.kill(self);
+        self.prototype_chains = PropertyCell::new(self, Value::UNDEFINED);
+    }
+
+    /// The isolate's one `T`, made on first use. What it holds is a root of every collection, and needs no barrier.
+    #[inline]
+    pub fn extension<T: Payload + Default>(&mut self) -> &mut T {
+        let index = self.extensions.iter().position(|entry| entry.0 == TypeId::of::<T>()).unwrap_or_else(|| {
+            self.extensions.push((TypeId::of::<T>(), Box::<T>::default()));
+            self.extensions.len() - 1
+        });
+        let extension: &mut dyn Any = &mut *self.extensions[index].1;
+        // SAFETY: the entry's type id is `T`'s.
+        unsafe { &mut *std::ptr::from_mut(extension).cast() }
+    }
+
+    pub(crate) fn trace_roots(&mut self, tracer: &mut Tracer) {
+        [self.no_prototype_elements, self.no_detached_buffers, self.prototype_chains, self.absence].into_iter().for_each(|cell| tracer.visit(cell));
+        tracer.visit(self.symbol_registry);
+        tracer.visit(self.exception);
+        tracer.visit_shape(self.shape_in_use);
+        self.number_strings.clear();
+        self.extensions.iter().map(|entry| &entry.1).chain(&self.tier_state).for_each(|payload| payload.trace(tracer));
+    }
+}
+
+impl Drop for Vm {
+    fn drop(&mut self) {
+        gc::finalize_all(self);
+    }
+}
