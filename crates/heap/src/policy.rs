@@ -24,7 +24,8 @@ impl Policy {
     }
 
     pub fn next_collection(&self, old_bytes: usize) -> Collection {
-        let is_due = old_bytes >= self.old_limit || self.is_stressed && self.minors_since_full >= STRESS_MINORS_PER_FULL;
+        let is_due =
+            old_bytes >= self.old_limit || self.is_stressed && self.minors_since_full >= STRESS_MINORS_PER_FULL;
         if is_due { Collection::Full } else { Collection::Minor }
     }
 

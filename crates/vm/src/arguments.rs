@@ -11,13 +11,15 @@ use crate::{Completion, Value, Vm};
 
 /// An object that does not alias any parameter.
 pub fn unmapped(vm: &mut Vm, callee: Function, arguments: &[Value]) -> Object {
-    let (layout, callee, attributes) = if callee.info().is_some_and(|info| !info.is_strict && info.has_simple_parameters) {
-        (Layout::SloppyArguments, callee.into(), Attributes::HIDDEN)
-    } else {
-        let thrower = vm.intrinsic(Intrinsic::ThrowTypeError).into();
-        (Layout::StrictArguments, Accessor::new(vm, thrower, thrower).into(), Attributes::ACCESSOR)
-    };
-    let shape = vm.realm().shape_with(vm, layout, Kind::Arguments, Intrinsic::ObjectPrototype, || properties(attributes));
+    let (layout, callee, attributes) =
+        if callee.info().is_some_and(|info| !info.is_strict && info.has_simple_parameters) {
+            (Layout::SloppyArguments, callee.into(), Attributes::HIDDEN)
+        } else {
+            let thrower = vm.intrinsic(Intrinsic::ThrowTypeError).into();
+            (Layout::StrictArguments, Accessor::new(vm, thrower, thrower).into(), Attributes::ACCESSOR)
+        };
+    let shape =
+        vm.realm().shape_with(vm, layout, Kind::Arguments, Intrinsic::ObjectPrototype, || properties(attributes));
     let values = [arguments.len().into(), callee, vm.intrinsic(Intrinsic::ArrayValues).into()];
     let object = Array::with_shape(vm, shape, &values);
     object.set_values(vm, arguments);
@@ -40,7 +42,10 @@ pub(crate) fn map(vm: &mut Vm, object: Object, environment: Value, slots: Array)
         return;
     }
     let slots = Record::new(vm, &slots.stored()[..count]);
-    let shape = vm.realm().shape_with(vm, Layout::MappedArguments, Kind::MappedArguments, Intrinsic::ObjectPrototype, || properties(Attributes::HIDDEN));
+    let shape =
+        vm.realm().shape_with(vm, Layout::MappedArguments, Kind::MappedArguments, Intrinsic::ObjectPrototype, || {
+            properties(Attributes::HIDDEN)
+        });
     let holder = elements.slice(vm, 0..elements.length() as usize);
     let storage = object.reserve_slots(vm, 0);
     storage.0.write_some(vm, &storage.0.elements, holder);
@@ -56,7 +61,9 @@ fn alias(object: Object, key: PropertyKey) -> Option<(Record, usize)> {
 }
 
 fn unalias(vm: &mut Vm, object: Object, key: PropertyKey) {
-    if let Some((slots, index)) = object.field(SLOTS).cast::<Record>().zip(key.as_index()).filter(|_| alias(object, key).is_some()) {
+    if let Some((slots, index)) =
+        object.field(SLOTS).cast::<Record>().zip(key.as_index()).filter(|_| alias(object, key).is_some())
+    {
         slots.set(vm, index as usize, Value::int(-1));
     }
 }
@@ -75,7 +82,9 @@ impl Exotic for MappedMethods {
     }
 
     fn define(&self, vm: &mut Vm, object: Object, key: PropertyKey, descriptor: &Descriptor) -> Completion<bool> {
-        let Some((environment, index)) = alias(object, key) else { return Ordinary.define(vm, object, key, descriptor) };
+        let Some((environment, index)) = alias(object, key) else {
+            return Ordinary.define(vm, object, key, descriptor);
+        };
         let value = descriptor.value.or((descriptor.writable == Some(false)).then(|| environment.get(index)));
         if !Ordinary.define(vm, object, key, &Descriptor { value, ..*descriptor })? {
             return Ok(false);

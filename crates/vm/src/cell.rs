@@ -163,7 +163,13 @@ impl Header {
 
     #[inline(always)]
     pub const fn new(kind: Kind, word: u32, flags: u8) -> Self {
-        Self { word: Cell::new(word), kind, flags: Cell::new(flags), extra: Cell::new(0), state: Cell::new(State::YOUNG) }
+        Self {
+            word: Cell::new(word),
+            kind,
+            flags: Cell::new(flags),
+            extra: Cell::new(0),
+            state: Cell::new(State::YOUNG),
+        }
     }
 
     pub(crate) const fn of_static(kind: Kind, shape: ShapeId, flags: u8) -> Self {

@@ -24,7 +24,10 @@ impl Value {
         if let Some(boolean) = self.as_boolean() {
             boolean
         } else if self.is_cell() {
-            self.is_object() || self.as_string().map_or_else(|| self.cast().is_none_or(|it: BigInt| !it.digits().is_empty()), |it| !it.is_empty())
+            self.is_object()
+                || self
+                    .as_string()
+                    .map_or_else(|| self.cast().is_none_or(|it: BigInt| !it.digits().is_empty()), |it| !it.is_empty())
         } else {
             self.as_number().is_some_and(|number| number != 0.0 && !number.is_nan())
         }
@@ -163,7 +166,9 @@ impl Value {
 
     #[inline]
     pub fn to_object(self, vm: &mut Vm) -> Completion<Object> {
-        self.as_object().or_else(|| wrapper::wrap(vm, self)).ok_or_else(|| error::type_error(vm, "Cannot convert undefined or null to object"))
+        self.as_object()
+            .or_else(|| wrapper::wrap(vm, self))
+            .ok_or_else(|| error::type_error(vm, "Cannot convert undefined or null to object"))
     }
 }
 
@@ -182,7 +187,11 @@ fn object_to_primitive(vm: &mut Vm, object: Object, hint: Hint) -> Completion {
 
 /// <https://tc39.es/ecma262/#sec-ordinarytoprimitive>
 pub fn ordinary_to_primitive(vm: &mut Vm, object: Object, hint: Hint) -> Completion {
-    let order = if hint == Hint::String { [names::to_string(), names::value_of()] } else { [names::value_of(), names::to_string()] };
+    let order = if hint == Hint::String {
+        [names::to_string(), names::value_of()]
+    } else {
+        [names::value_of(), names::to_string()]
+    };
     for name in order {
         let method = object.get(vm, name)?;
         if method.is_callable() {

@@ -131,5 +131,6 @@ impl Coroutine {
 }
 
 pub(crate) fn reason(operand: u16) -> SuspendReason {
-    [SuspendReason::Start, SuspendReason::Yield, SuspendReason::YieldResult, SuspendReason::Await][usize::from(operand) % 4]
+    [SuspendReason::Start, SuspendReason::Yield, SuspendReason::YieldResult, SuspendReason::Await]
+        [usize::from(operand) % 4]
 }

@@ -5,7 +5,9 @@
 
 use std::cell::Cell;
 
-use smallblock_bytecode::{CallFeedback, ConstantIndex, ElementFeedback, Feedback, FunctionCode, Operand, PropertyFeedback};
+use smallblock_bytecode::{
+    CallFeedback, ConstantIndex, ElementFeedback, Feedback, FunctionCode, Operand, PropertyFeedback,
+};
 
 use crate::cache::{ElementSite, Plan};
 use crate::cell::Kind;
@@ -72,7 +74,8 @@ impl CallSite {
 
     pub fn widen(&self, vm: &mut Vm, callee: Function) {
         let data = Value::from(callee.data());
-        let shares_data = |old: Value| old == data || old.cast().is_some_and(|old: Function| old.data() == callee.data());
+        let shares_data =
+            |old: Value| old == data || old.cast().is_some_and(|old: Function| old.data() == callee.data());
         let target = match self.target.get() {
             None => callee.into(),
             Some(old) if callee.kind() == Kind::Function && shares_data(old) => data,
@@ -158,7 +161,9 @@ impl Vector {
     }
 
     pub(crate) fn trace_constants(self, count: usize, tracer: &mut Tracer) {
-        (1..=count as isize).filter_map(|index| *self.at::<Option<Value>>(-index)).for_each(|value| tracer.visit(value));
+        (1..=count as isize)
+            .filter_map(|index| *self.at::<Option<Value>>(-index))
+            .for_each(|value| tracer.visit(value));
     }
 
     pub(crate) fn trace_feedback(self, code: &FunctionCode, tracer: &mut Tracer) {

@@ -91,7 +91,8 @@ impl Frame {
         let mut frame = self;
         if keeps_arguments {
             frame = self.at(Self::PREFIX + count);
-            (0..Self::PREFIX + count.min(parameters)).for_each(|index| frame.write(index * 8, self.read::<u64>(index * 8)));
+            (0..Self::PREFIX + count.min(parameters))
+                .for_each(|index| frame.write(index * 8, self.read::<u64>(index * 8)));
         }
         for index in count..parameters {
             // Keeps this short loop from being vectorized.

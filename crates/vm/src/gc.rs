@@ -280,7 +280,8 @@ fn words(start: usize, end: usize) -> impl Iterator<Item = usize> {
 pub fn collect(vm: &mut Vm, collection: Collection) {
     let Some(stacks) = vm.stacks else { return };
     stack::with_registers_spilled(|native_top| {
-        let ambiguous = words(native_top, stacks.native_base).chain(words(stacks.register_base, vm.stack_top() as usize));
+        let ambiguous =
+            words(native_top, stacks.native_base).chain(words(stacks.register_base, vm.stack_top() as usize));
         let marker = vm.heap.begin(collection, ambiguous);
         let mut owned_tracer = Tracer { marker, shapes: Vec::new(), is_verifying: false };
         let tracer = &mut owned_tracer;

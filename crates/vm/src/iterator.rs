@@ -34,7 +34,8 @@ pub fn step_result(vm: &mut Vm, step: Option<Value>) -> Value {
 #[inline]
 pub fn as_untouched_array(vm: &mut Vm, value: Value) -> Option<Array> {
     let array = value.cast()?;
-    (value.peek(vm, symbols::iterator())?.builtin() == Builtin::ArrayValues && has_untouched_array_iterator(vm)).then_some(array)
+    (value.peek(vm, symbols::iterator())?.builtin() == Builtin::ArrayValues && has_untouched_array_iterator(vm))
+        .then_some(array)
 }
 
 fn has_untouched_array_iterator(vm: &mut Vm) -> bool {

@@ -152,11 +152,18 @@ pub const fn native_method(native: Native) -> Declaration {
 }
 
 pub const fn getter(name: &'static str, get: NativeFn) -> Declaration {
-    property(name, Content::Accessor(Native::new(name, 0, get), None), Attributes::CONFIGURABLE.union(Attributes::ACCESSOR))
+    property(
+        name,
+        Content::Accessor(Native::new(name, 0, get), None),
+        Attributes::CONFIGURABLE.union(Attributes::ACCESSOR),
+    )
 }
 
 pub const fn accessor(name: &'static str, get: NativeFn, set: NativeFn) -> Declaration {
-    Declaration { content: Content::Accessor(Native::new(name, 0, get), Some(Native::new(name, 1, set))), ..getter(name, get) }
+    Declaration {
+        content: Content::Accessor(Native::new(name, 0, get), Some(Native::new(name, 1, set))),
+        ..getter(name, get)
+    }
 }
 
 /// A global, a `constructor`, or a method that has several names.
@@ -178,7 +185,8 @@ pub const fn to_string_tag(tag: &'static str) -> Declaration {
 }
 
 /// `get [Symbol.species]() { return this; }`
-pub const SPECIES: Declaration = getter("[Symbol.species]", |_, call| Ok(call.this())).keyed_by(crate::key::symbols::species);
+pub const SPECIES: Declaration =
+    getter("[Symbol.species]", |_, call| Ok(call.this())).keyed_by(crate::key::symbols::species);
 
 impl Declaration {
     /// Uses a symbol as the key. The name, such as `[Symbol.iterator]`, then only names the function.
@@ -200,14 +208,16 @@ impl Declaration {
 
     pub(crate) fn instantiate(&'static self, vm: &mut Vm) -> Value {
         let half = |vm: &mut Vm, prefix: &str, native: &'static Native| {
-            let (function, name) = (Function::native(vm, native, &[]), JsString::new(vm, &format!("{prefix} {}", native.name)));
+            let (function, name) =
+                (Function::native(vm, native, &[]), JsString::new(vm, &format!("{prefix} {}", native.name)));
             function.set_native_name(vm, name);
             Value::from(function)
         };
         match &self.content {
             Content::Method(native) => Function::native(vm, native, &[]).into(),
             Content::Accessor(get, set) => {
-                let (get, set) = (half(vm, "get", get), set.as_ref().map_or(Value::UNDEFINED, |set| half(vm, "set", set)));
+                let (get, set) =
+                    (half(vm, "get", get), set.as_ref().map_or(Value::UNDEFINED, |set| half(vm, "set", set)));
                 Accessor::new(vm, get, set).into()
             }
             Content::Intrinsic(intrinsic) => vm.intrinsic(*intrinsic).into(),
@@ -236,7 +246,12 @@ impl Definition {
             Base::Function(native) => {
                 let prototype = prototype.map_or(Value::NULL, Value::from);
                 let shape = Function::bare_shape(vm, Kind::NativeFunction, prototype, Mode::Unmaterialized);
-                *Function::with_header(vm, Function::header(Kind::NativeFunction, shape, native.is_constructor), native, &[])
+                *Function::with_header(
+                    vm,
+                    Function::header(Kind::NativeFunction, shape, native.is_constructor),
+                    native,
+                    &[],
+                )
             }
             Base::Custom(make) => make(vm, prototype),
         };

@@ -96,7 +96,13 @@ pub extern "C" fn to_int32(number: f64) -> i32 {
 
 pub extern "C" fn remainder(dividend: f64, divisor: f64) -> f64 {
     let (left, right) = (dividend as i64, divisor as i64);
-    if left > 0 && right > 0 && left < i64::MAX && right < i64::MAX && left as f64 == dividend && right as f64 == divisor {
+    if left > 0
+        && right > 0
+        && left < i64::MAX
+        && right < i64::MAX
+        && left as f64 == dividend
+        && right as f64 == divisor
+    {
         (left % right) as f64
     } else {
         dividend % divisor

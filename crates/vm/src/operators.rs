@@ -63,7 +63,9 @@ impl Arithmetic {
             Self::Divide => left / right,
             Self::Remainder => number::remainder(left, right),
             Self::Exponentiate => number::power(left, right),
-            Self::ShiftRightUnsigned => (number::to_int32(left) as u32).wrapping_shr(number::to_int32(right) as u32).into(),
+            Self::ShiftRightUnsigned => {
+                (number::to_int32(left) as u32).wrapping_shr(number::to_int32(right) as u32).into()
+            }
             _ => self.on_ints(number::to_int32(left), number::to_int32(right)).unwrap_or_default().into(),
         }
     }
@@ -141,7 +143,9 @@ pub fn strict_equals(vm: &mut Vm, left: Value, right: Value) -> bool {
         left == right
             || match left.as_string().zip(right.as_string()) {
                 Some((left, right)) => left.equals(vm, right),
-                None => left.cast::<BigInt>().zip(right.cast()).is_some_and(|(left, right)| left.compare(right).is_eq()),
+                None => {
+                    left.cast::<BigInt>().zip(right.cast()).is_some_and(|(left, right)| left.compare(right).is_eq())
+                }
             }
     } else {
         left.as_number().map_or(left == right, |number| Some(number) == right.as_number())
@@ -160,7 +164,8 @@ pub fn same_value(vm: &mut Vm, left: Value, right: Value) -> bool {
 /// As `includes` and `Map`.
 #[inline]
 pub fn same_value_zero(vm: &mut Vm, left: Value, right: Value) -> bool {
-    strict_equals(vm, left, right) || left.as_number().is_some_and(f64::is_nan) && right.as_number().is_some_and(f64::is_nan)
+    strict_equals(vm, left, right)
+        || left.as_number().is_some_and(f64::is_nan) && right.as_number().is_some_and(f64::is_nan)
 }
 
 fn loose_equals(vm: &mut Vm, left: Value, right: Value) -> Completion<bool> {
@@ -174,7 +179,8 @@ fn loose_equals(vm: &mut Vm, left: Value, right: Value) -> Completion<bool> {
         let (left, right) = (left.to_primitive(vm, Hint::Default)?, right.to_primitive(vm, Hint::Default)?);
         return loose_equals(vm, left, right);
     }
-    if left.kind() == Some(Kind::Symbol) || right.kind() == Some(Kind::Symbol) || left.is_string() && right.is_string() {
+    if left.kind() == Some(Kind::Symbol) || right.kind() == Some(Kind::Symbol) || left.is_string() && right.is_string()
+    {
         return Ok(strict_equals(vm, left, right));
     }
     Ok(compare_primitives(vm, left, right)? == Some(Ordering::Equal))
@@ -186,8 +192,12 @@ pub fn instance_of(vm: &mut Vm, value: Value, constructor: Value) -> Completion<
         return Err(error::type_error(vm, "Right-hand side of 'instanceof' is not an object"));
     }
     match constructor.get_method(vm, symbols::has_instance())? {
-        Some(method) if method.builtin() != Builtin::FunctionHasInstance => Ok(method.call(vm, constructor, &[value])?.to_boolean()),
-        None if !constructor.is_callable() => Err(error::type_error(vm, "Right-hand side of 'instanceof' is not callable")),
+        Some(method) if method.builtin() != Builtin::FunctionHasInstance => {
+            Ok(method.call(vm, constructor, &[value])?.to_boolean())
+        }
+        None if !constructor.is_callable() => {
+            Err(error::type_error(vm, "Right-hand side of 'instanceof' is not callable"))
+        }
         _ => ordinary_has_instance(vm, constructor, value),
     }
 }
@@ -204,7 +214,8 @@ pub fn ordinary_has_instance(vm: &mut Vm, constructor: Value, value: Value) -> C
     match prototype.as_object() {
         Some(prototype) => inherits_from(vm, object, prototype),
         None => {
-            let message = format!("Function has non-object prototype '{}' in instanceof check", error::describe(vm, prototype));
+            let message =
+                format!("Function has non-object prototype '{}' in instanceof check", error::describe(vm, prototype));
             Err(error::type_error(vm, &message))
         }
     }

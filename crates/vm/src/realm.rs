@@ -177,7 +177,11 @@ impl Realm {
     #[inline(always)]
     pub fn instance_shape(self, vm: &mut Vm, kind: Kind, prototype: Intrinsic) -> ShapeId {
         let shape = self.0.instance_shapes[prototype as usize].get();
-        if shape != ShapeId::NONE && vm.shapes[shape].root.kind == kind { shape } else { self.make_instance_shape(vm, kind, prototype) }
+        if shape != ShapeId::NONE && vm.shapes[shape].root.kind == kind {
+            shape
+        } else {
+            self.make_instance_shape(vm, kind, prototype)
+        }
     }
 
     #[cold]

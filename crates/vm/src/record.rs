@@ -141,7 +141,8 @@ impl Owned {
         vm.heap.charge(payload.size());
         // SAFETY: the memory is fresh and of the right size.
         let cell = unsafe {
-            (address as *mut OwnedCell).write(OwnedCell { header: Header::new(Kind::Owned, 0, 0), payload: Box::new(payload) });
+            (address as *mut OwnedCell)
+                .write(OwnedCell { header: Header::new(Kind::Owned, 0, 0), payload: Box::new(payload) });
             Gc::<OwnedCell>::from_address(address)
         };
         vm.collector.finalize_later(cell.header());

@@ -16,4 +16,6 @@ pub fn compile_error(vm: &mut Vm, _source: &Arc<SourceFile>, error: CompileError
 }
 
 /// `Runtime::DirectEval`.
-pub(crate) fn direct_eval(_vm: &mut Vm, _source: Value, _environment: Value, _scope: &Arc<EvalScope>) -> Completion { todo!() }
+pub(crate) fn direct_eval(_vm: &mut Vm, _source: Value, _environment: Value, _scope: &Arc<EvalScope>) -> Completion {
+    todo!()
+}

@@ -9,12 +9,12 @@ use std::rc::Rc;
 
 use hashbrown::HashMap;
 
+use crate::Value;
 use crate::cell::Kind;
 use crate::gc::Tracer;
 use crate::key::PropertyKey;
 use crate::object::{Attributes, Object, Slots};
 use crate::record::Record;
-use crate::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[repr(transparent)]
@@ -217,14 +217,29 @@ impl Shapes {
             young: Vec::new(),
         };
         for kind in [Kind::Storage, Kind::String, Kind::Symbol, Kind::BigInt, Kind::Storage, Kind::Storage] {
-            shapes.unshared(Root { prototype: Value::NULL, kind, mode: Mode::Fast, inline_capacity: 0, is_extensible: false });
+            shapes.unshared(Root {
+                prototype: Value::NULL,
+                kind,
+                mode: Mode::Fast,
+                inline_capacity: 0,
+                is_extensible: false,
+            });
         }
         shapes
     }
 
     fn insert(&mut self, root: Root, parent: ShapeId, count: u16, properties: Rc<RefCell<Properties>>) -> ShapeId {
         let transitions = Transitions::None;
-        let shape = Shape { root, count, parent, properties, transitions, enumerable_keys: None, is_marked: false, is_free: false };
+        let shape = Shape {
+            root,
+            count,
+            parent,
+            properties,
+            transitions,
+            enumerable_keys: None,
+            is_marked: false,
+            is_free: false,
+        };
         let id = self.free.pop().unwrap_or(ShapeId(self.all.len() as u32));
         if let Some(old) = self.all.get_mut(id.0 as usize) {
             *old = shape;
@@ -284,7 +299,12 @@ impl Shapes {
     }
 
     /// The shape with the properties of `from`, their attributes changed by `change`, under another root.
-    pub(crate) fn replay(&mut self, from: ShapeId, root: Root, change: impl Fn(PropertyKey, Attributes) -> Attributes) -> ShapeId {
+    pub(crate) fn replay(
+        &mut self,
+        from: ShapeId,
+        root: Root,
+        change: impl Fn(PropertyKey, Attributes) -> Attributes,
+    ) -> ShapeId {
         (0..self[from].count).fold(self.shared(root), |shape, index| {
             let (key, attributes) = self[from].property(index);
             self.add(shape, key, change(key, attributes))

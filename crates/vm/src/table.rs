@@ -47,7 +47,8 @@ fn normalize(vm: &mut Vm, key: Value) -> (Value, u32) {
     } else if let Some(bigint) = key.cast::<BigInt>() {
         (key, bigint.digits().iter().fold(0, |hash, &digit| hash_bits(digit ^ u64::from(hash))))
     } else {
-        let key = if key.as_int().is_none() { key.as_number().map_or(key, |number| (number + 0.0).into()) } else { key };
+        let key =
+            if key.as_int().is_none() { key.as_number().map_or(key, |number| (number + 0.0).into()) } else { key };
         (key, hash_bits(key.bits()))
     }
 }
@@ -120,7 +121,10 @@ impl Table {
     fn find_normalized(self, vm: &mut Vm, key: Value, hash: u32) -> Option<usize> {
         self.probe(hash, |entry| {
             let other = entry.key.get();
-            other == key || (entry.tag.get() ^ hash) >> 8 == 0 && key.is_cell() && crate::operators::strict_equals(vm, key, other)
+            other == key
+                || (entry.tag.get() ^ hash) >> 8 == 0
+                    && key.is_cell()
+                    && crate::operators::strict_equals(vm, key, other)
         })
     }
 
@@ -203,7 +207,11 @@ impl Table {
     #[must_use]
     pub fn remove_at(self, vm: &mut Vm, index: usize) -> Self {
         self.erase(index);
-        if self.capacity() > 16 && self.count() < self.capacity() / 8 { self.rebuild(vm, self.count() * 2) } else { self }
+        if self.capacity() > 16 && self.count() < self.capacity() / 8 {
+            self.rebuild(vm, self.count() * 2)
+        } else {
+            self
+        }
     }
 
     #[must_use]

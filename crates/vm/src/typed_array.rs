@@ -34,10 +34,16 @@ impl TypedArray {
         self.0.fixed_length.get()
     }
     /// The current length: zero when detached or out of bounds.
-    pub fn length(self) -> usize { todo!() }
-    pub fn load(self, _vm: &mut Vm, _index: usize) -> Option<Value> { todo!() }
+    pub fn length(self) -> usize {
+        todo!()
+    }
+    pub fn load(self, _vm: &mut Vm, _index: usize) -> Option<Value> {
+        todo!()
+    }
     /// Converts the value, then stores it if the index is in bounds.
-    pub fn store(self, _vm: &mut Vm, _index: usize, _value: Value) -> Completion<()> { todo!() }
+    pub fn store(self, _vm: &mut Vm, _index: usize, _value: Value) -> Completion<()> {
+        todo!()
+    }
 }
 
 /// `intercepts` must be false for names that are not canonical numeric strings, so that they are cached.

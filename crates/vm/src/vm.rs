@@ -134,7 +134,8 @@ impl Vm {
     /// Without `tiers`, or with the interpreter as the highest tier, no machine code is ever made.
     pub fn new(library: &'static Library, tiers: Option<&'static Tiers>, options: Options) -> Box<Self> {
         // SAFETY: the dangling cells are replaced below, and nothing collects or reads them before `enter`.
-        let (cell, table) = unsafe { (PropertyCell(crate::cell::Gc::from_address(8)), Table(crate::cell::Gc::from_address(8))) };
+        let (cell, table) =
+            unsafe { (PropertyCell(crate::cell::Gc::from_address(8)), Table(crate::cell::Gc::from_address(8))) };
         let mut vm = Box::new(Self {
             frame_limit: AtomicUsize::new(0),
             top_frame: Frame::NONE,
@@ -163,7 +164,8 @@ impl Vm {
             options,
             counters: Counters::default(),
         });
-        [vm.no_prototype_elements, vm.no_detached_buffers, vm.prototype_chains, vm.absence] = [(); 4].map(|()| PropertyCell::new(&mut vm, Value::UNDEFINED));
+        [vm.no_prototype_elements, vm.no_detached_buffers, vm.prototype_chains, vm.absence] =
+            [(); 4].map(|()| PropertyCell::new(&mut vm, Value::UNDEFINED));
         vm.symbol_registry = Table::new(&mut vm, 0);
         vm.tiers.inspect(|tiers| (tiers.install)(&mut vm));
         vm
@@ -193,7 +195,11 @@ impl Vm {
     /// Where the next frame that Rust code pushes goes.
     #[inline(always)]
     pub(crate) fn stack_top(&self) -> *mut u64 {
-        if self.top_frame == Frame::NONE { self.stacks.map_or(0, |it| it.register_base) as *mut u64 } else { self.top_frame.end() }
+        if self.top_frame == Frame::NONE {
+            self.stacks.map_or(0, |it| it.register_base) as *mut u64
+        } else {
+            self.top_frame.end()
+        }
     }
 
     /// The realm of the running function.
@@ -276,7 +282,10 @@ impl Vm {
 
     /// What the parser and bytecode generator need.
     pub fn compile_options(&self) -> smallblock_bytecode::Options {
-        smallblock_bytecode::Options { stack_limit: self.native_limit - 128 * 1024, validate_regexp: self.library.validate_regexp }
+        smallblock_bytecode::Options {
+            stack_limit: self.native_limit - 128 * 1024,
+            validate_regexp: self.library.validate_regexp,
+        }
     }
 
     #[inline(always)]
@@ -302,7 +311,9 @@ impl Vm {
     }
 
     pub(crate) fn trace_roots(&mut self, tracer: &mut Tracer) {
-        [self.no_prototype_elements, self.no_detached_buffers, self.prototype_chains, self.absence].into_iter().for_each(|cell| tracer.visit(cell));
+        [self.no_prototype_elements, self.no_detached_buffers, self.prototype_chains, self.absence]
+            .into_iter()
+            .for_each(|cell| tracer.visit(cell));
         tracer.visit(self.symbol_registry);
         tracer.visit(self.exception);
         tracer.visit_shape(self.shape_in_use);

@@ -84,7 +84,9 @@ impl ElementSite {
 
 #[inline(always)]
 pub fn load_element(vm: &mut Vm, site: &ElementSite, receiver: Value, key: Value) -> Completion {
-    if let Some(value) = receiver.cast::<Array>().zip(key.as_int()).and_then(|(array, index)| array.element(index as usize)) {
+    if let Some(value) =
+        receiver.cast::<Array>().zip(key.as_int()).and_then(|(array, index)| array.element(index as usize))
+    {
         site.saw(Seen::ARRAY);
         return Ok(value);
     }
@@ -99,7 +101,11 @@ fn load_unusual(vm: &mut Vm, site: &ElementSite, receiver: Value, given: Value) 
     }
     let key = given.to_key(vm)?;
     let Some(index) = key.as_index().map(|index| index as usize) else {
-        return if site.is_named(vm, given, key) { site::load(vm, &site.plan, receiver, key) } else { shared::load_as(vm, receiver, key, Usage::Keyed) };
+        return if site.is_named(vm, given, key) {
+            site::load(vm, &site.plan, receiver, key)
+        } else {
+            shared::load_as(vm, receiver, key, Usage::Keyed)
+        };
     };
     if given.as_exact_int().is_none() {
         site.saw(Seen::OTHER);
@@ -146,7 +152,14 @@ fn has_dense_elements(object: Object) -> bool {
 }
 
 #[inline(always)]
-pub fn store_element(vm: &mut Vm, site: &ElementSite, receiver: Value, key: Value, value: Value, mode: StoreMode) -> Completion<()> {
+pub fn store_element(
+    vm: &mut Vm,
+    site: &ElementSite,
+    receiver: Value,
+    key: Value,
+    value: Value,
+    mode: StoreMode,
+) -> Completion<()> {
     if let Some((array, index)) = receiver.cast::<Array>().zip(key.as_int())
         && array.is_plain(vm)
         && (index as usize) < array.capacity()
@@ -158,14 +171,25 @@ pub fn store_element(vm: &mut Vm, site: &ElementSite, receiver: Value, key: Valu
     store_unusual(vm, site, receiver, key, value, mode)
 }
 
-fn store_unusual(vm: &mut Vm, site: &ElementSite, receiver: Value, given: Value, value: Value, mode: StoreMode) -> Completion<()> {
+fn store_unusual(
+    vm: &mut Vm,
+    site: &ElementSite,
+    receiver: Value,
+    given: Value,
+    value: Value,
+    mode: StoreMode,
+) -> Completion<()> {
     if receiver.is_nullish() && given.is_object() {
         return Err(error::nullish_store(vm, receiver, None));
     }
     let key = given.to_key(vm)?;
     let Some(index) = key.as_index().map(|index| index as usize) else {
         let is_named = site.is_named(vm, given, key);
-        return if is_named { site::store(vm, &site.plan, receiver, key, value, mode) } else { shared::store(vm, receiver, key, value, mode) };
+        return if is_named {
+            site::store(vm, &site.plan, receiver, key, value, mode)
+        } else {
+            shared::store(vm, receiver, key, value, mode)
+        };
     };
     if given.as_exact_int().is_none() {
         site.saw(Seen::OTHER);
@@ -177,10 +201,15 @@ fn store_unusual(vm: &mut Vm, site: &ElementSite, receiver: Value, given: Value,
         }
         return typed.store(vm, index, value);
     }
-    let object = receiver.as_object().filter(|object| object.0.header.flags.get() == 0 && vm.prototypes_lack_elements());
+    let object =
+        receiver.as_object().filter(|object| object.0.header.flags.get() == 0 && vm.prototypes_lack_elements());
     match object.map(|object| (object.kind(), object.elements())) {
         Some((Kind::Array, Some(array))) if index <= array.length() as usize && index <= array.capacity() + 64 => {
-            site.saw(if index < array.length() as usize && index < array.capacity() { Seen::ARRAY } else { Seen::ARRAY | Seen::ABSENT });
+            site.saw(if index < array.length() as usize && index < array.capacity() {
+                Seen::ARRAY
+            } else {
+                Seen::ARRAY | Seen::ABSENT
+            });
             array.reserve(vm, index + 1)?;
             array.store(vm, index, value);
             Ok(())

@@ -153,7 +153,13 @@ impl Plan {
         if !self.calls_accessor() {
             return Some(Ok(found));
         }
-        Some(found.cast::<Accessor>()?.getter().defined().map_or(Ok(Value::UNDEFINED), |getter| getter.call(vm, receiver, &[])))
+        Some(
+            found
+                .cast::<Accessor>()?
+                .getter()
+                .defined()
+                .map_or(Ok(Value::UNDEFINED), |getter| getter.call(vm, receiver, &[])),
+        )
     }
 
     #[inline(always)]
@@ -165,7 +171,11 @@ impl Plan {
                 Self::object(receiver).extend(vm, self.next_shape, self.location(), value);
             }
             Action::Cell => self.cell_value().and(self.cell)?.assign(vm, value),
-            _ => return Some(self.find(receiver)?.cast::<Accessor>()?.setter().defined()?.call(vm, receiver, &[value]).map(drop)),
+            _ => {
+                return Some(
+                    self.find(receiver)?.cast::<Accessor>()?.setter().defined()?.call(vm, receiver, &[value]).map(drop),
+                );
+            }
         }
         Some(Ok(()))
     }

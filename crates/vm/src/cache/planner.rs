@@ -53,10 +53,14 @@ pub fn plan_load(vm: &mut Vm, receiver: Value, key: PropertyKey, usage: Usage) -
     }
     let is_length = key == names::length();
     let prototype = match receiver.as_object() {
-        None if receiver.is_string() && is_length => return Some(Plan::new(ShapeId::STRING, Action::StringLength, 0, None)),
+        None if receiver.is_string() && is_length => {
+            return Some(Plan::new(ShapeId::STRING, Action::StringLength, 0, None));
+        }
         None if key.is_private() => return None,
         None => vm.intrinsic(wrapper::class_of(receiver)?.1).into(),
-        Some(object) if object.kind() == Kind::Array && is_length => return Some(Plan::new(object.shape(), Action::ArrayLength, 0, None)),
+        Some(object) if object.kind() == Kind::Array && is_length => {
+            return Some(Plan::new(object.shape(), Action::ArrayLength, 0, None));
+        }
         Some(object) if exotic::intercepts(vm, object, key) => return None,
         Some(object) if object.is(Object::DICTIONARY) => {
             return dictionary_cell(vm, object, key, usage).map(|cell| cell_plan(object.shape(), cell));
@@ -75,7 +79,10 @@ pub fn plan_load(vm: &mut Vm, receiver: Value, key: PropertyKey, usage: Usage) -
 
 pub fn plan_store(vm: &mut Vm, receiver: Value, key: PropertyKey, mode: StoreMode, usage: Usage) -> Option<Plan> {
     let object = receiver.as_object()?;
-    if key.as_index().is_some() || exotic::intercepts(vm, object, key) || object.kind() == Kind::Array && key == names::length() {
+    if key.as_index().is_some()
+        || exotic::intercepts(vm, object, key)
+        || object.kind() == Kind::Array && key == names::length()
+    {
         return None;
     }
     let may_overwrite = |attributes: Attributes| match mode {
@@ -108,7 +115,12 @@ pub fn plan_store(vm: &mut Vm, receiver: Value, key: PropertyKey, mode: StoreMod
     }
     let limit = if usage == Usage::Keyed { own::KEYED_LIMIT } else { own::NAMED_LIMIT };
     let next_shape = own::next_shape(vm, shape, key, Attributes::DEFAULT, limit)?;
-    let plan = slot_plan(shape, vm.shapes[next_shape].location(vm.shapes[shape].count), Action::AddInline, Action::AddOutOfLine);
+    let plan = slot_plan(
+        shape,
+        vm.shapes[next_shape].location(vm.shapes[shape].count),
+        Action::AddInline,
+        Action::AddOutOfLine,
+    );
     Some(Plan { cell: Some(cell), next_shape, ..plan })
 }
 
@@ -138,7 +150,11 @@ pub fn store_slowly(vm: &mut Vm, receiver: Value, key: PropertyKey, value: Value
     match mode {
         StoreMode::Sloppy | StoreMode::Strict => {
             let is_done = object.set_with_receiver(vm, key, value, receiver)?;
-            if is_done || mode == StoreMode::Sloppy { Ok(()) } else { Err(error::refused_assignment(vm, receiver, key)) }
+            if is_done || mode == StoreMode::Sloppy {
+                Ok(())
+            } else {
+                Err(error::refused_assignment(vm, receiver, key))
+            }
         }
         StoreMode::Define => object.create(vm, key, value),
         StoreMode::SetPrivate if own::get(vm, object, key).is_none() => Err(error::missing_private(vm, key, true)),

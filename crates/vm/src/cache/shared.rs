@@ -56,7 +56,8 @@ fn index(shape: ShapeId, key: PropertyKey, is_store: bool) -> usize {
 #[inline(always)]
 fn find(vm: &mut Vm, receiver: Value, key: PropertyKey, is_store: bool) -> Option<Plan> {
     let shape = ShapeId::of(receiver);
-    Some(*vm.shared_cache.entry(index(shape, key, is_store))).filter(|plan| plan.shape == shape && plan.link == Some(key.raw()))
+    Some(*vm.shared_cache.entry(index(shape, key, is_store)))
+        .filter(|plan| plan.shape == shape && plan.link == Some(key.raw()))
 }
 
 fn insert(vm: &mut Vm, key: PropertyKey, plan: Plan, is_store: bool) -> Plan {
@@ -101,10 +102,18 @@ pub(crate) fn has(vm: &mut Vm, object: Object, key: PropertyKey) -> Option<bool>
     Some(plan.action != Action::Cell || plan.cell?.holder().is_some())
 }
 
-pub(super) fn store_as(vm: &mut Vm, receiver: Value, key: PropertyKey, value: Value, mode: StoreMode, usage: Usage) -> Completion<()> {
+pub(super) fn store_as(
+    vm: &mut Vm,
+    receiver: Value,
+    key: PropertyKey,
+    value: Value,
+    mode: StoreMode,
+    usage: Usage,
+) -> Completion<()> {
     if mode.is_assignment() {
         let plan = find(vm, receiver, key, true).filter(|plan| !plan.is_stale());
-        let plan = plan.or_else(|| planner::plan_store(vm, receiver, key, mode, usage).map(|plan| insert(vm, key, plan, true)));
+        let plan = plan
+            .or_else(|| planner::plan_store(vm, receiver, key, mode, usage).map(|plan| insert(vm, key, plan, true)));
         if let Some(outcome) = plan.and_then(|plan| plan.store(vm, receiver, value)) {
             return outcome;
         }

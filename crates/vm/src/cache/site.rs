@@ -24,7 +24,9 @@ fn matching(mut site: &Cell<Plan>, receiver: Value) -> Option<Plan> {
 
 #[inline(always)]
 pub fn load(vm: &mut Vm, site: &Cell<Plan>, receiver: Value, key: PropertyKey) -> Completion {
-    matching(site, receiver).and_then(|plan| plan.load(vm, receiver)).unwrap_or_else(|| load_missed(vm, site, receiver, key))
+    matching(site, receiver)
+        .and_then(|plan| plan.load(vm, receiver))
+        .unwrap_or_else(|| load_missed(vm, site, receiver, key))
 }
 
 #[inline(never)]
@@ -33,17 +35,33 @@ fn load_missed(vm: &mut Vm, site: &Cell<Plan>, receiver: Value, key: PropertyKey
         return shared::load(vm, receiver, key);
     }
     let plan = planner::plan_load(vm, receiver, key, Usage::Named);
-    learn(vm, site, plan).and_then(|plan| plan.load(vm, receiver)).unwrap_or_else(|| planner::load_slowly(vm, receiver, key))
+    learn(vm, site, plan)
+        .and_then(|plan| plan.load(vm, receiver))
+        .unwrap_or_else(|| planner::load_slowly(vm, receiver, key))
 }
 
 #[inline(always)]
-pub fn store(vm: &mut Vm, site: &Cell<Plan>, receiver: Value, key: PropertyKey, value: Value, mode: StoreMode) -> Completion<()> {
+pub fn store(
+    vm: &mut Vm,
+    site: &Cell<Plan>,
+    receiver: Value,
+    key: PropertyKey,
+    value: Value,
+    mode: StoreMode,
+) -> Completion<()> {
     let outcome = matching(site, receiver).and_then(|plan| plan.store(vm, receiver, value));
     outcome.unwrap_or_else(|| store_missed(vm, site, receiver, key, value, mode))
 }
 
 #[inline(never)]
-fn store_missed(vm: &mut Vm, site: &Cell<Plan>, receiver: Value, key: PropertyKey, value: Value, mode: StoreMode) -> Completion<()> {
+fn store_missed(
+    vm: &mut Vm,
+    site: &Cell<Plan>,
+    receiver: Value,
+    key: PropertyKey,
+    value: Value,
+    mode: StoreMode,
+) -> Completion<()> {
     if site.get().misses == Plan::MEGAMORPHIC {
         return shared::store_as(vm, receiver, key, value, mode, Usage::Megamorphic);
     }

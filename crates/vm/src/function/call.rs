@@ -154,7 +154,12 @@ pub fn prototype_for(vm: &mut Vm, new_target: Object, fallback: Intrinsic) -> Co
 
 /// The shape of the object that a builtin constructor makes for `new_target`, if it has one. Use it at once.
 #[inline]
-pub fn instance_shape_for(vm: &mut Vm, new_target: Option<Object>, kind: Kind, fallback: Intrinsic) -> Completion<ShapeId> {
+pub fn instance_shape_for(
+    vm: &mut Vm,
+    new_target: Option<Object>,
+    kind: Kind,
+    fallback: Intrinsic,
+) -> Completion<ShapeId> {
     let prototype = new_target.map(|target| prototype_for(vm, target, fallback)).transpose()?;
     Ok(match prototype.filter(|&prototype| prototype != vm.intrinsic(fallback)) {
         Some(prototype) => Object::root_shape(vm, kind, prototype.into(), Object::usual_capacity(kind)),
@@ -170,7 +175,9 @@ pub fn realm_of(vm: &mut Vm, mut object: Object) -> Completion<Realm> {
             return Ok(function.data().realm);
         }
         let target = function.captures().and_then(|captures| captures.get(0).as_object());
-        object = target.ok_or_else(|| error::type_error(vm, "Cannot perform 'getFunctionRealm' on a proxy that has been revoked"))?;
+        object = target.ok_or_else(|| {
+            error::type_error(vm, "Cannot perform 'getFunctionRealm' on a proxy that has been revoked")
+        })?;
     }
     Ok(vm.realm())
 }

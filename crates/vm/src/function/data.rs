@@ -81,7 +81,12 @@ impl FunctionData {
         Self::allocate(vm, vm.realm(), shape, Some(info))
     }
 
-    pub(crate) fn allocate(vm: &mut Vm, realm: Realm, closure_shape: ShapeId, info: Option<Arc<FunctionInfo>>) -> Gc<Self> {
+    pub(crate) fn allocate(
+        vm: &mut Vm,
+        realm: Realm,
+        closure_shape: ShapeId,
+        info: Option<Arc<FunctionInfo>>,
+    ) -> Gc<Self> {
         let kind = info.as_ref().filter(|info| !info.is_async && !info.is_generator).map(|info| info.kind);
         vm.shape_in_use = closure_shape;
         let data = Self {
@@ -97,7 +102,10 @@ impl FunctionData {
             closure_count: Cell::new(0),
             is_strict: info.as_ref().is_none_or(|info| info.is_strict),
             is_derived: kind == Some(FunctionKind::DerivedConstructor),
-            is_constructor: matches!(kind, Some(FunctionKind::Normal | FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor)),
+            is_constructor: matches!(
+                kind,
+                Some(FunctionKind::Normal | FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor)
+            ),
             realm,
             closure_shape,
             storage: Field::new(None),

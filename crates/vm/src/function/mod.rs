@@ -10,8 +10,8 @@ use std::cell::Cell;
 use std::mem::offset_of;
 use std::sync::Arc;
 
-pub use call::{Call, MAX_ARGUMENTS, call_native, instance_for, instance_shape_for, prototype_for, realm_of, run};
 pub(crate) use call::run_machine_code;
+pub use call::{Call, MAX_ARGUMENTS, call_native, instance_for, instance_shape_for, prototype_for, realm_of, run};
 pub use data::{FunctionData, MachineCode};
 use smallblock_bytecode::{FunctionInfo, FunctionKind};
 
@@ -53,7 +53,13 @@ impl Function {
     fn allocate(vm: &mut Vm, header: Header, environment: Value, data: Gc<FunctionData>, raw: u64) -> Self {
         vm.shape_in_use = header.shape();
         let object = ObjectCell { header, slots: Field::new(None) };
-        let cell = FunctionCell { object, environment: Field::new(environment), data, detail: Field::new(None), raw: raw.into() };
+        let cell = FunctionCell {
+            object,
+            environment: Field::new(environment),
+            data,
+            detail: Field::new(None),
+            raw: raw.into(),
+        };
         Self(gc::allocate(vm, cell, 0))
     }
 
@@ -86,7 +92,14 @@ impl Function {
     }
 
     /// A bound function or callable proxy. It gets no properties of its own accord.
-    pub fn exotic(vm: &mut Vm, kind: Kind, prototype: Value, is_constructor: bool, native: &'static Native, captures: &[Value]) -> Self {
+    pub fn exotic(
+        vm: &mut Vm,
+        kind: Kind,
+        prototype: Value,
+        is_constructor: bool,
+        native: &'static Native,
+        captures: &[Value],
+    ) -> Self {
         assert!(matches!(kind, Kind::BoundFunction | Kind::CallableProxy));
         let shape = Self::bare_shape(vm, kind, prototype, Mode::Fast);
         Self::with_header(vm, Self::header(kind, shape, is_constructor), native, captures)
@@ -103,7 +116,13 @@ impl Function {
     pub(crate) fn host(vm: &mut Vm, data: Gc<FunctionData>) -> Self {
         static HOST: Native = Native::new("", 0, |_, _| Ok(Value::UNDEFINED));
         let shape = Self::bare_shape(vm, Kind::NativeFunction, Value::NULL, Mode::Fast);
-        Self::allocate(vm, Self::header(Kind::NativeFunction, shape, false), Value::UNDEFINED, data, &raw const HOST as u64)
+        Self::allocate(
+            vm,
+            Self::header(Kind::NativeFunction, shape, false),
+            Value::UNDEFINED,
+            data,
+            &raw const HOST as u64,
+        )
     }
 
     /// Gives a new native function a name other than its `Native`'s.
@@ -143,7 +162,12 @@ impl Function {
     pub fn original_name(self, vm: &mut Vm) -> JsString {
         match (self.info(), self.as_native()) {
             (Some(info), _) => JsString::atom(vm, (&info.name).into()),
-            (_, native) => self.0.detail.get().and_then(Value::as_string).unwrap_or_else(|| JsString::new(vm, native.map_or("", |it| it.name))),
+            (_, native) => self
+                .0
+                .detail
+                .get()
+                .and_then(Value::as_string)
+                .unwrap_or_else(|| JsString::new(vm, native.map_or("", |it| it.name))),
         }
     }
 
@@ -165,10 +189,17 @@ impl Function {
             Some(shape) => shape,
             None => {
                 cell.inspect(|cell| cell.kill(vm));
-                let cell = watch::resolve(vm, self.into(), names::prototype()).filter(|cell| cell.value().is_object())?;
+                let cell =
+                    watch::resolve(vm, self.into(), names::prototype()).filter(|cell| cell.value().is_object())?;
                 watch::adopt_prototype(vm, cell.value());
                 let inline_capacity = Object::rounded_capacity(self.expected_properties(vm) + SPARE_INSTANCE_SLOTS);
-                let root = Root { prototype: cell.value(), kind: Kind::Object, mode: Mode::Fast, inline_capacity, is_extensible: true };
+                let root = Root {
+                    prototype: cell.value(),
+                    kind: Kind::Object,
+                    mode: Mode::Fast,
+                    inline_capacity,
+                    is_extensible: true,
+                };
                 let shape = vm.shapes.unshared(root);
                 self.0.write_some(vm, &self.0.detail, cell.into());
                 self.0.raw.set(shape.0.into());
@@ -212,7 +243,10 @@ fn add_first_properties(vm: &mut Vm, function: Function) {
     let name = function.original_name(vm);
     own::put(vm, *function, names::name(), Property::new(name, Attributes::CONFIGURABLE));
 
-    let Some(info) = function.info().filter(|it| it.is_generator || it.kind == FunctionKind::Normal && !it.is_async) else { return };
+    let Some(info) = function.info().filter(|it| it.is_generator || it.kind == FunctionKind::Normal && !it.is_async)
+    else {
+        return;
+    };
     let prototype = vm.in_realm(function.data().realm, |vm| match (info.is_generator, info.is_async) {
         (true, true) => Object::instance(vm, Kind::Object, Intrinsic::AsyncGeneratorPrototype),
         (true, false) => Object::instance(vm, Kind::Object, Intrinsic::GeneratorPrototype),

@@ -233,7 +233,9 @@ impl Array {
         let data = self.0.data.get().cast::<Header>();
         if !data.is_null() {
             // SAFETY: a header precedes the data, and says how far back the real one is.
-            tracer.visit_leaf(unsafe { crate::cell::Gc::from_address(data.sub(1 + (*data.sub(1)).word.get() as usize) as usize) });
+            tracer.visit_leaf(unsafe {
+                crate::cell::Gc::from_address(data.sub(1 + (*data.sub(1)).word.get() as usize) as usize)
+            });
             self.stored().iter().for_each(|&value| tracer.visit(value));
         }
     }

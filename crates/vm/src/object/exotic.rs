@@ -23,7 +23,8 @@ pub trait Exotic: Sync {
         if prototype == object.direct_prototype(vm) {
             return Ok(true);
         }
-        let mut chain = std::iter::successors(prototype, |it| it.direct_prototype(vm).filter(|_| !it.kind().is_proxy()));
+        let mut chain =
+            std::iter::successors(prototype, |it| it.direct_prototype(vm).filter(|_| !it.kind().is_proxy()));
         if !own::is_extensible(object) || object.has_immutable_prototype() || chain.any(|link| link == object) {
             return Ok(false);
         }
@@ -63,9 +64,9 @@ pub trait Exotic: Sync {
     }
 
     fn delete(&self, vm: &mut Vm, object: Object, key: PropertyKey) -> Completion<bool> {
-        Ok(self.get_own(vm, object, key)?.is_none_or(|property| {
-            property.is_configurable().then(|| own::remove(vm, object, key)).is_some()
-        }))
+        Ok(self
+            .get_own(vm, object, key)?
+            .is_none_or(|property| property.is_configurable().then(|| own::remove(vm, object, key)).is_some()))
     }
 
     /// A list that `push_key` filled.
@@ -148,7 +149,8 @@ fn search(methods: &(impl Exotic + ?Sized), vm: &mut Vm, mut object: Object, key
 
 fn may_add(object: Object, key: PropertyKey) -> bool {
     let would_lengthen = |array: Array| key.as_index().is_some_and(|index| index >= array.length());
-    own::is_extensible(object) && !(object.0.header.has(Object::FIXED_LENGTH) && object.cast().is_some_and(would_lengthen))
+    own::is_extensible(object)
+        && !(object.0.header.has(Object::FIXED_LENGTH) && object.cast().is_some_and(would_lengthen))
 }
 
 /// <https://tc39.es/ecma262/#sec-ordinaryset>

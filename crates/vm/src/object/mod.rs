@@ -157,7 +157,8 @@ impl Object {
         let (kind, size) = (vm.shapes[shape].root.kind, vm.shapes[shape].object_size());
         assert!(!gc::has_raw_fields(kind));
         let object = Self::allocate(vm, shape, kind, size);
-        (0..kind.field_count()).for_each(|index| object.word(Self::field_offset(index)).set_unbarriered(Value::UNDEFINED));
+        (0..kind.field_count())
+            .for_each(|index| object.word(Self::field_offset(index)).set_unbarriered(Value::UNDEFINED));
         object.initialize(vm, values);
         object
     }
@@ -256,7 +257,10 @@ impl Object {
 
     #[inline(always)]
     fn value_field(&self, index: usize) -> &Field<Value> {
-        assert!(index < self.kind().field_count() && (index == 0 && !self.kind().has_array_layout() || !gc::has_raw_fields(self.kind())));
+        assert!(
+            index < self.kind().field_count()
+                && (index == 0 && !self.kind().has_array_layout() || !gc::has_raw_fields(self.kind()))
+        );
         self.word(Self::field_offset(index))
     }
 

@@ -85,7 +85,9 @@ impl Object {
 
     #[inline]
     pub fn get_index(self, vm: &mut Vm, index: u64) -> Completion {
-        if let Some(value) = self.kind().has_array_layout().then(|| Array::of_layout(self).element(index as usize)).flatten() {
+        if let Some(value) =
+            self.kind().has_array_layout().then(|| Array::of_layout(self).element(index as usize)).flatten()
+        {
             return Ok(value);
         }
         let key = PropertyKey::from_integer(vm, index);
@@ -156,14 +158,17 @@ impl Object {
     /// Then `vm.shapes[shape].property(i)` and `value_at(i)` give them in order, symbols and private names among them.
     #[inline]
     pub fn is_described_by_shape(self, vm: &Vm) -> bool {
-        vm.shapes[self.shape()].root.mode == crate::shape::Mode::Fast && !self.may_have_elements() && !matches!(self.kind(), Kind::Array | Kind::StringWrapper)
+        vm.shapes[self.shape()].root.mode == crate::shape::Mode::Fast
+            && !self.may_have_elements()
+            && !matches!(self.kind(), Kind::Array | Kind::StringWrapper)
     }
 
     /// The enumerable names of an object that `is_described_by_shape`, in a record that its shape shares.
     pub fn shape_keys(self, vm: &mut Vm) -> Record {
         vm.shapes[self.shape()].enumerable_keys.unwrap_or_else(|| {
             let stored = own::stored_keys(vm, self).into_iter();
-            let names = stored.filter(|(key, attributes)| attributes.contains(Attributes::ENUMERABLE) && key.as_name().is_some());
+            let names = stored
+                .filter(|(key, attributes)| attributes.contains(Attributes::ENUMERABLE) && key.as_name().is_some());
             let keys = Record::new(vm, &names.map(|(key, _)| key.raw()).collect::<Vec<_>>());
             vm.shapes.set_enumerable_keys(self.shape(), keys);
             keys
@@ -200,7 +205,9 @@ impl Object {
         let mut done = 0;
         if self.is_described_by_shape(vm) {
             let shape = &vm.shapes[self.shape()];
-            let is_simple = |(key, attributes): (PropertyKey, Attributes)| key.as_name().is_some() && !attributes.contains(Attributes::ACCESSOR);
+            let is_simple = |(key, attributes): (PropertyKey, Attributes)| {
+                key.as_name().is_some() && !attributes.contains(Attributes::ACCESSOR)
+            };
             if (0..shape.count).all(|index| is_simple(shape.property(index))) {
                 let (shape, names) = (self.shape(), self.shape_keys(vm));
                 for index in 0..vm.shapes[shape].count {

@@ -102,7 +102,13 @@ pub(crate) fn put_within(vm: &mut Vm, object: Object, key: PropertyKey, property
 
 /// The shape after adding a property that `shape` lacks, unless the object should become a dictionary instead.
 #[inline]
-pub fn next_shape(vm: &mut Vm, shape: crate::ShapeId, key: PropertyKey, attributes: Attributes, limit: u16) -> Option<crate::ShapeId> {
+pub fn next_shape(
+    vm: &mut Vm,
+    shape: crate::ShapeId,
+    key: PropertyKey,
+    attributes: Attributes,
+    limit: u16,
+) -> Option<crate::ShapeId> {
     let from = &vm.shapes[shape];
     from.transition((key, attributes)).or_else(|| {
         let from = &vm.shapes[shape];
@@ -124,7 +130,11 @@ fn put_in_slot(vm: &mut Vm, object: Object, key: PropertyKey, property: Property
                 return false;
             }
             let root = vm.shapes[shape].root;
-            object.set_shape(vm.shapes.replay(shape, root, |it, old| if it == key { property.attributes } else { old }));
+            object.set_shape(vm.shapes.replay(
+                shape,
+                root,
+                |it, old| if it == key { property.attributes } else { old },
+            ));
         }
         object.set_value_at(vm, index, property.value);
         return true;
@@ -161,7 +171,11 @@ fn make_sparse(vm: &mut Vm, object: Object) {
     if let Some(elements) = object.elements() {
         for index in 0..elements.stored().len() {
             if let Some(value) = elements.element(index) {
-                dictionary.add(vm, PropertyKey::from_index(index as u32), Property::new(value, object.element_attributes()));
+                dictionary.add(
+                    vm,
+                    PropertyKey::from_index(index as u32),
+                    Property::new(value, object.element_attributes()),
+                );
             }
         }
         elements.forget_elements();
@@ -194,7 +208,8 @@ pub(crate) fn stored_keys(vm: &mut Vm, object: Object) -> Vec<(PropertyKey, Attr
     function::materialize(vm, object);
     match Dictionary::of(object) {
         Some(dictionary) => {
-            let entry = |index| (PropertyKey::from_raw(dictionary.table().key_at(index)), dictionary.attributes_at(index));
+            let entry =
+                |index| (PropertyKey::from_raw(dictionary.table().key_at(index)), dictionary.attributes_at(index));
             dictionary.table().indices().map(entry).collect()
         }
         None => {
@@ -205,14 +220,22 @@ pub(crate) fn stored_keys(vm: &mut Vm, object: Object) -> Vec<(PropertyKey, Attr
 }
 
 /// Appends the keys with all of `required` in the standard order: indices, names, then symbols if they are wanted.
-pub fn append_keys(vm: &mut Vm, object: Object, required: Attributes, with_symbols: bool, keys: &mut List) -> Completion<()> {
+pub fn append_keys(
+    vm: &mut Vm,
+    object: Object,
+    required: Attributes,
+    with_symbols: bool,
+    keys: &mut List,
+) -> Completion<()> {
     if let Some(elements) = object.elements().filter(|_| object.element_attributes().contains(required)) {
         for index in (0..elements.stored().len()).filter(|&index| elements.element(index).is_some()) {
             keys.push_key(vm, PropertyKey::from_index(index as u32))?;
         }
     }
     let mut stored = stored_keys(vm, object);
-    stored.retain(|&(key, attributes)| attributes.contains(required) && key.as_symbol().is_none_or(|it| with_symbols && !it.is_private()));
+    stored.retain(|&(key, attributes)| {
+        attributes.contains(required) && key.as_symbol().is_none_or(|it| with_symbols && !it.is_private())
+    });
     if object.kind() == Kind::Array && required.is_empty() {
         stored.insert(0, (names::length(), required));
     }
@@ -228,20 +251,30 @@ pub fn append_keys(vm: &mut Vm, object: Object, required: Attributes, with_symbo
 pub(crate) fn truncate(vm: &mut Vm, array: Array, wanted: u32) -> bool {
     let mut length = wanted;
     if wanted < array.length() && array.0.header().has(Object::SPARSE) {
-        let doomed = stored_keys(vm, *array).into_iter().filter_map(|(key, attributes)| Some((key.as_index()?, attributes)));
+        let doomed =
+            stored_keys(vm, *array).into_iter().filter_map(|(key, attributes)| Some((key.as_index()?, attributes)));
         let doomed: Vec<_> = doomed.filter(|entry| entry.0 >= wanted).collect();
         let pinned = doomed.iter().filter(|entry| !entry.1.contains(Attributes::CONFIGURABLE));
         length = pinned.map(|entry| entry.0 + 1).max().unwrap_or(wanted);
-        doomed.iter().filter(|entry| entry.0 >= length).for_each(|entry| remove(vm, *array, PropertyKey::from_index(entry.0)));
+        doomed
+            .iter()
+            .filter(|entry| entry.0 >= length)
+            .for_each(|entry| remove(vm, *array, PropertyKey::from_index(entry.0)));
     } else if array.0.header().has(Object::SEALED) {
-        length = wanted.max(array.stored().iter().rposition(|value| !value.is_hole()).map_or(0, |last| last as u32 + 1));
+        length =
+            wanted.max(array.stored().iter().rposition(|value| !value.is_hole()).map_or(0, |last| last as u32 + 1));
     }
     array.set_length(vm, length);
     length == wanted
 }
 
 /// Changes what the shape's tree has in common, and the attributes of the properties.
-fn reshape(vm: &mut Vm, object: Object, root: impl FnOnce(Root) -> Root, change: impl Fn(PropertyKey, Attributes) -> Attributes) {
+fn reshape(
+    vm: &mut Vm,
+    object: Object,
+    root: impl FnOnce(Root) -> Root,
+    change: impl Fn(PropertyKey, Attributes) -> Attributes,
+) {
     function::materialize(vm, object);
     let root = root(vm.shapes[object.shape()].root);
     if let Some(dictionary) = Dictionary::of(object) {

@@ -62,7 +62,8 @@ impl JsString {
     /// A flat string of `length` units of `T` (`u8` or `u16`), which `fill` writes. It must not exceed `MAX_LENGTH`.
     #[inline(always)]
     pub fn build<T: chars::Unit>(vm: &mut Vm, length: usize, fill: impl FnOnce(&mut [T])) -> Self {
-        let string = Self::allocate(vm, length, if size_of::<T>() == 2 { Self::WIDE } else { 0 }, length * size_of::<T>());
+        let string =
+            Self::allocate(vm, length, if size_of::<T>() == 2 { Self::WIDE } else { 0 }, length * size_of::<T>());
         string.0.data.set(string.0.tail());
         // SAFETY: the cell has room for the units, which are zeroed, and nothing else refers to it.
         fill(unsafe { std::slice::from_raw_parts_mut(string.0.tail(), length) });

@@ -1,0 +1,184 @@
+//! Smallblock's standard library: a module for each global, each a set of static tables and plain functions.
+
+#![forbid(unsafe_code)]
+
+mod array;
+mod array_buffer;
+mod atomics;
+mod bigint;
+mod boolean;
+mod collection;
+mod data_view;
+mod date;
+mod disposable;
+mod error;
+mod function;
+mod generator;
+mod global;
+mod iterator;
+mod json;
+mod math;
+mod number;
+mod object;
+mod promise;
+mod proxy;
+mod receiver;
+mod reflect;
+mod regexp;
+mod string;
+mod symbol;
+mod typed_array;
+mod uri;
+mod weak;
+
+use smallblock_vm::Intrinsic;
+use smallblock_vm::library::{Base, Definition, Library};
+
+pub static LIBRARY: Library = Library {
+    definition,
+    validate_regexp: smallblock_regexp::validate,
+    compile_regexp: regexp::compile_literal,
+    new_regexp: regexp::instantiate_literal,
+};
+
+static PENDING: Definition = Definition { base: Base::Object, prototype: None, properties: &[] };
+
+fn definition(intrinsic: Intrinsic) -> &'static Definition {
+    match intrinsic {
+        // Objects, functions and collections.
+        Intrinsic::Object => &PENDING,
+        Intrinsic::ObjectPrototype => &PENDING,
+        Intrinsic::Function => &PENDING,
+        Intrinsic::FunctionPrototype => &PENDING,
+        Intrinsic::Array => &PENDING,
+        Intrinsic::ArrayPrototype => &PENDING,
+        Intrinsic::Boolean => &PENDING,
+        Intrinsic::BooleanPrototype => &PENDING,
+        Intrinsic::Symbol => &PENDING,
+        Intrinsic::SymbolPrototype => &PENDING,
+        Intrinsic::Map => &PENDING,
+        Intrinsic::MapPrototype => &PENDING,
+        Intrinsic::Set => &PENDING,
+        Intrinsic::SetPrototype => &PENDING,
+        Intrinsic::WeakMap => &PENDING,
+        Intrinsic::WeakMapPrototype => &PENDING,
+        Intrinsic::WeakSet => &PENDING,
+        Intrinsic::WeakSetPrototype => &PENDING,
+        Intrinsic::WeakRef => &PENDING,
+        Intrinsic::WeakRefPrototype => &PENDING,
+        Intrinsic::FinalizationRegistry => &PENDING,
+        Intrinsic::FinalizationRegistryPrototype => &PENDING,
+        Intrinsic::Iterator => &PENDING,
+        Intrinsic::IteratorPrototype => &PENDING,
+        Intrinsic::Global => &PENDING,
+        Intrinsic::Reflect => &PENDING,
+        Intrinsic::Proxy => &PENDING,
+        Intrinsic::ArrayIteratorPrototype => &PENDING,
+        Intrinsic::MapIteratorPrototype => &PENDING,
+        Intrinsic::SetIteratorPrototype => &PENDING,
+        Intrinsic::IteratorHelperPrototype => &PENDING,
+        Intrinsic::IteratorWrapperPrototype => &PENDING,
+        Intrinsic::ArrayValues => &PENDING,
+        Intrinsic::ArrayToString => &PENDING,
+        Intrinsic::ThrowTypeError => &PENDING,
+        Intrinsic::MapEntries => &PENDING,
+        Intrinsic::SetValues => &PENDING,
+
+        // Text, numbers and dates.
+        Intrinsic::String => &PENDING,
+        Intrinsic::StringPrototype => &PENDING,
+        Intrinsic::Number => &PENDING,
+        Intrinsic::NumberPrototype => &PENDING,
+        Intrinsic::BigInt => &PENDING,
+        Intrinsic::BigIntPrototype => &PENDING,
+        Intrinsic::Date => &PENDING,
+        Intrinsic::DatePrototype => &PENDING,
+        Intrinsic::RegExp => &PENDING,
+        Intrinsic::RegExpPrototype => &PENDING,
+        Intrinsic::Math => &PENDING,
+        Intrinsic::Json => &PENDING,
+        Intrinsic::StringIteratorPrototype => &PENDING,
+        Intrinsic::RegExpStringIteratorPrototype => &PENDING,
+        Intrinsic::ParseInt => &PENDING,
+        Intrinsic::ParseFloat => &PENDING,
+        Intrinsic::StringTrimStart => &PENDING,
+        Intrinsic::StringTrimEnd => &PENDING,
+        Intrinsic::DateToUtcString => &PENDING,
+
+        // Errors, control flow and binary data.
+        Intrinsic::Error => &PENDING,
+        Intrinsic::ErrorPrototype => &PENDING,
+        Intrinsic::EvalError => &PENDING,
+        Intrinsic::EvalErrorPrototype => &PENDING,
+        Intrinsic::RangeError => &PENDING,
+        Intrinsic::RangeErrorPrototype => &PENDING,
+        Intrinsic::ReferenceError => &PENDING,
+        Intrinsic::ReferenceErrorPrototype => &PENDING,
+        Intrinsic::SyntaxError => &PENDING,
+        Intrinsic::SyntaxErrorPrototype => &PENDING,
+        Intrinsic::TypeError => &PENDING,
+        Intrinsic::TypeErrorPrototype => &PENDING,
+        Intrinsic::UriError => &PENDING,
+        Intrinsic::UriErrorPrototype => &PENDING,
+        Intrinsic::AggregateError => &PENDING,
+        Intrinsic::AggregateErrorPrototype => &PENDING,
+        Intrinsic::SuppressedError => &PENDING,
+        Intrinsic::SuppressedErrorPrototype => &PENDING,
+        Intrinsic::Promise => &PENDING,
+        Intrinsic::PromisePrototype => &PENDING,
+        Intrinsic::GeneratorFunction => &PENDING,
+        Intrinsic::GeneratorFunctionPrototype => &PENDING,
+        Intrinsic::AsyncFunction => &PENDING,
+        Intrinsic::AsyncFunctionPrototype => &PENDING,
+        Intrinsic::AsyncGeneratorFunction => &PENDING,
+        Intrinsic::AsyncGeneratorFunctionPrototype => &PENDING,
+        Intrinsic::DisposableStack => &PENDING,
+        Intrinsic::DisposableStackPrototype => &PENDING,
+        Intrinsic::AsyncDisposableStack => &PENDING,
+        Intrinsic::AsyncDisposableStackPrototype => &PENDING,
+        Intrinsic::ArrayBuffer => &PENDING,
+        Intrinsic::ArrayBufferPrototype => &PENDING,
+        Intrinsic::SharedArrayBuffer => &PENDING,
+        Intrinsic::SharedArrayBufferPrototype => &PENDING,
+        Intrinsic::DataView => &PENDING,
+        Intrinsic::DataViewPrototype => &PENDING,
+        Intrinsic::TypedArray => &PENDING,
+        Intrinsic::TypedArrayPrototype => &PENDING,
+        Intrinsic::Int8Array => &PENDING,
+        Intrinsic::Int8ArrayPrototype => &PENDING,
+        Intrinsic::Uint8Array => &PENDING,
+        Intrinsic::Uint8ArrayPrototype => &PENDING,
+        Intrinsic::Uint8ClampedArray => &PENDING,
+        Intrinsic::Uint8ClampedArrayPrototype => &PENDING,
+        Intrinsic::Int16Array => &PENDING,
+        Intrinsic::Int16ArrayPrototype => &PENDING,
+        Intrinsic::Uint16Array => &PENDING,
+        Intrinsic::Uint16ArrayPrototype => &PENDING,
+        Intrinsic::Int32Array => &PENDING,
+        Intrinsic::Int32ArrayPrototype => &PENDING,
+        Intrinsic::Uint32Array => &PENDING,
+        Intrinsic::Uint32ArrayPrototype => &PENDING,
+        Intrinsic::Float32Array => &PENDING,
+        Intrinsic::Float32ArrayPrototype => &PENDING,
+        Intrinsic::Float64Array => &PENDING,
+        Intrinsic::Float64ArrayPrototype => &PENDING,
+        Intrinsic::Float16Array => &PENDING,
+        Intrinsic::Float16ArrayPrototype => &PENDING,
+        Intrinsic::BigInt64Array => &PENDING,
+        Intrinsic::BigInt64ArrayPrototype => &PENDING,
+        Intrinsic::BigUint64Array => &PENDING,
+        Intrinsic::BigUint64ArrayPrototype => &PENDING,
+        Intrinsic::Atomics => &PENDING,
+        Intrinsic::GeneratorPrototype => &PENDING,
+        Intrinsic::AsyncGeneratorPrototype => &PENDING,
+        Intrinsic::AsyncIteratorPrototype => &PENDING,
+        Intrinsic::AsyncFromSyncIteratorPrototype => &PENDING,
+        Intrinsic::CallSitePrototype => &PENDING,
+        Intrinsic::Eval => &PENDING,
+        Intrinsic::TypedArrayValues => &PENDING,
+        Intrinsic::DisposableStackDispose => &PENDING,
+        Intrinsic::AsyncDisposableStackDispose => &PENDING,
+        Intrinsic::ErrorStackGetter => &PENDING,
+        Intrinsic::ErrorStackSetter => &PENDING,
+    }
+}

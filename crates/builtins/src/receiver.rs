@@ -1,0 +1,43 @@
+//! Checks of `this` and of arguments that many builtins share.
+
+use smallblock_vm::{Call, Completion, Kind, Object, Throw, Value, Vm, error};
+
+/// `method` is as V8 names it, such as `Map.prototype.get`.
+#[cold]
+pub fn incompatible(vm: &mut Vm, method: &str, this: Value) -> Throw {
+    let message = format!("Method {method} called on incompatible receiver {}", error::describe_bare(vm, this));
+    error::type_error(vm, &message)
+}
+
+#[inline]
+pub fn of_kind(vm: &mut Vm, this: Value, kind: Kind, method: &str) -> Completion<Object> {
+    this.as_object().filter(|object| object.kind() == kind).ok_or_else(|| incompatible(vm, method, this))
+}
+
+#[inline]
+pub fn callable(vm: &mut Vm, value: Value) -> Completion {
+    if value.is_callable() { Ok(value) } else { Err(error::not_callable(vm, value)) }
+}
+
+/// `new.target`, for a constructor that cannot be called.
+#[inline]
+pub fn new_target(vm: &mut Vm, call: Call, name: &str) -> Completion<Object> {
+    call.new_target().ok_or_else(|| error::type_error(vm, &format!("Constructor {name} requires 'new'")))
+}
+
+/// <https://tc39.es/ecma262/#sec-speciesconstructor>
+pub fn species_constructor(vm: &mut Vm, object: Object, default: smallblock_vm::Intrinsic) -> Completion<Object> {
+    let Some(constructor) = object.get(vm, smallblock_vm::names::constructor())?.defined() else {
+        return Ok(vm.intrinsic(default));
+    };
+    if !constructor.is_object() {
+        return Err(error::type_error(vm, "The .constructor property is not an object"));
+    }
+    match constructor.get(vm, smallblock_vm::symbols::species())? {
+        species if species.is_nullish() => Ok(vm.intrinsic(default)),
+        species => species
+            .as_constructor()
+            .map(|it| *it)
+            .ok_or_else(|| error::type_error(vm, "object.constructor[Symbol.species] is not a constructor")),
+    }
+}

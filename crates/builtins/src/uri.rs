@@ -1,0 +1,1 @@
+pub const FUNCTIONS: &[smallblock_vm::library::Declaration] = &[];
