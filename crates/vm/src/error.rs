@@ -127,3 +127,31 @@ pub fn suppressed(vm: &mut Vm, error: Value, suppressed: Value) -> Object {
     own::put(vm, object, names::suppressed(), Property::new(suppressed, Attributes::HIDDEN));
     object
 }
+
+/// Called by the frame that first sees a throw, with the instruction that threw.
+pub(crate) fn note_throw(
+    _vm: &mut Vm,
+    _data: crate::cell::Gc<crate::function::FunctionData>,
+    _offset: smallblock_bytecode::Offset,
+) {
+}
+
+#[derive(Debug)]
+pub struct Location {
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+    pub source_line: String,
+}
+
+#[derive(Debug)]
+pub struct Report {
+    pub summary: String,
+    pub location: Option<Location>,
+    pub frames: Vec<String>,
+}
+
+pub fn report(vm: &mut Vm, value: Value) -> Report {
+    let message = value.as_object().and_then(|object| object.get(vm, names::message()).ok());
+    Report { summary: describe_bare(vm, message.unwrap_or(value)), location: None, frames: Vec::new() }
+}

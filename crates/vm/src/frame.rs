@@ -189,7 +189,7 @@ pub fn activations(vm: &Vm) -> impl Iterator<Item = Activation> {
     let frames = std::iter::successors(Some(vm.top_frame), |frame| (*frame != Frame::NONE).then(|| frame.caller()));
     frames.filter(|&frame| frame != Frame::NONE && frame.callee() != frame.data().realm.host()).flat_map(|frame| {
         let function = frame.callee();
-        let is_script = function.info().is_some();
+        let is_script = function.data().is_linked();
         let tiers = vm.tiers.filter(|_| is_script && frame.site() & Frame::OPTIMIZED_SITE != 0);
         let own = Activation {
             function,

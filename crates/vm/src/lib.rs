@@ -23,6 +23,7 @@ pub mod module;
 pub mod number;
 pub mod object;
 pub mod operators;
+pub mod promise;
 pub mod proxy;
 pub mod realm;
 pub mod record;

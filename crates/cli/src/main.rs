@@ -1,0 +1,93 @@
+//! The `smallblock` command.
+
+mod report;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{ArgGroup, Parser, ValueEnum};
+use smallblock::{Engine, Options, Tier};
+
+/// Runs JavaScript.
+#[derive(Parser)]
+#[command(name = "smallblock", version, group(ArgGroup::new("input").required(true).multiple(true)))]
+struct Arguments {
+    /// Run these files, in order, as classic scripts in one global scope
+    #[arg(long, value_name = "FILE", num_args = 1.., group = "input")]
+    script: Vec<PathBuf>,
+
+    /// Run this code as a script, after any files
+    #[arg(short = 'e', long = "eval", value_name = "CODE", allow_hyphen_values = true, group = "input")]
+    code: Option<String>,
+
+    /// The highest tier that code may reach
+    #[arg(long, value_name = "TIER", default_value = "optimizer")]
+    max_tier: MaxTier,
+
+    /// Exercise part of the engine as hard as possible; may be repeated
+    #[arg(long, value_name = "PART", value_delimiter = ',')]
+    stress: Vec<Stress>,
+
+    /// On exit, print counts of compilations, deoptimizations and collections to standard error
+    #[arg(long)]
+    statistics: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum MaxTier {
+    /// Generate no machine code
+    Interpreter,
+    Baseline,
+    Optimizer,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Stress {
+    /// Compile at the first chance, on the main thread
+    Jit,
+    /// As `jit`, and force deoptimizations
+    Deopt,
+    /// Collect very often and verify the heap
+    Gc,
+}
+
+impl Arguments {
+    fn options(&self) -> Options {
+        Options {
+            max_tier: match self.max_tier {
+                MaxTier::Interpreter => Tier::Interpreter,
+                MaxTier::Baseline => Tier::Baseline,
+                MaxTier::Optimizer => Tier::Optimizer,
+            },
+            stress_jit: self.stress.contains(&Stress::Jit) || self.stress.contains(&Stress::Deopt),
+            stress_deopt: self.stress.contains(&Stress::Deopt),
+            stress_gc: self.stress.contains(&Stress::Gc),
+        }
+    }
+}
+
+/// The error is what to print.
+fn run(engine: &mut Engine, arguments: &Arguments) -> Result<(), String> {
+    for path in &arguments.script {
+        let source = std::fs::read_to_string(path)
+            .map_err(|cause| format!("smallblock: cannot read {}: {cause}", path.display()))?;
+        engine.run_script(&path.to_string_lossy(), source).map_err(report::render)?;
+    }
+    if let Some(code) = &arguments.code {
+        engine.run_script("[eval]", code).map_err(report::render)?;
+    }
+    engine.run_jobs().map_err(report::render)
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let mut engine = Engine::new(arguments.options());
+    engine.add_console(Box::new(std::io::stdout()), Box::new(std::io::stderr()));
+    let outcome = run(&mut engine, &arguments).inspect_err(|message| eprintln!("{message}"));
+    if arguments.statistics {
+        eprintln!("{:#?}", engine.statistics());
+    }
+    // The system frees the heap faster than its destructor would.
+    std::mem::forget(engine);
+    if outcome.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

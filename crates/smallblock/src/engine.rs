@@ -1,0 +1,91 @@
+//! One isolate with one global scope.
+
+use std::io::Write;
+use std::sync::Arc;
+
+use smallblock_bytecode::SourceFile;
+use smallblock_vm::gc::Tracer;
+use smallblock_vm::record::Payload;
+use smallblock_vm::{Completion, Counters, Options, Realm, Vm, error, promise, script};
+
+use crate::{Error, console};
+
+pub struct Engine {
+    vm: Box<Vm>,
+    realm: Realm,
+}
+
+/// What the pipeline and the collector have done so far.
+#[derive(Clone, Copy, Debug)]
+pub struct Statistics {
+    pub pipeline: Counters,
+    pub minor_collections: u64,
+    pub full_collections: u64,
+    /// The bytes that were live after the last collection.
+    pub live_bytes: usize,
+}
+
+/// Keeps the engine's realm alive.
+#[derive(Default)]
+struct Root(Option<Realm>);
+
+impl Payload for Root {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.0.inspect(|&realm| tracer.visit(realm));
+    }
+}
+
+impl Engine {
+    /// An engine whose scripts can reach nothing outside it.
+    pub fn new(options: Options) -> Self {
+        let mut vm = Vm::new(&smallblock_builtins::LIBRARY, None, options);
+        let realm = vm.enter(|vm| {
+            let realm = Realm::new(vm);
+            *vm.extension::<Root>().0.insert(realm)
+        });
+        Self { vm, realm }
+    }
+
+    /// Gives scripts `console` and `print`. `console.error` and `console.warn` write to `errors`.
+    pub fn add_console(&mut self, output: Box<dyn Write>, errors: Box<dyn Write>) {
+        self.vm.in_realm(self.realm, |vm| console::install(vm, output, errors));
+    }
+
+    /// Runs a classic script in the global scope. Errors refer to it by `name`.
+    pub fn run_script(&mut self, name: &str, source: impl Into<String>) -> Result<(), Error> {
+        let source = Arc::new(SourceFile { name: name.into(), text: source.into().into_bytes().into() });
+        self.attempt(|vm| script::run(vm, source).map(drop))
+    }
+
+    /// Runs promise jobs until there are none. A rejection that is still unhandled then is an error.
+    pub fn run_jobs(&mut self) -> Result<(), Error> {
+        self.attempt(|vm| {
+            promise::run_jobs(vm)?;
+            promise::take_unhandled_rejection(vm).map_or(Ok(()), |reason| Err(vm.throw(reason)))
+        })
+    }
+
+    pub fn statistics(&self) -> Statistics {
+        let heap = self.vm.heap.statistics();
+        Statistics {
+            pipeline: self.vm.counters,
+            minor_collections: heap.minor_collections,
+            full_collections: heap.full_collections,
+            live_bytes: heap.old_bytes,
+        }
+    }
+
+    /// Frees everything that is unreachable.
+    pub fn collect_garbage(&mut self) {
+        self.vm.enter(|vm| smallblock_vm::gc::collect(vm, smallblock_vm::gc::Collection::Full));
+    }
+
+    fn attempt(&mut self, work: impl FnOnce(&mut Vm) -> Completion<()>) -> Result<(), Error> {
+        self.vm.in_realm(self.realm, |vm| {
+            work(vm).map_err(|thrown| {
+                let value = vm.catch(thrown).unwrap_or(smallblock_vm::Value::UNDEFINED);
+                error::report(vm, value)
+            })
+        })
+    }
+}

@@ -1,0 +1,125 @@
+//! Handlers for `for...of`, destructuring and `for...in`.
+
+use smallblock_bytecode::opcode::{IteratorClose, Unary};
+
+use super::handlers::{Context, handlers};
+use crate::feedback::Types;
+use crate::iterator::IteratorRecord;
+use crate::key::PropertyKey;
+use crate::object::dictionary::Dictionary;
+use crate::object::{Array, Attributes, List, Object, exotic};
+use crate::record::Record;
+use crate::{Completion, Value, Vm};
+
+// Opening and stepping record `INT` for an array that is walked by index over dense elements, and otherwise `OTHER`.
+handlers! {
+    IteratorOpen(it, vm, at) => {
+        let record = IteratorRecord::open(vm, at.read(it.0.operand))?;
+        at.vector.record(it.0.feedback, if record.walks_array() { Types::INT } else { Types::OTHER });
+        Ok(record.0.into())
+    };
+    IteratorStep(it, vm, at) => step(vm, at, it.0);
+    IteratorClose(it, vm, at) => close(vm, at, it);
+    ForInOpen(it, vm, at) => ForIn::open(vm, at.read(it.0.operand)).map(Value::from);
+    ForInStep(it, vm, at) => ForIn::step(vm, record(at.read(it.0.operand)));
+}
+
+fn record(value: Value) -> Record {
+    value.cast().expect("bytecode keeps iteration records apart from other values")
+}
+
+#[inline(never)]
+fn step(vm: &mut Vm, at: Context, it: Unary) -> Completion {
+    let record = record(at.read(it.operand));
+    let walk = record.get(IteratorRecord::SUBJECT).cast::<Array>().zip(record.get(IteratorRecord::POSITION).as_int());
+    let is_dense =
+        walk.is_some_and(|(array, index)| index as u32 >= array.length() || array.element(index as usize).is_some());
+    at.vector.record(it.feedback, if is_dense { Types::INT } else { Types::OTHER });
+    Ok(IteratorRecord(record).step(vm)?.unwrap_or(Value::HOLE))
+}
+
+#[inline(never)]
+fn close(vm: &mut Vm, at: Context, it: IteratorClose) -> Completion {
+    match IteratorRecord(record(at.read(it.record))).close(vm) {
+        Err(thrown) if it.quiet != 0 => vm.catch(thrown),
+        outcome => outcome.map(|()| Value::UNDEFINED),
+    }
+}
+
+/// The fields of a `for...in` loop's record.
+pub struct ForIn;
+
+impl ForIn {
+    pub const OBJECT: usize = 0;
+    /// A record of raw keys.
+    pub const KEYS: usize = 1;
+    pub const POSITION: usize = 2;
+
+    #[inline(never)]
+    fn open(vm: &mut Vm, subject: Value) -> Completion<Record> {
+        let (object, keys) = if subject.is_nullish() {
+            (subject, Record::new(vm, &[]))
+        } else {
+            let object = subject.to_object(vm)?;
+            (object.into(), Self::keys(vm, object)?)
+        };
+        Ok(Record::new(vm, &[object, keys.into(), Value::int(0)]))
+    }
+
+    fn keys(vm: &mut Vm, object: Object) -> Completion<Record> {
+        let mut prototypes = std::iter::successors(object.direct_prototype(vm), |it| it.direct_prototype(vm));
+        let is_alone = !object.kind().is_proxy() && !prototypes.any(|prototype| may_have_enumerable(vm, prototype));
+        if is_alone && object.is_described_by_shape(vm) {
+            return Ok(object.shape_keys(vm));
+        }
+        let keys = if is_alone { object.enumerable_keys(vm)? } else { Self::keys_with_inherited(vm, object)? };
+        Ok(Record::new(vm, &keys))
+    }
+
+    /// A key is listed if its nearest holder has it enumerable.
+    fn keys_with_inherited(vm: &mut Vm, object: Object) -> Completion<List> {
+        let (mut keys, mut nearer, mut next) = (List::new(vm), List::new(vm), Some(object));
+        while let Some(holder) = next {
+            vm.poll()?;
+            'keys: for key in holder.enumerable_keys(vm)?.keys() {
+                for other in nearer.iter().filter_map(|other| other.as_object()) {
+                    if other.get_own(vm, key)?.is_some() {
+                        continue 'keys;
+                    }
+                }
+                keys.push_key(vm, key)?;
+            }
+            nearer.push(vm, holder)?;
+            next = holder.get_prototype(vm)?;
+        }
+        Ok(keys)
+    }
+
+    #[inline(never)]
+    fn step(vm: &mut Vm, state: Record) -> Completion {
+        let (keys, first) = (record(state.get(Self::KEYS)), state.get(Self::POSITION).as_int().unwrap_or(0) as usize);
+        let Some(object) = state.get(Self::OBJECT).as_object() else { return Ok(Value::HOLE) };
+        for position in first..keys.length() {
+            state.set(vm, Self::POSITION, (position + 1).into());
+            let key = PropertyKey::from_raw(keys.get(position));
+            let is_unchanged = vm.shapes[object.shape()].enumerable_keys == Some(keys);
+            if is_unchanged || object.kind().is_proxy() || object.has(vm, key)? {
+                return Ok(key.to_value(vm));
+            }
+        }
+        Ok(Value::HOLE)
+    }
+}
+
+fn may_have_enumerable(vm: &Vm, object: Object) -> bool {
+    let is_enumerable = |attributes: Attributes| attributes.contains(Attributes::ENUMERABLE);
+    let shape = &vm.shapes[object.shape()];
+    object.may_have_elements()
+        || exotic::of(object.kind()).is_some()
+        || match Dictionary::of(object) {
+            Some(dictionary) => {
+                dictionary.table().indices().any(|index| is_enumerable(dictionary.attributes_at(index)))
+            }
+            None => (0..shape.count).any(|index| is_enumerable(shape.property(index).1)),
+        }
+}
