@@ -15,6 +15,7 @@ mod error;
 mod function;
 mod generator;
 mod global;
+mod grouping;
 mod iterator;
 mod json;
 mod math;
@@ -46,16 +47,16 @@ static PENDING: Definition = Definition { base: Base::Object, prototype: None, p
 fn definition(intrinsic: Intrinsic) -> &'static Definition {
     match intrinsic {
         // Objects, functions and collections.
-        Intrinsic::Object => &PENDING,
-        Intrinsic::ObjectPrototype => &PENDING,
-        Intrinsic::Function => &PENDING,
-        Intrinsic::FunctionPrototype => &PENDING,
-        Intrinsic::Array => &PENDING,
-        Intrinsic::ArrayPrototype => &PENDING,
-        Intrinsic::Boolean => &PENDING,
-        Intrinsic::BooleanPrototype => &PENDING,
-        Intrinsic::Symbol => &PENDING,
-        Intrinsic::SymbolPrototype => &PENDING,
+        Intrinsic::Object => &object::CONSTRUCTOR,
+        Intrinsic::ObjectPrototype => &object::PROTOTYPE,
+        Intrinsic::Function => &function::CONSTRUCTOR,
+        Intrinsic::FunctionPrototype => &function::PROTOTYPE,
+        Intrinsic::Array => &array::CONSTRUCTOR,
+        Intrinsic::ArrayPrototype => &array::PROTOTYPE,
+        Intrinsic::Boolean => &boolean::CONSTRUCTOR,
+        Intrinsic::BooleanPrototype => &boolean::PROTOTYPE,
+        Intrinsic::Symbol => &symbol::CONSTRUCTOR,
+        Intrinsic::SymbolPrototype => &symbol::PROTOTYPE,
         Intrinsic::Map => &PENDING,
         Intrinsic::MapPrototype => &PENDING,
         Intrinsic::Set => &PENDING,
@@ -70,17 +71,17 @@ fn definition(intrinsic: Intrinsic) -> &'static Definition {
         Intrinsic::FinalizationRegistryPrototype => &PENDING,
         Intrinsic::Iterator => &PENDING,
         Intrinsic::IteratorPrototype => &PENDING,
-        Intrinsic::Global => &PENDING,
-        Intrinsic::Reflect => &PENDING,
-        Intrinsic::Proxy => &PENDING,
-        Intrinsic::ArrayIteratorPrototype => &PENDING,
+        Intrinsic::Global => &global::GLOBAL,
+        Intrinsic::Reflect => &reflect::REFLECT,
+        Intrinsic::Proxy => &proxy::CONSTRUCTOR,
+        Intrinsic::ArrayIteratorPrototype => &array::ITERATOR_PROTOTYPE,
         Intrinsic::MapIteratorPrototype => &PENDING,
         Intrinsic::SetIteratorPrototype => &PENDING,
         Intrinsic::IteratorHelperPrototype => &PENDING,
         Intrinsic::IteratorWrapperPrototype => &PENDING,
-        Intrinsic::ArrayValues => &PENDING,
-        Intrinsic::ArrayToString => &PENDING,
-        Intrinsic::ThrowTypeError => &PENDING,
+        Intrinsic::ArrayValues => &array::VALUES,
+        Intrinsic::ArrayToString => &array::TO_STRING,
+        Intrinsic::ThrowTypeError => &function::THROW_TYPE_ERROR,
         Intrinsic::MapEntries => &PENDING,
         Intrinsic::SetValues => &PENDING,
 

@@ -41,3 +41,22 @@ pub fn species_constructor(vm: &mut Vm, object: Object, default: smallblock_vm::
             .ok_or_else(|| error::type_error(vm, "object.constructor[Symbol.species] is not a constructor")),
     }
 }
+
+/// The name in the table row of the builtin that is running.
+pub fn method_name(call: Call) -> &'static str {
+    call.callee().as_native().map_or("", |native| native.name)
+}
+
+/// The first argument, for a function of `owner` that accepts only an object.
+#[inline]
+pub fn first_object(vm: &mut Vm, call: Call, owner: &str) -> Completion<Object> {
+    let message = || format!("{owner}.{} called on non-object", method_name(call));
+    call.arg(0).as_object().ok_or_else(|| error::type_error(vm, &message()))
+}
+
+/// A `TypeError` whose message shows `value` between two pieces of text.
+#[cold]
+pub fn complaint(vm: &mut Vm, before: &str, value: Value, after: &str) -> Throw {
+    let message = format!("{before}{}{after}", error::describe_bare(vm, value));
+    error::type_error(vm, &message)
+}

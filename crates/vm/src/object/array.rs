@@ -160,6 +160,19 @@ impl Array {
         Ok(())
     }
 
+    /// Appends the stored elements of `source` in `range`, holes included.
+    pub fn extend_from(self, vm: &mut Vm, source: Self, range: std::ops::Range<usize>) -> Completion<()> {
+        let start = self.length() as usize;
+        let end = start + range.len();
+        self.reserve(vm, end)?;
+        self.0.length.set(end as u32);
+        let values = source.stored()[range].as_ptr();
+        // SAFETY: both ranges are within their arrays' stored elements.
+        unsafe { std::ptr::copy(values, self.stored()[start..].as_mut_ptr(), end - start) };
+        gc::barrier_all(vm, self.0.header());
+        Ok(())
+    }
+
     /// Makes room for `needed` dense elements, with some to spare if it has to grow.
     #[inline]
     pub fn reserve(self, vm: &mut Vm, needed: usize) -> Completion<()> {

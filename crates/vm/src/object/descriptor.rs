@@ -1,7 +1,12 @@
 //! Property attributes and descriptors.
 
+use super::Object;
+use crate::cell::Kind;
+use crate::key::PropertyKey;
+use crate::realm::{Intrinsic, Layout};
 use crate::record::Accessor;
-use crate::{Value, Vm, operators};
+use crate::string::names;
+use crate::{Completion, Value, Vm, error, operators};
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -56,12 +61,25 @@ impl Property {
 
     /// The value, or what the getter returns for `receiver`.
     #[inline]
-    pub fn read(self, vm: &mut Vm, receiver: Value) -> crate::Completion {
+    pub fn read(self, vm: &mut Vm, receiver: Value) -> Completion {
         match self.accessor().map(Accessor::getter) {
             None => Ok(self.value),
             Some(Value::UNDEFINED) => Ok(Value::UNDEFINED),
             Some(getter) => getter.call(vm, receiver, &[]),
         }
+    }
+
+    /// What `Object.getOwnPropertyDescriptor` returns.
+    pub fn to_object(self, vm: &mut Vm) -> Object {
+        let (layout, first, second) = match self.accessor() {
+            Some(it) => (Layout::AccessorDescriptor, (names::get(), it.getter()), (names::set(), it.setter())),
+            None => {
+                (Layout::DataDescriptor, (names::value(), self.value), (names::writable(), self.is_writable().into()))
+            }
+        };
+        let keys = || [first.0, second.0, names::enumerable(), names::configurable()].map(|it| (it, Attributes::DEFAULT));
+        let shape = vm.realm().shape_with(vm, layout, Kind::Object, Intrinsic::ObjectPrototype, keys);
+        Object::with_shape(vm, shape, &[first.1, second.1, self.is_enumerable().into(), self.is_configurable().into()])
     }
 }
 
@@ -95,6 +113,48 @@ impl Descriptor {
     #[inline]
     pub fn data(value: impl Into<Value>, attributes: Attributes) -> Self {
         Property::new(value, attributes).into()
+    }
+
+    /// <https://tc39.es/ecma262/#sec-topropertydescriptor>
+    pub fn from_value(vm: &mut Vm, value: Value) -> Completion<Self> {
+        let Some(object) = value.as_object() else {
+            return Err(invalid_part(vm, "Property description must be an object", value));
+        };
+        let read = |vm: &mut Vm, key: PropertyKey| object.has(vm, key)?.then(|| object.get(vm, key)).transpose();
+        let function = |vm: &mut Vm, key, complaint| match read(vm, key)? {
+            Some(other) if !other.is_callable() && !other.is_undefined() => Err(invalid_part(vm, complaint, other)),
+            function => Ok(function),
+        };
+        let descriptor = Self {
+            enumerable: read(vm, names::enumerable())?.map(Value::to_boolean),
+            configurable: read(vm, names::configurable())?.map(Value::to_boolean),
+            value: read(vm, names::value())?,
+            writable: read(vm, names::writable())?.map(Value::to_boolean),
+            get: function(vm, names::get(), "Getter must be a function")?,
+            set: function(vm, names::set(), "Setter must be a function")?,
+        };
+        if descriptor.is_accessor() && descriptor.is_data() {
+            let message = "Invalid property descriptor. Cannot both specify accessors and a value or writable attribute";
+            return Err(error::type_error(vm, message));
+        }
+        Ok(descriptor)
+    }
+
+    /// <https://tc39.es/ecma262/#sec-frompropertydescriptor>
+    pub fn to_object(&self, vm: &mut Vm) -> Completion<Object> {
+        let object = Object::plain(vm);
+        let parts = [
+            (names::value(), self.value),
+            (names::writable(), self.writable.map(Value::from)),
+            (names::get(), self.get),
+            (names::set(), self.set),
+            (names::enumerable(), self.enumerable.map(Value::from)),
+            (names::configurable(), self.configurable.map(Value::from)),
+        ];
+        for (key, part) in parts {
+            part.map_or(Ok(()), |part| object.create(vm, key, part))?;
+        }
+        Ok(object)
     }
 
     pub fn is_accessor(&self) -> bool {
@@ -142,4 +202,10 @@ impl Descriptor {
         attributes.set(Attributes::WRITABLE, self.writable.or(old.writable) == Some(true));
         Property::new(self.value.or(old.value).unwrap_or(Value::UNDEFINED), attributes)
     }
+}
+
+#[cold]
+fn invalid_part(vm: &mut Vm, complaint: &str, part: Value) -> crate::Throw {
+    let message = format!("{complaint}: {}", error::describe_bare(vm, part));
+    error::type_error(vm, &message)
 }

@@ -50,6 +50,12 @@ pub fn is_extensible(object: Object) -> bool {
     !object.0.header.has(Object::NOT_EXTENSIBLE)
 }
 
+/// Whether the object was frozen in one step. It may also have become frozen property by property.
+#[inline]
+pub fn was_frozen(object: Object) -> bool {
+    object.0.header.has(Object::FROZEN)
+}
+
 #[inline]
 fn dense_index(object: Object, key: PropertyKey) -> Option<usize> {
     key.as_index().filter(|_| !object.0.header.has(Object::SPARSE)).map(|index| index as usize)

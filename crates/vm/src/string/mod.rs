@@ -243,6 +243,28 @@ impl JsString {
         Ok(rope)
     }
 
+    /// The parts with `separator` between them, given the total length, which is valid, and whether any is wide.
+    pub fn join(vm: &mut Vm, parts: impl Iterator<Item = Self>, separator: Self, length: usize, is_wide: bool) -> Self {
+        fn fill<T: chars::Unit>(out: &mut [T], parts: impl Iterator<Item = JsString>, separator: JsString) {
+            let mut end = 0;
+            let mut append = |part: JsString| {
+                part.copy_to(&mut out[end..end + part.len()]);
+                end += part.len();
+            };
+            for (index, part) in parts.enumerate() {
+                if index > 0 && !separator.is_empty() {
+                    append(separator);
+                }
+                append(part);
+            }
+        }
+        match length {
+            0 => Self::empty(),
+            _ if is_wide => Self::build::<u16>(vm, length, |out| fill(out, parts, separator)),
+            _ => Self::build::<u8>(vm, length, |out| fill(out, parts, separator)),
+        }
+    }
+
     #[inline]
     pub fn check_length(vm: &mut Vm, length: usize) -> Completion<()> {
         if length > Self::MAX_LENGTH { Err(error::range_error(vm, "Invalid string length")) } else { Ok(()) }

@@ -76,6 +76,19 @@ macro_rules! names {
 
 // Each is ASCII, longer than one character, and not an array index.
 names! {
+    arguments_tag = "[object Arguments]",
+    array_tag = "[object Array]",
+    boolean_tag = "[object Boolean]",
+    date_tag = "[object Date]",
+    error_tag = "[object Error]",
+    function_tag = "[object Function]",
+    null_tag = "[object Null]",
+    number_tag = "[object Number]",
+    object_tag = "[object Object]",
+    regexp_tag = "[object RegExp]",
+    string_tag = "[object String]",
+    undefined_tag = "[object Undefined]",
+    bound = "bound ",
     proto = "__proto__",
     add = "add",
     anonymous = "anonymous",

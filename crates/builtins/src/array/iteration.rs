@@ -1,0 +1,93 @@
+//! Array iterators. <https://tc39.es/ecma262/#sec-array-iterator-objects>
+
+use smallblock_vm::library::{Base, Builtin, Definition, Native, native_method, to_string_tag};
+use smallblock_vm::typed_array::TypedArray;
+use smallblock_vm::{Array, Call, Completion, Intrinsic, Kind, Object, Value, Vm, iterator};
+
+use super::like;
+use crate::receiver;
+
+pub static VALUES: Definition = Definition {
+    base: Base::Function(
+        Native::new("values", 0, |vm, call| iterate(vm, call, Yields::Values)).known_as(Builtin::ArrayValues),
+    ),
+    prototype: Some(Intrinsic::FunctionPrototype),
+    properties: &[],
+};
+
+pub static ITERATOR_PROTOTYPE: Definition = Definition {
+    base: Base::Object,
+    prototype: Some(Intrinsic::IteratorPrototype),
+    properties: &[&[
+        native_method(Native { step: Some(step), ..Native::new("next", 0, next) }).known_as(Builtin::ArrayIteratorNext),
+        to_string_tag("Array Iterator"),
+    ]],
+};
+
+/// What an iterator over an array or a collection produces.
+#[derive(Clone, Copy)]
+pub enum Yields {
+    Keys,
+    Values,
+    Entries,
+}
+
+impl Yields {
+    #[inline]
+    pub fn to_field(self) -> Value {
+        Value::int(self as i32)
+    }
+
+    #[inline]
+    pub fn from_field(field: Value) -> Self {
+        [Self::Keys, Self::Values].into_iter().find(|it| it.to_field() == field).unwrap_or(Self::Entries)
+    }
+
+    #[inline]
+    pub fn select(self, vm: &mut Vm, key: Value, value: Value) -> Value {
+        match self {
+            Self::Keys => key,
+            Self::Values => value,
+            Self::Entries => Array::from_values(vm, &[key, value]).into(),
+        }
+    }
+}
+
+/// `undefined` once the iterator is done.
+const SUBJECT: usize = 0;
+const INDEX: usize = 1;
+const YIELDS: usize = 2;
+
+/// <https://tc39.es/ecma262/#sec-createarrayiterator>
+pub fn iterate(vm: &mut Vm, call: Call, yields: Yields) -> Completion {
+    let subject = like::this_object(vm, call)?;
+    let iterator = Object::instance(vm, Kind::ArrayIterator, Intrinsic::ArrayIteratorPrototype);
+    iterator.set_field(vm, SUBJECT, subject.into());
+    iterator.set_field(vm, INDEX, Value::int(0));
+    iterator.set_field(vm, YIELDS, yields.to_field());
+    Ok(iterator.into())
+}
+
+/// <https://tc39.es/ecma262/#sec-%arrayiteratorprototype%.next>
+fn next(vm: &mut Vm, call: Call) -> Completion {
+    step(vm, call.this()).map(|step| iterator::step_result(vm, step))
+}
+
+fn step(vm: &mut Vm, this: Value) -> Completion<Option<Value>> {
+    let iterator = receiver::of_kind(vm, this, Kind::ArrayIterator, "Array Iterator.prototype.next")?;
+    let Some(subject) = iterator.field(SUBJECT).as_object() else { return Ok(None) };
+    let index = iterator.field(INDEX).to_length(vm)?;
+    let length = match subject.cast::<TypedArray>() {
+        Some(view) => view.length() as u64,
+        None => subject.array_like_length(vm)?,
+    };
+    if index >= length {
+        iterator.set_field(vm, SUBJECT, Value::UNDEFINED);
+        return Ok(None);
+    }
+    iterator.set_field(vm, INDEX, (index + 1).into());
+    match Yields::from_field(iterator.field(YIELDS)) {
+        Yields::Keys => Ok(Some(index.into())),
+        yields => subject.get_index(vm, index).map(|value| Some(yields.select(vm, index.into(), value))),
+    }
+}

@@ -1,0 +1,95 @@
+//! Methods that look for one element.
+
+use std::ops::Range;
+
+use smallblock_vm::{Array, Call, Completion, Kind, Value, Vm, operators};
+
+use super::like::ArrayLike;
+
+/// The index that `at` and `with` mean, if it is in range.
+pub fn relative_index(vm: &mut Vm, index: Value, length: u64) -> Completion<Option<u64>> {
+    let index = index.to_integer(vm)? as i64;
+    Ok(if index < 0 { length.checked_sub(index.unsigned_abs()) } else { Some(index as u64).filter(|&it| it < length) })
+}
+
+/// <https://tc39.es/ecma262/#sec-array.prototype.at>
+pub fn at(vm: &mut Vm, call: Call, this: ArrayLike) -> Completion {
+    relative_index(vm, call.arg(0), this.length)?.map_or(Ok(Value::UNDEFINED), |index| this.get(vm, index))
+}
+
+/// The first or last stored element in `range` that is strictly equal to `wanted`.
+#[inline(always)]
+fn scan<const BACKWARD: bool>(vm: &mut Vm, elements: Array, mut range: Range<usize>, wanted: Value) -> Option<usize> {
+    fn position<const BACKWARD: bool>(values: &[Value], matches: impl Fn(&Value) -> bool) -> Option<usize> {
+        if BACKWARD { values.iter().rposition(matches) } else { values.iter().position(matches) }
+    }
+    if matches!(wanted.kind(), Some(Kind::String | Kind::BigInt)) {
+        let matches = |&index: &usize| {
+            elements.element(index).is_some_and(|element| match wanted.as_string().zip(element.as_string()) {
+                Some((wanted, element)) => wanted.equals(vm, element),
+                None => element.kind() == Some(Kind::BigInt) && operators::strict_equals(vm, wanted, element),
+            })
+        };
+        return if BACKWARD { range.rfind(matches) } else { range.find(matches) };
+    }
+    let values = &elements.dense(vm)[range.clone()];
+    let offset = match wanted.as_number() {
+        Some(number) => position::<BACKWARD>(values, |value| value.as_number() == Some(number)),
+        None => position::<BACKWARD>(values, |&value| value == wanted),
+    };
+    offset.map(|offset| range.start + offset)
+}
+
+#[inline(always)]
+fn search<const BACKWARD: bool>(vm: &mut Vm, this: ArrayLike, mut range: Range<u64>, wanted: Value) -> Completion {
+    if let Some(elements) = this.readable(vm) {
+        let found = scan::<BACKWARD>(vm, elements, range.start as usize..range.end as usize, wanted);
+        return Ok(found.map_or(Value::int(-1), Value::from));
+    }
+    // Even a typed array's search skips the indices that it has lost.
+    let this = ArrayLike { has_holes: true, ..this };
+    while let Some(index) = if BACKWARD { range.next_back() } else { range.next() } {
+        if this.find(vm, index)?.is_some_and(|element| operators::strict_equals(vm, wanted, element)) {
+            return Ok(index.into());
+        }
+    }
+    Ok(Value::int(-1))
+}
+
+/// <https://tc39.es/ecma262/#sec-array.prototype.indexof>
+pub fn index_of(vm: &mut Vm, call: Call, this: ArrayLike) -> Completion {
+    if this.length == 0 {
+        return Ok(Value::int(-1));
+    }
+    let start = call.arg(1).to_relative_index(vm, this.length, 0)?;
+    search::<false>(vm, this, start..this.length, call.arg(0))
+}
+
+/// <https://tc39.es/ecma262/#sec-array.prototype.lastindexof>
+pub fn last_index_of(vm: &mut Vm, call: Call, this: ArrayLike) -> Completion {
+    if this.length == 0 {
+        return Ok(Value::int(-1));
+    }
+    let last = call.args().get(1).map_or(Ok(-1.0), |last| last.to_integer(vm))?;
+    let end = if last < 0.0 { this.length as f64 + last + 1.0 } else { last + 1.0 };
+    search::<true>(vm, this, 0..this.length.min(end as u64), call.arg(0))
+}
+
+/// <https://tc39.es/ecma262/#sec-array.prototype.includes>
+pub fn includes(vm: &mut Vm, call: Call, this: ArrayLike) -> Completion {
+    if this.length == 0 {
+        return Ok(Value::FALSE);
+    }
+    let (wanted, start) = (call.arg(0), call.arg(1).to_relative_index(vm, this.length, 0)?);
+    let differs_from_index_of = wanted.is_undefined() || wanted.as_number().is_some_and(f64::is_nan);
+    if let Some(elements) = this.readable(vm).filter(|_| !differs_from_index_of) {
+        return Ok(scan::<false>(vm, elements, start as usize..this.length as usize, wanted).is_some().into());
+    }
+    for index in start..this.length {
+        let element = this.get(vm, index)?;
+        if operators::same_value_zero(vm, wanted, element) {
+            return Ok(Value::TRUE);
+        }
+    }
+    Ok(Value::FALSE)
+}
