@@ -108,9 +108,10 @@ impl Trap {
             Some(accessor) if is_write && accessor.setter().is_undefined() => {
                 ("non-configurable accessor", "and does not have a setter function")
             }
-            Some(accessor) if !is_write && accessor.getter().is_undefined() && !value.is_undefined() => {
-                ("non-configurable accessor", "and does not have a getter function, but the trap did not return 'undefined'")
-            }
+            Some(accessor) if !is_write && accessor.getter().is_undefined() && !value.is_undefined() => (
+                "non-configurable accessor",
+                "and does not have a getter function, but the trap did not return 'undefined'",
+            ),
             None if !property.is_writable() && !operators::same_value(vm, value, property.value) => (
                 "read-only and non-configurable data",
                 if is_write { "with a different value" } else { "but the proxy did not return its actual value" },

@@ -55,7 +55,9 @@ pub fn some(vm: &mut Vm, call: Call, this: ArrayLike) -> Completion {
 pub fn map(vm: &mut Vm, call: Call, this: ArrayLike) -> Completion {
     receiver::callable(vm, call.arg(0))?;
     let mapped = like::species_create(vm, this.object, this.length)?;
-    visit(vm, call, this, 0..this.length, |vm, it| like::create_element(vm, mapped, it.index, it.result).map(|()| false))?;
+    visit(vm, call, this, 0..this.length, |vm, it| {
+        like::create_element(vm, mapped, it.index, it.result).map(|()| false)
+    })?;
     Ok(mapped.into())
 }
 
@@ -74,7 +76,12 @@ pub fn filter(vm: &mut Vm, call: Call, this: ArrayLike) -> Completion {
 }
 
 /// <https://tc39.es/ecma262/#sec-findviapredicate>
-fn find_among(vm: &mut Vm, call: Call, this: ArrayLike, indices: impl Iterator<Item = u64>) -> Completion<Option<Visit>> {
+fn find_among(
+    vm: &mut Vm,
+    call: Call,
+    this: ArrayLike,
+    indices: impl Iterator<Item = u64>,
+) -> Completion<Option<Visit>> {
     visit(vm, call, ArrayLike { has_holes: false, ..this }, indices, |_, it| Ok(it.result.to_boolean()))
 }
 

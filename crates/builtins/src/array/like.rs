@@ -187,7 +187,9 @@ pub fn species(vm: &mut Vm, original: Object) -> Completion<Option<Value>> {
     let realm = vm.realm();
     let is_untouched = original.kind() == Kind::Array
         && original.shape() == realm.instance_shape(vm, Kind::Array, Intrinsic::ArrayPrototype)
-        && [Intrinsic::ArrayPrototype, Intrinsic::Array].iter().all(|&it| realm.existing(it).is_none_or(Object::is_unaltered));
+        && [Intrinsic::ArrayPrototype, Intrinsic::Array]
+            .iter()
+            .all(|&it| realm.existing(it).is_none_or(Object::is_unaltered));
     if is_untouched { Ok(None) } else { look_up_species(vm, original) }
 }
 

@@ -14,8 +14,9 @@ pub fn push(vm: &mut Vm, call: Call, this: ArrayLike) -> Completion {
         call.args().iter().try_for_each(|&value| array.push(vm, value))?;
     } else if this.length + count > MAX_SAFE_INTEGER {
         let length = this.length;
-        let message =
-            format!("Pushing {count} elements on an array-like of length {length} is disallowed, as the total surpasses 2**53-1");
+        let message = format!(
+            "Pushing {count} elements on an array-like of length {length} is disallowed, as the total surpasses 2**53-1"
+        );
         return Err(error::type_error(vm, &message));
     } else {
         replace(vm, this, this.length, 0, call.args())?;

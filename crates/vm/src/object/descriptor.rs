@@ -77,7 +77,8 @@ impl Property {
                 (Layout::DataDescriptor, (names::value(), self.value), (names::writable(), self.is_writable().into()))
             }
         };
-        let keys = || [first.0, second.0, names::enumerable(), names::configurable()].map(|it| (it, Attributes::DEFAULT));
+        let keys =
+            || [first.0, second.0, names::enumerable(), names::configurable()].map(|it| (it, Attributes::DEFAULT));
         let shape = vm.realm().shape_with(vm, layout, Kind::Object, Intrinsic::ObjectPrototype, keys);
         Object::with_shape(vm, shape, &[first.1, second.1, self.is_enumerable().into(), self.is_configurable().into()])
     }
@@ -134,7 +135,8 @@ impl Descriptor {
             set: function(vm, names::set(), "Setter must be a function")?,
         };
         if descriptor.is_accessor() && descriptor.is_data() {
-            let message = "Invalid property descriptor. Cannot both specify accessors and a value or writable attribute";
+            let message =
+                "Invalid property descriptor. Cannot both specify accessors and a value or writable attribute";
             return Err(error::type_error(vm, message));
         }
         Ok(descriptor)
