@@ -12,6 +12,7 @@ mod data_view;
 mod date;
 mod disposable;
 mod error;
+mod eval;
 mod function;
 mod generator;
 mod global;
@@ -107,24 +108,24 @@ fn definition(intrinsic: Intrinsic) -> &'static Definition {
         Intrinsic::DateToUtcString => &PENDING,
 
         // Errors, control flow and binary data.
-        Intrinsic::Error => &PENDING,
-        Intrinsic::ErrorPrototype => &PENDING,
-        Intrinsic::EvalError => &PENDING,
-        Intrinsic::EvalErrorPrototype => &PENDING,
-        Intrinsic::RangeError => &PENDING,
-        Intrinsic::RangeErrorPrototype => &PENDING,
-        Intrinsic::ReferenceError => &PENDING,
-        Intrinsic::ReferenceErrorPrototype => &PENDING,
-        Intrinsic::SyntaxError => &PENDING,
-        Intrinsic::SyntaxErrorPrototype => &PENDING,
-        Intrinsic::TypeError => &PENDING,
-        Intrinsic::TypeErrorPrototype => &PENDING,
-        Intrinsic::UriError => &PENDING,
-        Intrinsic::UriErrorPrototype => &PENDING,
-        Intrinsic::AggregateError => &PENDING,
-        Intrinsic::AggregateErrorPrototype => &PENDING,
-        Intrinsic::SuppressedError => &PENDING,
-        Intrinsic::SuppressedErrorPrototype => &PENDING,
+        Intrinsic::Error => &error::CONSTRUCTOR,
+        Intrinsic::ErrorPrototype => &error::PROTOTYPE,
+        Intrinsic::EvalError => &error::EVAL.constructor,
+        Intrinsic::EvalErrorPrototype => &error::EVAL.prototype,
+        Intrinsic::RangeError => &error::RANGE.constructor,
+        Intrinsic::RangeErrorPrototype => &error::RANGE.prototype,
+        Intrinsic::ReferenceError => &error::REFERENCE.constructor,
+        Intrinsic::ReferenceErrorPrototype => &error::REFERENCE.prototype,
+        Intrinsic::SyntaxError => &error::SYNTAX.constructor,
+        Intrinsic::SyntaxErrorPrototype => &error::SYNTAX.prototype,
+        Intrinsic::TypeError => &error::TYPE.constructor,
+        Intrinsic::TypeErrorPrototype => &error::TYPE.prototype,
+        Intrinsic::UriError => &error::URI.constructor,
+        Intrinsic::UriErrorPrototype => &error::URI.prototype,
+        Intrinsic::AggregateError => &error::AGGREGATE.constructor,
+        Intrinsic::AggregateErrorPrototype => &error::AGGREGATE.prototype,
+        Intrinsic::SuppressedError => &error::SUPPRESSED.constructor,
+        Intrinsic::SuppressedErrorPrototype => &error::SUPPRESSED.prototype,
         Intrinsic::Promise => &PENDING,
         Intrinsic::PromisePrototype => &PENDING,
         Intrinsic::GeneratorFunction => &PENDING,
@@ -174,12 +175,12 @@ fn definition(intrinsic: Intrinsic) -> &'static Definition {
         Intrinsic::AsyncGeneratorPrototype => &PENDING,
         Intrinsic::AsyncIteratorPrototype => &PENDING,
         Intrinsic::AsyncFromSyncIteratorPrototype => &PENDING,
-        Intrinsic::CallSitePrototype => &PENDING,
-        Intrinsic::Eval => &PENDING,
+        Intrinsic::CallSitePrototype => &error::CALL_SITE_PROTOTYPE,
+        Intrinsic::Eval => &eval::FUNCTION,
         Intrinsic::TypedArrayValues => &PENDING,
         Intrinsic::DisposableStackDispose => &PENDING,
         Intrinsic::AsyncDisposableStackDispose => &PENDING,
-        Intrinsic::ErrorStackGetter => &PENDING,
-        Intrinsic::ErrorStackSetter => &PENDING,
+        Intrinsic::ErrorStackGetter => &error::STACK_GETTER,
+        Intrinsic::ErrorStackSetter => &error::STACK_SETTER,
     }
 }

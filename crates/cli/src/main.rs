@@ -31,6 +31,10 @@ struct Arguments {
     /// On exit, print counts of compilations, deoptimizations and collections to standard error
     #[arg(long)]
     statistics: bool,
+
+    /// Be a host for the test262 suite: define `$262`, and ignore unhandled rejections
+    #[arg(long)]
+    test262: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -83,6 +87,9 @@ fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let mut engine = Engine::new(arguments.options());
     engine.add_console(Box::new(std::io::stdout()), Box::new(std::io::stderr()));
+    if arguments.test262 {
+        engine.add_test262_host();
+    }
     let outcome = run(&mut engine, &arguments).inspect_err(|message| eprintln!("{message}"));
     if arguments.statistics {
         eprintln!("{:#?}", engine.statistics());

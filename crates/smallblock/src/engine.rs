@@ -8,11 +8,12 @@ use smallblock_vm::gc::Tracer;
 use smallblock_vm::record::Payload;
 use smallblock_vm::{Completion, Counters, Options, Realm, Vm, error, promise, script};
 
-use crate::{Error, console};
+use crate::{Error, console, test262};
 
 pub struct Engine {
     vm: Box<Vm>,
     realm: Realm,
+    reports_rejections: bool,
 }
 
 /// What the pipeline and the collector have done so far.
@@ -43,12 +44,18 @@ impl Engine {
             let realm = Realm::new(vm);
             *vm.extension::<Root>().0.insert(realm)
         });
-        Self { vm, realm }
+        Self { vm, realm, reports_rejections: true }
     }
 
     /// Gives scripts `console` and `print`. `console.error` and `console.warn` write to `errors`.
     pub fn add_console(&mut self, output: Box<dyn Write>, errors: Box<dyn Write>) {
         self.vm.in_realm(self.realm, |vm| console::install(vm, output, errors));
+    }
+
+    /// Makes the engine a host for the test262 suite: scripts get `$262`, and may leave rejections unhandled.
+    pub fn add_test262_host(&mut self) {
+        self.reports_rejections = false;
+        self.vm.in_realm(self.realm, test262::install);
     }
 
     /// Runs a classic script in the global scope. Errors refer to it by `name`.
@@ -59,9 +66,12 @@ impl Engine {
 
     /// Runs promise jobs until there are none. A rejection that is still unhandled then is an error.
     pub fn run_jobs(&mut self) -> Result<(), Error> {
+        let reports_rejections = self.reports_rejections;
         self.attempt(|vm| {
             promise::run_jobs(vm)?;
-            promise::take_unhandled_rejection(vm).map_or(Ok(()), |reason| Err(vm.throw(reason)))
+            promise::take_unhandled_rejection(vm)
+                .filter(|_| reports_rejections)
+                .map_or(Ok(()), |reason| Err(vm.throw(reason)))
         })
     }
 

@@ -10,6 +10,7 @@
 
 mod console;
 mod engine;
+mod test262;
 
 pub use engine::{Engine, Statistics};
 pub use smallblock_vm::error::{Location, Report as Error};

@@ -50,7 +50,7 @@ handlers! {
     };
 
     Throw(it, vm, at) => {
-        error::note_throw(vm, at.data, Offset(at.offset));
+        error::note_throw(vm, at.data, Offset(at.offset), at.read(it.value));
         Err(vm.throw(at.read(it.value)))
     };
     Catch(_, vm, _) => vm.catch(vm.pending_throw());

@@ -1,0 +1,46 @@
+//! `$262`, through which the conformance suite reaches the host.
+//! <https://github.com/tc39/test262/blob/main/INTERPRETING.md>
+
+use smallblock_vm::gc::{self, Collection};
+use smallblock_vm::library::{self, Content, Declaration, link, method, property};
+use smallblock_vm::{Attributes, Call, Completion, Intrinsic, Object, PropertyKey, Realm, Value, Vm, script};
+
+const GLOBALS: &[Declaration] = &[property("$262", Content::Computed(host), Attributes::HIDDEN)];
+
+const HOST: &[Declaration] = &[
+    method("createRealm", 0, create_realm),
+    method("evalScript", 1, eval_script),
+    method("gc", 0, collect),
+    link("global", Intrinsic::Global),
+];
+
+pub fn install(vm: &mut Vm) {
+    let global = vm.intrinsic(Intrinsic::Global);
+    library::declare(vm, global, &[GLOBALS]);
+}
+
+fn host(vm: &mut Vm) -> Value {
+    let host = Object::plain(vm);
+    library::declare(vm, host, &[HOST]);
+    host.into()
+}
+
+fn create_realm(vm: &mut Vm, _call: Call) -> Completion {
+    let realm = Realm::new(vm);
+    vm.in_realm(realm, |vm| {
+        install(vm);
+        let key = PropertyKey::named(vm, "$262");
+        vm.intrinsic(Intrinsic::Global).get(vm, key)
+    })
+}
+
+fn eval_script(vm: &mut Vm, call: Call) -> Completion {
+    let text = call.arg(0).to_js_string(vm)?;
+    let source = script::anonymous_source(vm, text);
+    script::run(vm, source)
+}
+
+fn collect(vm: &mut Vm, _call: Call) -> Completion {
+    gc::collect(vm, Collection::Full);
+    Ok(Value::UNDEFINED)
+}

@@ -1,0 +1,75 @@
+//! What the host is told of a value that no script caught.
+
+use std::sync::Arc;
+
+use smallblock_bytecode::{FunctionInfo, Offset};
+
+use super::description::{constructor_name, describe_bare, inherited_text};
+use super::source::{Location, Position};
+use super::stack::{Site, Trace};
+use crate::cell::{Gc, Kind};
+use crate::function::FunctionData;
+use crate::record::Payload;
+use crate::string::names;
+use crate::{Value, Vm};
+
+/// An uncaught exception, a syntax error or an unhandled rejection.
+#[derive(Debug)]
+pub struct Report {
+    /// The class and the message, such as `TypeError: f is not a function`.
+    pub summary: String,
+    /// Where an error was made or found, or where any other value was thrown.
+    pub location: Option<Location>,
+    /// The calls that led there, innermost first, as `name (file:line:column)`.
+    pub frames: Vec<String>,
+}
+
+impl std::fmt::Display for Report {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(&self.summary)?;
+        self.frames.iter().try_for_each(|frame| write!(out, "\n    at {frame}"))
+    }
+}
+
+impl std::error::Error for Report {}
+
+/// The last `throw` statement, and the bits of what it threw. They are only compared, so they keep nothing alive.
+#[derive(Default)]
+struct LastThrow(Option<(Arc<FunctionInfo>, Offset, u64)>);
+
+impl Payload for LastThrow {}
+
+/// Remembers where a value was thrown, unless it is an error, which has a trace of its own.
+pub(crate) fn note_throw(vm: &mut Vm, data: Gc<FunctionData>, offset: Offset, value: Value) {
+    if value.kind() != Some(Kind::Error) {
+        vm.extension::<LastThrow>().0 = data.info.clone().map(|info| (info, offset, value.bits()));
+    }
+}
+
+fn throw_position(vm: &mut Vm, value: Value) -> Option<Position> {
+    let (info, offset, _) = vm.extension::<LastThrow>().0.as_ref().filter(|last| last.2 == value.bits())?;
+    Some(Position { source: info.source.clone(), offset: info.compiled()?.positions.position_at(*offset)? })
+}
+
+/// Runs no script.
+pub fn report(vm: &mut Vm, value: Value) -> Report {
+    let trace = value.as_object().and_then(|object| Trace::of(vm, object));
+    let sites = || trace.into_iter().flat_map(Trace::sites);
+    let position = trace.and_then(Trace::origin).or_else(|| sites().find_map(Site::position));
+    Report {
+        summary: summary(vm, value),
+        location: position.or_else(|| throw_position(vm, value)).map(|position| position.location(vm)),
+        frames: sites().map(|site| site.format(vm)).collect(),
+    }
+}
+
+/// Any object with a message is shown as an error is. A subclass without a `name` of its own goes by its constructor's.
+fn summary(vm: &mut Vm, value: Value) -> String {
+    let Some(object) = value.as_object() else { return describe_bare(vm, value) };
+    let name = inherited_text(vm, object, names::name()).filter(|name| name != "Error");
+    match (name.or_else(|| constructor_name(vm, object)), inherited_text(vm, object, names::message())) {
+        (Some(name), Some(message)) => format!("{name}: {message}"),
+        (Some(name), None) if !value.is_callable() && name != "Object" => name,
+        _ => describe_bare(vm, value),
+    }
+}

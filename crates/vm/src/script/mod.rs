@@ -1,0 +1,93 @@
+//! Compiles and runs scripts and evaluated strings. An evaluated string's source has an empty name.
+
+mod cache;
+
+use std::sync::Arc;
+
+use cache::Goal;
+use smallblock_bytecode::{CompileError, EvalScope, FunctionInfo, SourceFile};
+
+use crate::error::source::Position;
+use crate::function::{self, FunctionData};
+use crate::object::own;
+use crate::{Call, Completion, Function, Intrinsic, JsString, Throw, Value, Vm, error};
+
+pub fn compile_error(vm: &mut Vm, source: &Arc<SourceFile>, error: CompileError) -> Throw {
+    let CompileError::Syntax { message, span } = error else { return error::stack_overflow(vm) };
+    let error = error::new(vm, Intrinsic::SyntaxErrorPrototype, &message);
+    error::stack::set_origin(vm, error, Position { source: source.clone(), offset: span.start });
+    vm.throw(error.into())
+}
+
+/// A closure of the current realm.
+pub(crate) fn instantiate(vm: &mut Vm, info: Arc<FunctionInfo>, environment: Value) -> Function {
+    let data = FunctionData::new(vm, info);
+    Function::new(vm, data, environment)
+}
+
+fn closure(vm: &mut Vm, source: Arc<SourceFile>, goal: Goal, environment: Value) -> Completion<Function> {
+    let info = cache::compile(vm, &source, goal).map_err(|error| compile_error(vm, &source, error))?;
+    Ok(instantiate(vm, info, environment))
+}
+
+/// Runs a classic script, and returns its completion value.
+pub fn run(vm: &mut Vm, source: Arc<SourceFile>) -> Completion {
+    let (function, global) = (closure(vm, source, Goal::Script, Value::UNDEFINED)?, vm.intrinsic(Intrinsic::Global));
+    function.value().call(vm, global.into(), &[])
+}
+
+/// A source without a name.
+pub fn anonymous_source(vm: &mut Vm, text: JsString) -> Arc<SourceFile> {
+    Arc::new(SourceFile { name: "".into(), text: text.flat(vm).chars().to_wtf8().into() })
+}
+
+/// <https://tc39.es/ecma262/#sec-performeval>
+fn evaluate(vm: &mut Vm, code: Value, environment: Value, scope: Option<Arc<EvalScope>>) -> Completion {
+    let Some(text) = code.as_string() else { return Ok(code) };
+    let source = anonymous_source(vm, text);
+    closure(vm, source, Goal::Eval(scope), environment)?.value().call(vm, Value::UNDEFINED, &[])
+}
+
+/// `Runtime::DirectEval`.
+pub(crate) fn direct_eval(vm: &mut Vm, code: Value, environment: Value, scope: &Arc<EvalScope>) -> Completion {
+    evaluate(vm, code, environment, Some(scope.clone()))
+}
+
+pub fn indirect_eval(vm: &mut Vm, code: Value) -> Completion {
+    evaluate(vm, code, Value::UNDEFINED, None)
+}
+
+/// <https://tc39.es/ecma262/#sec-createdynamicfunction>
+pub fn dynamic_function(vm: &mut Vm, call: Call, is_async: bool, is_generator: bool) -> Completion {
+    let (keyword, fallback) = match (is_async, is_generator) {
+        (false, false) => ("function", Intrinsic::FunctionPrototype),
+        (false, true) => ("function*", Intrinsic::GeneratorFunctionPrototype),
+        (true, false) => ("async function", Intrinsic::AsyncFunctionPrototype),
+        (true, true) => ("async function*", Intrinsic::AsyncGeneratorFunctionPrototype),
+    };
+    let append = |vm: &mut Vm, text: &mut Vec<u8>, piece: Value| {
+        let piece = piece.to_js_string(vm)?;
+        JsString::check_length(vm, text.len() + piece.len())?;
+        text.extend(piece.flat(vm).chars().to_wtf8());
+        Ok(())
+    };
+    let mut text = format!("{keyword} anonymous(").into_bytes();
+    let empty = Value::from(JsString::empty());
+    let (&body, parameters) = call.args().split_last().unwrap_or((&empty, &[]));
+    for (index, &parameter) in parameters.iter().enumerate() {
+        text.extend((index > 0).then_some(b','));
+        append(vm, &mut text, parameter)?;
+    }
+    let parameters_end = text.len() as u32 + 1;
+    text.extend(b"\n) {\n");
+    append(vm, &mut text, body)?;
+    text.extend(b"\n}");
+
+    let source = Arc::new(SourceFile { name: "".into(), text: text.into() });
+    let function = closure(vm, source, Goal::Function { parameters_end }, Value::UNDEFINED)?;
+    if let Some(new_target) = call.new_target().filter(|&target| target != *call.callee()) {
+        let prototype = function::prototype_for(vm, new_target, fallback)?;
+        own::set_prototype(vm, *function, prototype.into());
+    }
+    Ok(function.into())
+}
