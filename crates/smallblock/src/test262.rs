@@ -3,12 +3,14 @@
 
 use smallblock_vm::gc::{self, Collection};
 use smallblock_vm::library::{self, Content, Declaration, link, method, property};
+use smallblock_vm::typed_array::ArrayBuffer;
 use smallblock_vm::{Attributes, Call, Completion, Intrinsic, Object, PropertyKey, Realm, Value, Vm, script};
 
 const GLOBALS: &[Declaration] = &[property("$262", Content::Computed(host), Attributes::HIDDEN)];
 
 const HOST: &[Declaration] = &[
     method("createRealm", 0, create_realm),
+    method("detachArrayBuffer", 1, detach_array_buffer),
     method("evalScript", 1, eval_script),
     method("gc", 0, collect),
     link("global", Intrinsic::Global),
@@ -32,6 +34,11 @@ fn create_realm(vm: &mut Vm, _call: Call) -> Completion {
         let key = PropertyKey::named(vm, "$262");
         vm.intrinsic(Intrinsic::Global).get(vm, key)
     })
+}
+
+fn detach_array_buffer(vm: &mut Vm, call: Call) -> Completion {
+    call.arg(0).cast::<ArrayBuffer>().inspect(|buffer| buffer.detach(vm));
+    Ok(Value::NULL)
 }
 
 fn eval_script(vm: &mut Vm, call: Call) -> Completion {

@@ -5,6 +5,7 @@ use smallblock_vm::typed_array::TypedArray;
 use smallblock_vm::{Array, Call, Completion, Intrinsic, Kind, Object, Value, Vm, iterator};
 
 use super::like;
+use crate::array_buffer::detached;
 use crate::receiver;
 
 pub static VALUES: Definition = Definition {
@@ -78,7 +79,7 @@ fn step(vm: &mut Vm, this: Value) -> Completion<Option<Value>> {
     let Some(subject) = iterator.field(SUBJECT).as_object() else { return Ok(None) };
     let index = iterator.field(INDEX).to_length(vm)?;
     let length = match subject.cast::<TypedArray>() {
-        Some(view) => view.length() as u64,
+        Some(view) => view.checked_length().ok_or_else(|| detached(vm, "Array Iterator.prototype.next"))? as u64,
         None => subject.array_like_length(vm)?,
     };
     if index >= length {

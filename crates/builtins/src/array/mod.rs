@@ -13,14 +13,12 @@ pub mod search;
 pub mod sort;
 
 pub use constructor::CONSTRUCTOR;
-pub use iteration::{ITERATOR_PROTOTYPE, VALUES};
+pub use iteration::{ITERATOR_PROTOTYPE, VALUES, Yields, iterate};
 pub use join::TO_STRING;
 pub use like::ArrayLike;
 use smallblock_vm::library::{Base, Builtin, Content, Definition, link, method, property};
 use smallblock_vm::object::own;
 use smallblock_vm::{Array, Attributes, Intrinsic, Kind, Object, Property, PropertyKey, Value, Vm, symbols};
-
-use self::iteration::Yields;
 
 /// A method whose body takes `this` as an `ArrayLike`.
 macro_rules! generic {
