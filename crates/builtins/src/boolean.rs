@@ -1,9 +1,9 @@
 //! `Boolean`. <https://tc39.es/ecma262/#sec-boolean-objects>
 
 use smallblock_vm::library::{Base, Definition, Native, link, method, prototype};
-use smallblock_vm::{Call, Completion, Intrinsic, Kind, Object, Value, Vm, error, function};
+use smallblock_vm::{Call, Completion, Intrinsic, Kind, Value, Vm};
 
-use crate::receiver;
+use crate::primitive;
 
 pub static CONSTRUCTOR: Definition = Definition {
     base: Base::Function(Native::constructor("Boolean", 1, construct)),
@@ -12,11 +12,7 @@ pub static CONSTRUCTOR: Definition = Definition {
 };
 
 pub static PROTOTYPE: Definition = Definition {
-    base: Base::Custom(|vm, prototype| {
-        let wrapper = Object::new(vm, Kind::BooleanWrapper, prototype);
-        wrapper.set_field(vm, 0, Value::FALSE);
-        wrapper
-    }),
+    base: Base::Custom(|vm, prototype| primitive::prototype(vm, Kind::BooleanWrapper, prototype, Value::FALSE)),
     prototype: Some(Intrinsic::ObjectPrototype),
     properties: &[&[
         link("constructor", Intrinsic::Boolean),
@@ -27,14 +23,7 @@ pub static PROTOTYPE: Definition = Definition {
 
 /// <https://tc39.es/ecma262/#sec-boolean-constructor-boolean-value>
 fn construct(vm: &mut Vm, call: Call) -> Completion {
-    let value = call.arg(0).to_boolean().into();
-    if call.new_target().is_none() {
-        return Ok(value);
-    }
-    let shape = function::instance_shape_for(vm, call.new_target(), Kind::BooleanWrapper, Intrinsic::BooleanPrototype)?;
-    let wrapper = Object::with_shape(vm, shape, &[]);
-    wrapper.set_field(vm, 0, value);
-    Ok(wrapper.into())
+    primitive::construct(vm, call, call.arg(0).to_boolean().into())
 }
 
 /// <https://tc39.es/ecma262/#sec-boolean.prototype.tostring>
@@ -44,9 +33,5 @@ fn to_string(vm: &mut Vm, call: Call) -> Completion {
 
 /// <https://tc39.es/ecma262/#sec-boolean.prototype.valueof>
 fn value_of(vm: &mut Vm, call: Call) -> Completion {
-    let wrapper = call.this().as_object().filter(|object| object.kind() == Kind::BooleanWrapper);
-    wrapper.map_or(call.this(), |wrapper| wrapper.field(0)).as_boolean().map(Value::from).ok_or_else(|| {
-        let message = format!("Boolean.prototype.{} requires that 'this' be a Boolean", receiver::method_name(call));
-        error::type_error(vm, &message)
-    })
+    primitive::this(vm, call, Kind::BooleanWrapper, "Boolean", Value::as_boolean).map(Value::from)
 }

@@ -22,6 +22,7 @@ mod json;
 mod math;
 mod number;
 mod object;
+mod primitive;
 mod promise;
 mod proxy;
 mod receiver;
@@ -87,24 +88,24 @@ fn definition(intrinsic: Intrinsic) -> &'static Definition {
         Intrinsic::SetValues => &PENDING,
 
         // Text, numbers and dates.
-        Intrinsic::String => &PENDING,
-        Intrinsic::StringPrototype => &PENDING,
-        Intrinsic::Number => &PENDING,
-        Intrinsic::NumberPrototype => &PENDING,
-        Intrinsic::BigInt => &PENDING,
-        Intrinsic::BigIntPrototype => &PENDING,
+        Intrinsic::String => &string::CONSTRUCTOR,
+        Intrinsic::StringPrototype => &string::PROTOTYPE,
+        Intrinsic::Number => &number::CONSTRUCTOR,
+        Intrinsic::NumberPrototype => &number::PROTOTYPE,
+        Intrinsic::BigInt => &bigint::CONSTRUCTOR,
+        Intrinsic::BigIntPrototype => &bigint::PROTOTYPE,
         Intrinsic::Date => &PENDING,
         Intrinsic::DatePrototype => &PENDING,
-        Intrinsic::RegExp => &PENDING,
-        Intrinsic::RegExpPrototype => &PENDING,
-        Intrinsic::Math => &PENDING,
-        Intrinsic::Json => &PENDING,
-        Intrinsic::StringIteratorPrototype => &PENDING,
-        Intrinsic::RegExpStringIteratorPrototype => &PENDING,
-        Intrinsic::ParseInt => &PENDING,
-        Intrinsic::ParseFloat => &PENDING,
-        Intrinsic::StringTrimStart => &PENDING,
-        Intrinsic::StringTrimEnd => &PENDING,
+        Intrinsic::RegExp => &regexp::CONSTRUCTOR,
+        Intrinsic::RegExpPrototype => &regexp::PROTOTYPE,
+        Intrinsic::Math => &math::MATH,
+        Intrinsic::Json => &json::JSON,
+        Intrinsic::StringIteratorPrototype => &string::ITERATOR_PROTOTYPE,
+        Intrinsic::RegExpStringIteratorPrototype => &regexp::ITERATOR_PROTOTYPE,
+        Intrinsic::ParseInt => &number::PARSE_INT,
+        Intrinsic::ParseFloat => &number::PARSE_FLOAT,
+        Intrinsic::StringTrimStart => &string::TRIM_START,
+        Intrinsic::StringTrimEnd => &string::TRIM_END,
         Intrinsic::DateToUtcString => &PENDING,
 
         // Errors, control flow and binary data.

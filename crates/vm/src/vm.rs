@@ -245,11 +245,6 @@ impl Vm {
         self.is_terminating.load(Ordering::Relaxed)
     }
 
-    /// Is true when the script should stop. Long native loops that cannot call `poll` watch it.
-    pub fn termination_flag(&self) -> &AtomicBool {
-        &self.is_terminating
-    }
-
     /// Ends the script at its next poll.
     pub fn terminate(&self) {
         self.is_terminating.store(true, Ordering::Relaxed);
@@ -301,13 +296,19 @@ impl Vm {
     /// The isolate's one `T`, made on first use. What it holds is a root of every collection, and needs no barrier.
     #[inline]
     pub fn extension<T: Payload + Default>(&mut self) -> &mut T {
+        self.extension_and_termination_flag().0
+    }
+
+    /// As `extension`, with a flag that is true when the script should stop, for long work that cannot call `poll`.
+    #[inline]
+    pub fn extension_and_termination_flag<T: Payload + Default>(&mut self) -> (&mut T, &AtomicBool) {
         let index = self.extensions.iter().position(|entry| entry.0 == TypeId::of::<T>()).unwrap_or_else(|| {
             self.extensions.push((TypeId::of::<T>(), Box::<T>::default()));
             self.extensions.len() - 1
         });
         let extension: &mut dyn Any = &mut *self.extensions[index].1;
         // SAFETY: the entry's type id is `T`'s.
-        unsafe { &mut *std::ptr::from_mut(extension).cast() }
+        (unsafe { &mut *std::ptr::from_mut(extension).cast() }, &self.is_terminating)
     }
 
     pub(crate) fn trace_roots(&mut self, tracer: &mut Tracer) {

@@ -95,7 +95,7 @@ impl<'a> Chars<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn as_bytes(self) -> &'a [u8] {
+    pub fn as_bytes(self) -> &'a [u8] {
         match self {
             Self::Latin1(bytes) => bytes,
             // SAFETY: any `u16` is two valid bytes.

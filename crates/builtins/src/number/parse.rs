@@ -1,0 +1,88 @@
+//! `parseInt` and `parseFloat`, which read a number from the start of a string.
+
+use std::borrow::Cow;
+
+use smallblock_vm::library::{Base, Definition, Native};
+use smallblock_vm::{Call, Chars, Completion, Intrinsic, Value, Vm, number};
+
+pub static PARSE_INT: Definition = Definition {
+    base: Base::Function(Native::new("parseInt", 2, parse_int)),
+    prototype: Some(Intrinsic::FunctionPrototype),
+    properties: &[],
+};
+
+pub static PARSE_FLOAT: Definition = Definition {
+    base: Base::Function(Native::new("parseFloat", 1, parse_float)),
+    prototype: Some(Intrinsic::FunctionPrototype),
+    properties: &[],
+};
+
+/// Skips white space and a sign, and applies the sign to what `read` makes of the rest.
+fn read_signed(chars: Chars, read: impl FnOnce(&[u8]) -> f64) -> Value {
+    let bytes: Cow<[u8]> = match number::trim(chars) {
+        Chars::Latin1(bytes) => bytes.into(),
+        wide => wide.iter().map_while(|unit| u8::try_from(unit).ok().filter(u8::is_ascii_graphic)).collect(),
+    };
+    let (sign, rest) = match &*bytes {
+        [b'-', rest @ ..] => (-1.0, rest),
+        [b'+', rest @ ..] | rest => (1.0, rest),
+    };
+    (sign * read(rest)).into()
+}
+
+fn count_digits(bytes: &[u8], radix: u32) -> usize {
+    bytes.iter().take_while(|&&byte| char::from(byte).is_digit(radix)).count()
+}
+
+/// <https://tc39.es/ecma262/#sec-parseint-string-radix>
+fn parse_int(vm: &mut Vm, call: Call) -> Completion {
+    // These numbers are spelled without an exponent.
+    if let Some(number) = call.arg(0).as_number().filter(|number| (1.0..1e21).contains(&number.abs()))
+        && (call.arg(1).is_undefined() || call.arg(1) == Value::int(10))
+    {
+        return Ok(number.trunc().into());
+    }
+    let (text, radix) = (call.arg(0).to_js_string(vm)?, call.arg(1).to_int32(vm)?);
+    Ok(read_signed(text.flat(vm).chars(), |bytes| match (radix, bytes) {
+        (0 | 16, [b'0', b'x' | b'X', digits @ ..]) => read_integer(digits, 16),
+        (0, _) => read_integer(bytes, 10),
+        (2..=36, _) => read_integer(bytes, radix as u32),
+        _ => f64::NAN,
+    }))
+}
+
+fn read_integer(bytes: &[u8], radix: u32) -> f64 {
+    let digits = &bytes[..count_digits(bytes, radix)];
+    let values = digits.iter().filter_map(|&digit| char::from(digit).to_digit(radix));
+    let exact = values.clone().try_fold(0u64, |sum, digit| sum.checked_mul(radix.into())?.checked_add(digit.into()));
+    match exact {
+        _ if digits.is_empty() => f64::NAN,
+        Some(exact) => exact as f64,
+        None if radix == 10 => number::parse(Chars::Latin1(digits)),
+        None if radix.is_power_of_two() => number::parse_binary_radix(digits, radix),
+        None => values.fold(0.0, |sum, digit| sum * f64::from(radix) + f64::from(digit)),
+    }
+}
+
+/// <https://tc39.es/ecma262/#sec-parsefloat-string>
+fn parse_float(vm: &mut Vm, call: Call) -> Completion {
+    if let Some(number) = call.arg(0).as_number() {
+        return Ok((number + 0.0).into());
+    }
+    let text = call.arg(0).to_js_string(vm)?;
+    Ok(read_signed(text.flat(vm).chars(), |bytes| {
+        if bytes.starts_with(b"Infinity") {
+            return f64::INFINITY;
+        }
+        let after_digits = |start: usize| start + count_digits(&bytes[start..], 10);
+        let mut end = after_digits(0);
+        if bytes.get(end) == Some(&b'.') {
+            end = after_digits(end + 1);
+        }
+        match bytes[end..] {
+            [b'e' | b'E', b'0'..=b'9', ..] | [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] => end = after_digits(end + 2),
+            _ => {}
+        }
+        if end == 0 { f64::NAN } else { number::parse(Chars::Latin1(&bytes[..end])) }
+    }))
+}

@@ -1,0 +1,136 @@
+//! One match at a time: `exec`, `test` and match arrays.
+
+use smallblock_vm::realm::Layout;
+use smallblock_vm::string::Flat;
+use smallblock_vm::{
+    Array, Attributes, Call, Chars, Completion, Intrinsic, JsString, Kind, Object, PropertyKey, Value, Vm, error, names,
+};
+
+use super::engine::{Captures, Pattern, group_range, group_text, match_range};
+use super::{RegExp, incompatible};
+use crate::receiver;
+
+/// <https://tc39.es/ecma262/#sec-advancestringindex>
+#[inline]
+pub fn advance(subject: Chars, index: usize, is_unicode: bool) -> usize {
+    index + 1 + usize::from(is_unicode && subject.code_point_at(index).is_some_and(|code| code > 0xffff))
+}
+
+/// Matches once, from `lastIndex` and updating it as the flags say, and gives `keep` the positions.
+#[inline]
+pub fn step<T>(
+    vm: &mut Vm,
+    regexp: RegExp,
+    subject: &Flat,
+    keep: impl FnOnce(&[u32]) -> T,
+) -> Completion<Option<(Pattern, T)>> {
+    let last_index = regexp.last_index(vm)?;
+    let (pattern, flags) = (regexp.pattern(), regexp.flags());
+    let is_stateful = flags.global() || flags.sticky();
+    let found = pattern.find(vm, subject, if is_stateful { last_index } else { 0 }, flags.sticky())?;
+    let found = found.map(|captures| (match_range(captures).end, keep(captures)));
+    if is_stateful {
+        regexp.set_last_index(vm, found.as_ref().map_or(0, |found| found.0))?;
+    }
+    Ok(found.map(|(_, kept)| (pattern, kept)))
+}
+
+/// The `groups` of a match, with what `value` makes of each group's number; `undefined` if none has a name.
+#[inline]
+pub fn named_groups(
+    vm: &mut Vm,
+    pattern: &Pattern,
+    captures: &[u32],
+    value: impl Fn(&mut Vm, usize) -> Value,
+) -> Completion {
+    let names = pattern.regex().group_names();
+    if names.is_empty() {
+        return Ok(Value::UNDEFINED);
+    }
+    let groups = Object::new(vm, Kind::Object, None);
+    for name in names {
+        let group = name.groups.iter().map(|&group| group as usize).find(|&it| group_range(captures, it).is_some());
+        let (key, value) = (PropertyKey::named(vm, &name.name), group.map_or(Value::UNDEFINED, |it| value(vm, it)));
+        groups.create(vm, key, value)?;
+    }
+    Ok(groups.into())
+}
+
+/// Gives a new array an element for each group, and returns their `groups` object.
+#[inline]
+fn fill(
+    vm: &mut Vm,
+    array: Array,
+    pattern: &Pattern,
+    captures: &[u32],
+    value: impl Fn(&mut Vm, usize) -> Value,
+) -> Completion {
+    array.reserve(vm, captures.len() / 2)?;
+    for group in 0..captures.len() / 2 {
+        let value = value(vm, group);
+        array.store(vm, group, value);
+    }
+    named_groups(vm, pattern, captures, |_, group| array.element(group).unwrap_or(Value::UNDEFINED))
+}
+
+/// <https://tc39.es/ecma262/#sec-regexpbuiltinexec>
+pub fn builtin_exec(vm: &mut Vm, regexp: RegExp, subject: JsString) -> Completion<Option<Object>> {
+    const GROUPS: u16 = 2;
+    let flat = subject.flat(vm);
+    let Some((pattern, captures)) = step(vm, regexp, &flat, Captures::from_slice)? else { return Ok(None) };
+    let properties = || [names::index(), names::input(), names::groups()].map(|key| (key, Attributes::DEFAULT));
+    let shape = vm.realm().shape_with(vm, Layout::MatchArray, Kind::Array, Intrinsic::ArrayPrototype, properties);
+    let array = Array::with_shape(vm, shape, &[captures[0].into(), subject.into(), Value::UNDEFINED]);
+    if let Some(groups) =
+        fill(vm, array, &pattern, &captures, |vm, it| group_text(vm, subject, &captures, it))?.defined()
+    {
+        array.set_value_at(vm, GROUPS, groups);
+    }
+    if regexp.flags().has_indices() {
+        let indices = Array::new(vm);
+        let groups = fill(vm, indices, &pattern, &captures, |vm, group| {
+            let range = group_range(&captures, group);
+            range.map_or(Value::UNDEFINED, |it| Array::from_values(vm, &[it.start.into(), it.end.into()]).into())
+        })?;
+        indices.create(vm, names::groups(), groups)?;
+        array.create(vm, names::indices(), indices.into())?;
+    }
+    Ok(Some(*array))
+}
+
+/// <https://tc39.es/ecma262/#sec-regexp.prototype.exec>
+pub fn exec(vm: &mut Vm, call: Call) -> Completion {
+    let regexp = RegExp::of(call.this()).ok_or_else(|| incompatible(vm, call))?;
+    let subject = call.arg(0).to_js_string(vm)?;
+    Ok(builtin_exec(vm, regexp, subject)?.map_or(Value::NULL, Value::from))
+}
+
+/// <https://tc39.es/ecma262/#sec-regexpexec>
+pub fn invoke_exec(vm: &mut Vm, object: Object, subject: JsString) -> Completion<Option<Object>> {
+    vm.poll()?;
+    if let Some(regexp) = RegExp::untouched(vm, object.into()) {
+        return builtin_exec(vm, regexp, subject);
+    }
+    let method = object.get(vm, names::exec())?;
+    if !method.is_callable() {
+        let regexp = RegExp::of(object.into());
+        let regexp = regexp.ok_or_else(|| receiver::incompatible(vm, "RegExp.prototype.exec", object.into()))?;
+        return builtin_exec(vm, regexp, subject);
+    }
+    let result = method.call(vm, object.into(), &[subject.into()])?;
+    if !result.is_object() && !result.is_null() {
+        let message = format!("{} is not an object or null", error::describe_bare(vm, result));
+        return Err(error::type_error(vm, &message));
+    }
+    Ok(result.as_object())
+}
+
+/// <https://tc39.es/ecma262/#sec-regexp.prototype.test>
+#[inline]
+pub fn test(vm: &mut Vm, object: Object, subject: JsString) -> Completion {
+    let Some(regexp) = RegExp::untouched(vm, object.into()) else {
+        return Ok(invoke_exec(vm, object, subject)?.is_some().into());
+    };
+    let subject = subject.flat(vm);
+    Ok(step(vm, regexp, &subject, |_| ())?.is_some().into())
+}

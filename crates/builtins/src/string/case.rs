@@ -1,0 +1,42 @@
+//! Case conversion.
+
+use smallblock_vm::{Call, Chars, Completion, JsString, StringBuilder, Value, Vm};
+
+use super::this_string;
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.tolowercase>
+pub fn convert<const TO_UPPER: bool>(vm: &mut Vm, call: Call) -> Completion {
+    let text = this_string(vm, call)?.flat(vm);
+    match text.chars() {
+        Chars::Latin1(bytes) if bytes.is_ascii() => {
+            let convert = |byte: &u8| if TO_UPPER { byte.to_ascii_uppercase() } else { byte.to_ascii_lowercase() };
+            Ok(Value::from(match bytes {
+                _ if bytes.iter().all(|byte| convert(byte) == *byte) => text.string(),
+                [byte] => JsString::from_unit(vm, convert(byte).into()),
+                _ => JsString::build(vm, bytes.len(), |out| {
+                    out.iter_mut().zip(bytes).for_each(|(to, from)| *to = convert(from));
+                }),
+            }))
+        }
+        chars => {
+            let convert = if TO_UPPER { str::to_uppercase } else { str::to_lowercase };
+            map_well_formed(chars, convert).finish(vm).map(Value::from)
+        }
+    }
+}
+
+/// Maps each stretch between lone surrogates, and keeps those as they are.
+pub fn map_well_formed(chars: Chars, map: impl Fn(&str) -> String) -> StringBuilder {
+    let (mut out, mut stretch) = (StringBuilder::with_capacity(chars.len()), String::new());
+    for decoded in char::decode_utf16(chars.iter()) {
+        match decoded {
+            Ok(character) => stretch.push(character),
+            Err(error) => {
+                out.push_str(&map(&std::mem::take(&mut stretch)));
+                out.push_unit(error.unpaired_surrogate());
+            }
+        }
+    }
+    out.push_str(&map(&stretch));
+    out
+}

@@ -1,0 +1,136 @@
+//! Finding one string in another, in time linear in their lengths.
+
+use memchr::memmem;
+use smallblock_vm::{Call, Chars, Completion, JsString, Value, Vm, error};
+use smallvec::SmallVec;
+
+use super::{this_string, to_position};
+use crate::{receiver, regexp};
+
+/// How many false starts a search by first character tolerates before it prepares a better one.
+const FALSE_STARTS: usize = 8;
+
+/// Calls `search` with the needle in the haystack's width, unless it has a character that does not fit.
+#[inline]
+fn in_same_width(haystack: Chars, needle: Chars, search: impl FnOnce(&[u8]) -> Option<usize>) -> Option<usize> {
+    match (haystack, needle) {
+        (Chars::Latin1(_), Chars::Latin1(_)) | (Chars::Utf16(_), Chars::Utf16(_)) => search(needle.as_bytes()),
+        (Chars::Latin1(_), Chars::Utf16(units)) => {
+            search(&units.iter().map(|&unit| unit.try_into().ok()).collect::<Option<SmallVec<[u8; 32]>>>()?)
+        }
+        (Chars::Utf16(_), Chars::Latin1(_)) => {
+            search(Chars::Utf16(&needle.iter().collect::<SmallVec<[u16; 32]>>()).as_bytes())
+        }
+    }
+}
+
+/// The first offset of `needle`, which is not empty, that is a multiple of `WIDTH`.
+fn find_aligned<const WIDTH: usize>(haystack: &[u8], needle: &[u8]) -> Option<usize> {
+    // The zero half of a wide character would match nearly everywhere.
+    let probe = usize::from(WIDTH == 2 && needle[0] == 0);
+    let mut from = 0;
+    for _ in 0..FALSE_STARTS {
+        from += memchr::memchr(needle[probe], haystack.get(from + probe..)?)?;
+        if from.is_multiple_of(WIDTH) && (needle.len() == 1 || haystack[from..].starts_with(needle)) {
+            return Some(from / WIDTH);
+        }
+        from += 1;
+    }
+    let finder = memmem::Finder::new(needle);
+    loop {
+        from += finder.find(&haystack[from..])?;
+        if from.is_multiple_of(WIDTH) {
+            return Some(from / WIDTH);
+        }
+        from += 1;
+    }
+}
+
+/// <https://tc39.es/ecma262/#sec-stringindexof>
+#[inline]
+pub fn find(haystack: Chars, needle: Chars, from: usize) -> Option<usize> {
+    if from + needle.len() > haystack.len() {
+        return None;
+    }
+    let found = in_same_width(haystack, needle, |needle| match haystack.slice(from..haystack.len()) {
+        _ if needle.is_empty() => Some(0),
+        Chars::Latin1(bytes) => find_aligned::<1>(bytes, needle),
+        wide => find_aligned::<2>(wide.as_bytes(), needle),
+    });
+    found.map(|offset| from + offset)
+}
+
+fn find_last(haystack: Chars, needle: Chars) -> Option<usize> {
+    in_same_width(haystack, needle, |needle| match (haystack, needle) {
+        (Chars::Latin1(bytes), &[byte]) => memchr::memrchr(byte, bytes),
+        (Chars::Latin1(bytes), _) => memmem::rfind(bytes, needle),
+        (Chars::Utf16(_), _) => {
+            let (finder, mut bytes) = (memmem::FinderRev::new(needle), haystack.as_bytes());
+            loop {
+                match finder.rfind(bytes)? {
+                    offset if offset.is_multiple_of(2) => return Some(offset / 2),
+                    offset => bytes = &bytes[..offset + needle.len() - 1],
+                }
+            }
+        }
+    })
+}
+
+/// What a script gets for a position that may not have been found.
+#[inline]
+pub fn position_value(position: Option<usize>) -> Value {
+    Value::int(position.map_or(-1, |position| position as i32))
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.indexof>
+pub fn index_of(vm: &mut Vm, call: Call) -> Completion {
+    let (text, needle) = (this_string(vm, call)?, call.arg(0).to_js_string(vm)?);
+    let from = to_position(vm, call.arg(1), text.len(), 0)?;
+    Ok(position_value(find(text.flat(vm).chars(), needle.flat(vm).chars(), from)))
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.lastindexof>
+pub fn last_index_of(vm: &mut Vm, call: Call) -> Completion {
+    let (text, needle, last) = (this_string(vm, call)?, call.arg(0).to_js_string(vm)?, call.arg(1).to_number(vm)?);
+    let end = if last.is_nan() { text.len() } else { (last as usize).saturating_add(needle.len()).min(text.len()) };
+    Ok(position_value(find_last(text.flat(vm).chars().slice(0..end), needle.flat(vm).chars())))
+}
+
+/// `this` and the first argument, which must not be a regular expression.
+#[inline]
+fn text_and_needle(vm: &mut Vm, call: Call) -> Completion<(JsString, JsString)> {
+    let text = this_string(vm, call)?;
+    if regexp::is_regexp(vm, call.arg(0))? {
+        let method = receiver::method_name(call);
+        let message = format!("First argument to String.prototype.{method} must not be a regular expression");
+        return Err(error::type_error(vm, &message));
+    }
+    Ok((text, call.arg(0).to_js_string(vm)?))
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.includes>
+pub fn includes(vm: &mut Vm, call: Call) -> Completion {
+    let (text, needle) = text_and_needle(vm, call)?;
+    let from = to_position(vm, call.arg(1), text.len(), 0)?;
+    Ok(find(text.flat(vm).chars(), needle.flat(vm).chars(), from).is_some().into())
+}
+
+#[inline]
+fn occurs_at(vm: &mut Vm, text: JsString, needle: JsString, start: usize) -> bool {
+    let end = start + needle.len();
+    end <= text.len() && text.flat(vm).chars().slice(start..end) == needle.flat(vm).chars()
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.startswith>
+pub fn starts_with(vm: &mut Vm, call: Call) -> Completion {
+    let (text, needle) = text_and_needle(vm, call)?;
+    let start = to_position(vm, call.arg(1), text.len(), 0)?;
+    Ok(occurs_at(vm, text, needle, start).into())
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.endswith>
+pub fn ends_with(vm: &mut Vm, call: Call) -> Completion {
+    let (text, needle) = text_and_needle(vm, call)?;
+    let end = to_position(vm, call.arg(1), text.len(), text.len())?;
+    Ok(end.checked_sub(needle.len()).is_some_and(|start| occurs_at(vm, text, needle, start)).into())
+}

@@ -1,0 +1,80 @@
+//! The methods that take characters or a stretch out of a string.
+
+use smallblock_vm::{Call, Completion, JsString, Value, Vm, number};
+
+use super::{this_string, to_position};
+
+/// `this` and the first argument as an index, which is out of range if it was negative.
+#[inline(always)]
+fn string_and_index(vm: &mut Vm, call: Call) -> Completion<(JsString, usize)> {
+    let text = this_string(vm, call)?;
+    let index = match call.arg(0).as_int() {
+        Some(int) => int,
+        None => call.arg(0).to_number(vm)? as i32,
+    };
+    Ok((text, index as u32 as usize))
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.at>
+pub fn at(vm: &mut Vm, call: Call) -> Completion {
+    let (text, index) = (this_string(vm, call)?, call.arg(0).to_integer(vm)? as isize);
+    let index = if index < 0 { text.len().checked_add_signed(index) } else { Some(index as usize) };
+    Ok(index.and_then(|index| text.char_at(vm, index)).map_or(Value::UNDEFINED, Value::from))
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.charat>
+pub fn char_at(vm: &mut Vm, call: Call) -> Completion {
+    let (text, index) = string_and_index(vm, call)?;
+    Ok(text.char_at(vm, index).unwrap_or_else(JsString::empty).into())
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.charcodeat>
+pub fn char_code_at(vm: &mut Vm, call: Call) -> Completion {
+    let (text, index) = string_and_index(vm, call)?;
+    Ok(text.unit_at(vm, index).map_or(Value::NAN, |unit| Value::int(unit.into())))
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.codepointat>
+pub fn code_point_at(vm: &mut Vm, call: Call) -> Completion {
+    let (text, index) = string_and_index(vm, call)?;
+    Ok(text.flat(vm).chars().code_point_at(index).map_or(Value::UNDEFINED, Value::from))
+}
+
+#[inline(always)]
+fn relative_position(vm: &mut Vm, position: Value, length: usize, default: usize) -> Completion<usize> {
+    position.to_relative_index(vm, length as u64, default as u64).map(|index| index as usize)
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.slice>
+pub fn slice(vm: &mut Vm, call: Call) -> Completion {
+    let text = this_string(vm, call)?;
+    let start = relative_position(vm, call.arg(0), text.len(), 0)?;
+    let end = relative_position(vm, call.arg(1), text.len(), text.len())?;
+    Ok(text.substring(vm, start..end.max(start)).into())
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.substring>
+pub fn substring(vm: &mut Vm, call: Call) -> Completion {
+    let text = this_string(vm, call)?;
+    let start = to_position(vm, call.arg(0), text.len(), 0)?;
+    let end = to_position(vm, call.arg(1), text.len(), text.len())?;
+    Ok(text.substring(vm, start.min(end)..start.max(end)).into())
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.substr>
+pub fn substr(vm: &mut Vm, call: Call) -> Completion {
+    let text = this_string(vm, call)?;
+    let start = relative_position(vm, call.arg(0), text.len(), 0)?;
+    let length = to_position(vm, call.arg(1), text.len() - start, text.len() - start)?;
+    Ok(text.substring(vm, start..start + length).into())
+}
+
+/// <https://tc39.es/ecma262/#sec-trimstring>
+pub fn trim<const START: bool, const END: bool>(vm: &mut Vm, call: Call) -> Completion {
+    let text = this_string(vm, call)?.flat(vm);
+    let chars = text.chars();
+    let start = chars.iter().take_while(|&unit| START && number::is_space(unit)).count();
+    let dropped =
+        chars.slice(start..chars.len()).iter().rev().take_while(|&unit| END && number::is_space(unit)).count();
+    Ok(text.string().substring(vm, start..chars.len() - dropped).into())
+}
