@@ -71,7 +71,7 @@ kinds! {
     WeakMap = 1,
     WeakSet = 1,
     WeakRef = 1,
-    FinalizationRegistry = 3,
+    FinalizationRegistry = 4,
     Promise = 3,
     Generator = 1,
     AsyncGenerator = 3,

@@ -107,13 +107,23 @@ impl IteratorRecord {
     /// The next value, or `None` at the end and ever after. A throw ends the iteration too.
     #[inline]
     pub fn step(self, vm: &mut Vm) -> Completion<Option<Value>> {
+        self.advance(vm, true)
+    }
+
+    /// As `step`, without reading a result's `value`. Returns false at the end.
+    pub fn skip(self, vm: &mut Vm) -> Completion<bool> {
+        self.advance(vm, false).map(|value| value.is_some())
+    }
+
+    #[inline]
+    fn advance(self, vm: &mut Vm, wants_value: bool) -> Completion<Option<Value>> {
         let (subject, position) = (self.0.get(Self::SUBJECT), self.0.get(Self::POSITION));
         let outcome = match position.as_number().zip(subject.cast::<Array>()) {
             Some((index, array)) if index < array.length().into() => {
                 self.0.set(vm, Self::POSITION, (index + 1.0).into());
                 array.get_index(vm, index as u64).map(Some)
             }
-            None if !position.is_hole() => Self::call_next(vm, subject, self.0.get(Self::NEXT)),
+            None if !position.is_hole() => Self::call_next(vm, subject, self.0.get(Self::NEXT), wants_value),
             _ => Ok(None),
         };
         if !matches!(outcome, Ok(Some(_))) {
@@ -122,13 +132,16 @@ impl IteratorRecord {
         outcome
     }
 
-    fn call_next(vm: &mut Vm, iterator: Value, next: Value) -> Completion<Option<Value>> {
+    fn call_next(vm: &mut Vm, iterator: Value, next: Value, wants_value: bool) -> Completion<Option<Value>> {
         if let Some(step) = next.cast().and_then(Function::as_native).and_then(|native| native.step) {
             return step(vm, iterator);
         }
         let result = next.call(vm, iterator, &[])?;
         let result = expect_result(vm, result)?;
-        if result.get(vm, names::done())?.to_boolean() { Ok(None) } else { result.get(vm, names::value()).map(Some) }
+        if result.get(vm, names::done())?.to_boolean() {
+            return Ok(None);
+        }
+        if wants_value { result.get(vm, names::value()).map(Some) } else { Ok(Some(Value::UNDEFINED)) }
     }
 
     /// Tells an unfinished iterator that it is no longer wanted.

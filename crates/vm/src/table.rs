@@ -54,7 +54,7 @@ fn normalize(vm: &mut Vm, key: Value) -> (Value, u32) {
 }
 
 impl Table {
-    /// Set on a table whose successor is the result of `clear`.
+    /// Set on a table whose successor has none of its entries.
     const CLEARED: u8 = 1;
     /// A `Map` or `Set` with this many entries may not grow.
     pub const MAX_COUNT: usize = 1 << 24;
@@ -182,11 +182,16 @@ impl Table {
         self.0.count.set(self.0.count.get() + 1);
     }
 
-    fn rebuild(self, vm: &mut Vm, capacity: usize) -> Self {
+    fn copy(self, vm: &mut Vm, capacity: usize) -> Self {
         let table = Self::of_kind(vm, self.0.header.kind, capacity);
         for entry in self.entries().iter().filter(|entry| !entry.key.get().is_hole()) {
             table.push(entry.key.get(), entry.value.get(), entry.tag.get());
         }
+        table
+    }
+
+    fn rebuild(self, vm: &mut Vm, capacity: usize) -> Self {
+        let table = self.copy(vm, capacity);
         self.0.write_some(vm, &self.0.successor, table);
         table
     }
@@ -217,9 +222,19 @@ impl Table {
     #[must_use]
     pub fn clear(self, vm: &mut Vm) -> Self {
         let table = Self::of_kind(vm, self.0.header.kind, 0);
-        self.0.header.raise(Self::CLEARED);
-        self.0.write_some(vm, &self.0.successor, table);
+        self.hand_over(vm, table);
         table
+    }
+
+    /// Retires this table. Its cursors go on from the start of `successor`.
+    pub fn hand_over(self, vm: &mut Vm, successor: Self) {
+        self.0.header.raise(Self::CLEARED);
+        self.0.write_some(vm, &self.0.successor, successor);
+    }
+
+    #[must_use]
+    pub fn duplicate(self, vm: &mut Vm) -> Self {
+        self.copy(vm, self.count())
     }
 
     #[inline(always)]

@@ -1,0 +1,83 @@
+//! Iterators over maps and sets. <https://tc39.es/ecma262/#sec-map-iterator-objects>
+
+use smallblock_vm::library::{Base, Definition, Native, native_method, to_string_tag};
+use smallblock_vm::table::Cursor;
+use smallblock_vm::{Call, Completion, Intrinsic, Kind, Object, Value, Vm, iterator, symbols};
+
+use super::{Class, Collection};
+use crate::array::iteration::Yields;
+use crate::receiver;
+
+pub static MAP_ITERATOR_PROTOTYPE: Definition = Definition {
+    base: Base::Object,
+    prototype: Some(Intrinsic::IteratorPrototype),
+    properties: &[&[native_method(next::<false>()), to_string_tag("Map Iterator")]],
+};
+
+pub static SET_ITERATOR_PROTOTYPE: Definition = Definition {
+    base: Base::Object,
+    prototype: Some(Intrinsic::IteratorPrototype),
+    properties: &[&[native_method(next::<true>()), to_string_tag("Set Iterator")]],
+};
+
+/// `undefined` once the iterator is done.
+const TABLE: usize = 0;
+const INDEX: usize = 1;
+const YIELDS: usize = 2;
+
+/// <https://tc39.es/ecma262/#sec-createmapiterator>
+pub(super) fn iterate<C: Class>(vm: &mut Vm, call: Call, yields: Yields) -> Completion {
+    let this = Collection::this::<C>(vm, call)?;
+    let iterator = match C::KIND {
+        Kind::Set => Object::instance(vm, Kind::SetIterator, Intrinsic::SetIteratorPrototype),
+        _ => Object::instance(vm, Kind::MapIterator, Intrinsic::MapIteratorPrototype),
+    };
+    iterator.set_field(vm, TABLE, this.table().into());
+    iterator.set_field(vm, INDEX, Value::int(0));
+    iterator.set_field(vm, YIELDS, yields.to_field());
+    Ok(iterator.into())
+}
+
+/// Gives a new collection the contents of `source`, if that is of the same kind and iterating it would run no script.
+pub(super) fn fill_by_copying(vm: &mut Vm, collection: Collection, source: Value) -> bool {
+    let Some(object) = source.as_object().filter(|object| object.kind() == collection.object.kind()) else {
+        return false;
+    };
+    let (method, prototype) = match object.kind() {
+        Kind::Set => (Intrinsic::SetValues, Intrinsic::SetIteratorPrototype),
+        _ => (Intrinsic::MapEntries, Intrinsic::MapIteratorPrototype),
+    };
+    let is_copyable = collection.table().count() == 0
+        && source.peek(vm, symbols::iterator()) == Some(vm.intrinsic(method).into())
+        && vm.intrinsic(prototype).is_unaltered();
+    if is_copyable {
+        // Any iterator that a getter made of the empty collection must find the new table.
+        let table = Collection { object }.table().duplicate(vm);
+        collection.table().hand_over(vm, table);
+        collection.object.set_field(vm, 0, table.into());
+    }
+    is_copyable
+}
+
+/// <https://tc39.es/ecma262/#sec-%mapiteratorprototype%.next>
+const fn next<const IS_SET: bool>() -> Native {
+    let next =
+        Native::new("next", 0, |vm, call| step::<IS_SET>(vm, call.this()).map(|it| iterator::step_result(vm, it)));
+    Native { step: Some(step::<IS_SET>), ..next }
+}
+
+fn step<const IS_SET: bool>(vm: &mut Vm, this: Value) -> Completion<Option<Value>> {
+    let iterator = match IS_SET {
+        true => receiver::of_kind(vm, this, Kind::SetIterator, "Set Iterator.prototype.next")?,
+        false => receiver::of_kind(vm, this, Kind::MapIterator, "Map Iterator.prototype.next")?,
+    };
+    let Some((table, index)) = iterator.field(TABLE).cast().zip(iterator.field(INDEX).as_int()) else {
+        return Ok(None);
+    };
+    let mut cursor = Cursor { table, index: index as usize };
+    let entry = cursor.next();
+    iterator.set_field(vm, TABLE, entry.map_or(Value::UNDEFINED, |_| cursor.table.into()));
+    iterator.set_field(vm, INDEX, Value::int(cursor.index as i32));
+    let yields = Yields::from_field(iterator.field(YIELDS));
+    Ok(entry.map(|(key, value)| yields.select(vm, key, if IS_SET { key } else { value })))
+}
