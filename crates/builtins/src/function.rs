@@ -8,7 +8,7 @@ use smallblock_vm::object::own;
 use smallblock_vm::record::Accessor;
 use smallblock_vm::{
     Attributes, Call, Completion, Function, Intrinsic, JsString, Kind, List, Property, Value, Vm, error, names,
-    operators, symbols,
+    operators, script, symbols,
 };
 
 pub static CONSTRUCTOR: Definition = Definition {
@@ -72,7 +72,7 @@ fn throw_type_error(vm: &mut Vm, call: Call) -> Completion {
 
 /// <https://tc39.es/ecma262/#sec-function-p1-p2-pn-body>
 fn construct(vm: &mut Vm, call: Call) -> Completion {
-    Err(error::not_callable(vm, call.this()))
+    script::dynamic_function(vm, call, false, false)
 }
 
 /// Lends the elements of an array-like value to `use_them`. <https://tc39.es/ecma262/#sec-createlistfromarraylike>
