@@ -95,8 +95,8 @@ fn definition(intrinsic: Intrinsic) -> &'static Definition {
         Intrinsic::NumberPrototype => &number::PROTOTYPE,
         Intrinsic::BigInt => &bigint::CONSTRUCTOR,
         Intrinsic::BigIntPrototype => &bigint::PROTOTYPE,
-        Intrinsic::Date => &PENDING,
-        Intrinsic::DatePrototype => &PENDING,
+        Intrinsic::Date => &date::CONSTRUCTOR,
+        Intrinsic::DatePrototype => &date::PROTOTYPE,
         Intrinsic::RegExp => &regexp::CONSTRUCTOR,
         Intrinsic::RegExpPrototype => &regexp::PROTOTYPE,
         Intrinsic::Math => &math::MATH,
@@ -107,7 +107,7 @@ fn definition(intrinsic: Intrinsic) -> &'static Definition {
         Intrinsic::ParseFloat => &number::PARSE_FLOAT,
         Intrinsic::StringTrimStart => &string::TRIM_START,
         Intrinsic::StringTrimEnd => &string::TRIM_END,
-        Intrinsic::DateToUtcString => &PENDING,
+        Intrinsic::DateToUtcString => &date::TO_UTC_STRING,
 
         // Errors, control flow and binary data.
         Intrinsic::Error => &error::CONSTRUCTOR,

@@ -63,7 +63,7 @@ kinds! {
     SymbolWrapper = 1,
     BigIntWrapper = 1,
     StringWrapper = 1,
-    Date = 2,
+    Date = 1,
     RegExp = 3,
     /// A collection's field is its table.
     Map = 1,
