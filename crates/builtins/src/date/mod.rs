@@ -11,7 +11,7 @@ use calendar::{DAY, Fields, HOUR, MILLISECOND, MINUTE, MONTH, SECOND, YEAR};
 use smallblock_vm::convert::{self, Hint};
 use smallblock_vm::library::{Base, Definition, Native, link, method, prototype};
 use smallblock_vm::{
-    Attributes, Call, Completion, Intrinsic, JsString, Kind, Object, Value, Vm, error, function, names, symbols,
+    Attributes, Call, Completion, Intrinsic, JsString, Kind, Object, Throw, Value, Vm, error, function, names, symbols,
 };
 
 use crate::receiver;
@@ -107,7 +107,14 @@ fn as_date(value: Value) -> Option<Object> {
 /// `this`, and its time unless it is invalid.
 #[inline]
 fn this_date(vm: &mut Vm, call: Call) -> Completion<(Object, Option<i64>)> {
-    let date = as_date(call.this()).ok_or_else(|| error::type_error(vm, "this is not a Date object."))?;
+    #[cold]
+    fn incompatible(vm: &mut Vm, call: Call) -> Throw {
+        match receiver::method_name(call) {
+            name if name.starts_with("get") || name == "valueOf" => error::type_error(vm, "this is not a Date object."),
+            name => receiver::incompatible(vm, &format!("Date.prototype.{name}"), call.this()),
+        }
+    }
+    let date = as_date(call.this()).ok_or_else(|| incompatible(vm, call))?;
     Ok((date, date.field(TIME).as_number().filter(|time| !time.is_nan()).map(|time| time as i64)))
 }
 

@@ -114,6 +114,7 @@ pub fn localized(number: f64) -> String {
 
 /// Digits past the number's precision are zeros before the point, and left out after it.
 pub fn in_radix(finite: f64, radix: u32) -> SmallVec<[u8; 64]> {
+    const INEXACT: f64 = (1u64 << 53) as f64;
     let (magnitude, base) = (finite.abs(), f64::from(radix));
     let mut whole = magnitude.floor();
     let mut fraction = magnitude - whole;
@@ -136,9 +137,14 @@ pub fn in_radix(finite: f64, radix: u32) -> SmallVec<[u8; 64]> {
 
     let symbol = |digit: u8| b"0123456789abcdefghijklmnopqrstuvwxyz"[usize::from(digit)];
     let mut text = SmallVec::new();
-    while whole / base >= (1u64 << 53) as f64 {
+    while whole / base >= INEXACT {
         whole /= base;
         text.push(b'0');
+    }
+    while whole >= INEXACT {
+        let digit = whole % base;
+        text.push(symbol(digit as u8));
+        whole = (whole - digit) / base;
     }
     let mut rest = whole as u64;
     loop {
