@@ -13,3 +13,6 @@ assertEqual(("--" + plain).indexOf(wide), 2);
 assert(plain.startsWith(wide));
 
 assertEqual(("a".repeat(200000) + "b").indexOf("a".repeat(50000) + "b"), 150000);
+const straddled = "\u0001".repeat(400000), needle = "\u0100".repeat(100000);
+assertEqual((straddled + needle + straddled).indexOf(needle), 400000);
+assertEqual((straddled + needle + straddled).lastIndexOf(needle), 400000);

@@ -192,7 +192,7 @@ impl Writer {
     #[inline(always)]
     fn begin_member(&mut self, vm: &mut Vm, path: &Path, is_first: bool) -> Completion<()> {
         vm.poll()?;
-        JsString::check_length(vm, if self.out.is_too_long() { usize::MAX } else { 0 })?;
+        self.out.check_length(vm)?;
         if !is_first {
             self.push(b",");
         }
@@ -273,9 +273,9 @@ fn circular(vm: &mut Vm, path: &Path) -> Throw {
     let between: Vec<_> = path.ancestors().take_while(|ancestor| ancestor.object != path.object).collect();
     let mut message = format!("Converting circular structure to JSON\n    --> starting at {}", path.object_text(vm));
     for (index, step) in between.iter().rev().enumerate() {
-        if index == 0 || index + 1 == between.len() {
+        if index < 2 || index + 1 == between.len() {
             message += &format!("\n    |     {} -> {}", step.key_text(), step.object_text(vm));
-        } else if index == 1 {
+        } else if index == 2 {
             message += "\n    |     ...";
         }
     }

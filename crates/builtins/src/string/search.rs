@@ -36,14 +36,34 @@ fn find_aligned<const WIDTH: usize>(haystack: &[u8], needle: &[u8]) -> Option<us
         }
         from += 1;
     }
-    let finder = memmem::Finder::new(needle);
-    loop {
-        from += finder.find(&haystack[from..])?;
-        if from.is_multiple_of(WIDTH) {
-            return Some(from / WIDTH);
+    let offset = from + memmem::find(&haystack[from..], needle)?;
+    if offset.is_multiple_of(WIDTH) { Some(offset / WIDTH) } else { find_units(units(haystack), units(needle)) }
+}
+
+fn units(bytes: &[u8]) -> impl DoubleEndedIterator<Item = [u8; 2]> {
+    bytes.as_chunks().0.iter().copied()
+}
+
+/// Knuth-Morris-Pratt, for wide text whose bytes have matched across the boundary between two units.
+#[cold]
+fn find_units(mut haystack: impl Iterator<Item = [u8; 2]>, needle: impl Iterator<Item = [u8; 2]>) -> Option<usize> {
+    let needle: Vec<_> = needle.collect();
+    let extend = |borders: &[u32], mut matched: usize, unit| {
+        while matched > 0 && needle[matched] != unit {
+            matched = borders[matched - 1] as usize;
         }
-        from += 1;
+        matched + usize::from(needle[matched] == unit)
+    };
+    let mut borders = vec![0; needle.len()];
+    for index in 1..needle.len() {
+        borders[index] = extend(&borders, borders[index - 1] as usize, needle[index]) as u32;
     }
+    let mut matched = 0;
+    let last = haystack.position(|unit| {
+        matched = extend(&borders, matched, unit);
+        matched == needle.len()
+    });
+    last.map(|last| last + 1 - needle.len())
 }
 
 /// <https://tc39.es/ecma262/#sec-stringindexof>
@@ -64,15 +84,11 @@ fn find_last(haystack: Chars, needle: Chars) -> Option<usize> {
     in_same_width(haystack, needle, |needle| match (haystack, needle) {
         (Chars::Latin1(bytes), &[byte]) => memchr::memrchr(byte, bytes),
         (Chars::Latin1(bytes), _) => memmem::rfind(bytes, needle),
-        (Chars::Utf16(_), _) => {
-            let (finder, mut bytes) = (memmem::FinderRev::new(needle), haystack.as_bytes());
-            loop {
-                match finder.rfind(bytes)? {
-                    offset if offset.is_multiple_of(2) => return Some(offset / 2),
-                    offset => bytes = &bytes[..offset + needle.len() - 1],
-                }
-            }
-        }
+        (Chars::Utf16(_), _) => match memmem::rfind(haystack.as_bytes(), needle)? {
+            offset if offset.is_multiple_of(2) => Some(offset / 2),
+            _ => find_units(units(haystack.as_bytes()).rev(), units(needle).rev())
+                .map(|from_end| haystack.len() - needle.len() / 2 - from_end),
+        },
     })
 }
 

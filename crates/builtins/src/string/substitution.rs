@@ -175,7 +175,7 @@ impl<'a> Splicer<'a> {
     #[inline]
     pub fn replace(&mut self, vm: &mut Vm, range: Range<usize>) -> Completion<&mut StringBuilder> {
         vm.poll()?;
-        JsString::check_length(vm, if self.out.is_too_long() { usize::MAX } else { 0 })?;
+        self.out.check_length(vm)?;
         let chars = self.subject.chars();
         if self.copied.is_none() {
             self.out = StringBuilder::with_capacity(chars.len() + 32);

@@ -28,14 +28,23 @@ impl StringBuilder {
         self.is_too_long
     }
 
-    #[inline]
+    /// Inlined, so that a piece of constant length becomes a store.
+    #[inline(always)]
     pub fn push_chars(&mut self, chars: Chars) {
+        match chars {
+            Chars::Latin1(bytes) if self.wide.is_empty() && self.narrow.len() + bytes.len() <= JsString::MAX_LENGTH => {
+                self.narrow.extend_from_slice(bytes);
+            }
+            _ => self.push_slowly(chars),
+        }
+    }
+
+    fn push_slowly(&mut self, chars: Chars) {
         if self.narrow.len() + self.wide.len() + chars.len() > JsString::MAX_LENGTH {
             self.is_too_long = true;
             return;
         }
         match chars {
-            Chars::Latin1(bytes) if self.wide.is_empty() => self.narrow.extend_from_slice(bytes),
             Chars::Latin1(bytes) => self.wide.extend(bytes.iter().map(|&byte| u16::from(byte))),
             Chars::Utf16(units) if self.wide.is_empty() && units.iter().all(|&unit| unit <= 0xff) => {
                 self.narrow.extend(units.iter().map(|&unit| unit as u8));
@@ -77,8 +86,14 @@ impl StringBuilder {
         self.push_chars(string.flat(vm).chars());
     }
 
+    /// Throws now if `finish` would.
+    #[inline]
+    pub fn check_length(&self, vm: &mut Vm) -> Completion<()> {
+        JsString::check_length(vm, if self.is_too_long { usize::MAX } else { 0 })
+    }
+
     pub fn finish(self, vm: &mut Vm) -> Completion<JsString> {
-        JsString::check_length(vm, if self.is_too_long { usize::MAX } else { 0 })?;
+        self.check_length(vm)?;
         Ok(JsString::from_chars(vm, self.chars()))
     }
 }
