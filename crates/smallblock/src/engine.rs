@@ -69,6 +69,9 @@ impl Engine {
         let reports_rejections = self.reports_rejections;
         self.attempt(|vm| {
             promise::run_jobs(vm)?;
+            while smallblock_builtins::clean_up_weak_references(vm)? {
+                promise::run_jobs(vm)?;
+            }
             promise::take_unhandled_rejection(vm)
                 .filter(|_| reports_rejections)
                 .map_or(Ok(()), |reason| Err(vm.throw(reason)))
