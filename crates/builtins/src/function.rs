@@ -187,7 +187,10 @@ fn to_string(vm: &mut Vm, call: Call) -> Completion {
     if let Some(info) = function.info().cloned() {
         return Ok(JsString::from_wtf8(vm, &info.source.text[info.span.start as usize..info.span.end as usize]).into());
     }
-    let text = format!("function {}() {{ [native code] }}", function.original_name(vm));
+    // The result must parse as a function, which a name such as `get $&` would prevent.
+    let name = function.original_name(vm).to_string();
+    let is_showable = name.chars().all(|it| it.is_alphanumeric() || " _$.[]".contains(it));
+    let text = format!("function {}() {{ [native code] }}", if is_showable { &name } else { "" });
     Ok(JsString::new(vm, &text).into())
 }
 

@@ -166,8 +166,13 @@ impl Trap {
     }
 }
 
-/// A call or `new` of a callable proxy.
+/// A call or `new` of a callable proxy, which has no realm of its own.
 fn invoke(vm: &mut Vm, call: Call) -> Completion {
+    let realm = vm.top_frame.caller().data().realm;
+    vm.in_realm(realm, |vm| forward_call(vm, call))
+}
+
+fn forward_call(vm: &mut Vm, call: Call) -> Completion {
     let new_target = call.new_target();
     let trap = Trap::find(vm, *call.callee(), if new_target.is_some() { names::construct() } else { names::apply() })?;
     if trap.method.is_none() {

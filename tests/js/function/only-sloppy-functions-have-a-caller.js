@@ -1,0 +1,4 @@
+assertEqual(function () {}.caller, null);
+assertEqual(function () {}.arguments, null);
+assertThrows(TypeError, () => (() => {}).caller);
+assertThrows(TypeError, () => class {}.arguments);
