@@ -35,7 +35,7 @@ mod uri;
 mod weak;
 
 use smallblock_vm::Intrinsic;
-use smallblock_vm::library::{Base, Definition, Library};
+use smallblock_vm::library::{Definition, Library};
 pub use weak::clean_up_weak_references;
 
 pub static LIBRARY: Library = Library {
@@ -43,9 +43,8 @@ pub static LIBRARY: Library = Library {
     validate_regexp: smallblock_regexp::validate,
     compile_regexp: regexp::compile_literal,
     new_regexp: regexp::instantiate_literal,
+    parse_json: json::parse::parse::<false>,
 };
-
-static PENDING: Definition = Definition { base: Base::Object, prototype: None, properties: &[] };
 
 fn definition(intrinsic: Intrinsic) -> &'static Definition {
     match intrinsic {
@@ -128,18 +127,18 @@ fn definition(intrinsic: Intrinsic) -> &'static Definition {
         Intrinsic::AggregateErrorPrototype => &error::AGGREGATE.prototype,
         Intrinsic::SuppressedError => &error::SUPPRESSED.constructor,
         Intrinsic::SuppressedErrorPrototype => &error::SUPPRESSED.prototype,
-        Intrinsic::Promise => &PENDING,
-        Intrinsic::PromisePrototype => &PENDING,
-        Intrinsic::GeneratorFunction => &PENDING,
-        Intrinsic::GeneratorFunctionPrototype => &PENDING,
-        Intrinsic::AsyncFunction => &PENDING,
-        Intrinsic::AsyncFunctionPrototype => &PENDING,
-        Intrinsic::AsyncGeneratorFunction => &PENDING,
-        Intrinsic::AsyncGeneratorFunctionPrototype => &PENDING,
-        Intrinsic::DisposableStack => &PENDING,
-        Intrinsic::DisposableStackPrototype => &PENDING,
-        Intrinsic::AsyncDisposableStack => &PENDING,
-        Intrinsic::AsyncDisposableStackPrototype => &PENDING,
+        Intrinsic::Promise => &promise::CONSTRUCTOR,
+        Intrinsic::PromisePrototype => &promise::PROTOTYPE,
+        Intrinsic::GeneratorFunction => &generator::FUNCTION,
+        Intrinsic::GeneratorFunctionPrototype => &generator::FUNCTION_PROTOTYPE,
+        Intrinsic::AsyncFunction => &generator::ASYNC_FUNCTION,
+        Intrinsic::AsyncFunctionPrototype => &generator::ASYNC_FUNCTION_PROTOTYPE,
+        Intrinsic::AsyncGeneratorFunction => &generator::ASYNC_GENERATOR_FUNCTION,
+        Intrinsic::AsyncGeneratorFunctionPrototype => &generator::ASYNC_GENERATOR_FUNCTION_PROTOTYPE,
+        Intrinsic::DisposableStack => &disposable::STACK.constructor,
+        Intrinsic::DisposableStackPrototype => &disposable::STACK.prototype,
+        Intrinsic::AsyncDisposableStack => &disposable::ASYNC_STACK.constructor,
+        Intrinsic::AsyncDisposableStackPrototype => &disposable::ASYNC_STACK.prototype,
         Intrinsic::ArrayBuffer => &array_buffer::CONSTRUCTOR,
         Intrinsic::ArrayBufferPrototype => &array_buffer::PROTOTYPE,
         Intrinsic::SharedArrayBuffer => &array_buffer::SHARED_CONSTRUCTOR,
@@ -172,16 +171,16 @@ fn definition(intrinsic: Intrinsic) -> &'static Definition {
         Intrinsic::BigInt64ArrayPrototype => &typed_array::BIG_INT64.prototype,
         Intrinsic::BigUint64Array => &typed_array::BIG_UINT64.constructor,
         Intrinsic::BigUint64ArrayPrototype => &typed_array::BIG_UINT64.prototype,
-        Intrinsic::Atomics => &PENDING,
-        Intrinsic::GeneratorPrototype => &PENDING,
-        Intrinsic::AsyncGeneratorPrototype => &PENDING,
-        Intrinsic::AsyncIteratorPrototype => &PENDING,
-        Intrinsic::AsyncFromSyncIteratorPrototype => &PENDING,
+        Intrinsic::Atomics => &atomics::OBJECT,
+        Intrinsic::GeneratorPrototype => &generator::PROTOTYPE,
+        Intrinsic::AsyncGeneratorPrototype => &generator::ASYNC_GENERATOR_PROTOTYPE,
+        Intrinsic::AsyncIteratorPrototype => &generator::ASYNC_ITERATOR_PROTOTYPE,
+        Intrinsic::AsyncFromSyncIteratorPrototype => &generator::ASYNC_FROM_SYNC_PROTOTYPE,
         Intrinsic::CallSitePrototype => &error::CALL_SITE_PROTOTYPE,
         Intrinsic::Eval => &eval::FUNCTION,
         Intrinsic::TypedArrayValues => &typed_array::VALUES,
-        Intrinsic::DisposableStackDispose => &PENDING,
-        Intrinsic::AsyncDisposableStackDispose => &PENDING,
+        Intrinsic::DisposableStackDispose => &disposable::STACK.dispose,
+        Intrinsic::AsyncDisposableStackDispose => &disposable::ASYNC_STACK.dispose,
         Intrinsic::ErrorStackGetter => &error::STACK_GETTER,
         Intrinsic::ErrorStackSetter => &error::STACK_SETTER,
     }

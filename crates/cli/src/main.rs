@@ -1,8 +1,9 @@
 //! The `smallblock` command.
 
+mod loader;
 mod report;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{ArgGroup, Parser, ValueEnum};
@@ -15,6 +16,10 @@ struct Arguments {
     /// Run these files, in order, as classic scripts in one global scope
     #[arg(long, value_name = "FILE", num_args = 1.., group = "input")]
     script: Vec<PathBuf>,
+
+    /// Run this file as an ECMAScript module, after any scripts
+    #[arg(long, value_name = "FILE", group = "input")]
+    module: Option<PathBuf>,
 
     /// Run this code as a script, after any files
     #[arg(short = 'e', long = "eval", value_name = "CODE", allow_hyphen_values = true, group = "input")]
@@ -72,10 +77,14 @@ impl Arguments {
 
 /// The error is what to print.
 fn run(engine: &mut Engine, arguments: &Arguments) -> Result<(), String> {
+    let unreadable = |path: &Path, cause| format!("smallblock: cannot read {}: {cause}", path.display());
+    let read = |path| std::fs::read_to_string(path).map_err(|cause| unreadable(path, cause));
     for path in &arguments.script {
-        let source = std::fs::read_to_string(path)
-            .map_err(|cause| format!("smallblock: cannot read {}: {cause}", path.display()))?;
-        engine.run_script(&path.to_string_lossy(), source).map_err(report::render)?;
+        engine.run_script(&path.to_string_lossy(), read(path)?).map_err(report::render)?;
+    }
+    if let Some(path) = &arguments.module {
+        let name = loader::name_of(path).map_err(|cause| unreadable(path, cause))?;
+        engine.run_module(&name, read(path)?).map_err(report::render)?;
     }
     if let Some(code) = &arguments.code {
         engine.run_script("[eval]", code).map_err(report::render)?;
@@ -87,6 +96,7 @@ fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let mut engine = Engine::new(arguments.options());
     engine.add_console(Box::new(std::io::stdout()), Box::new(std::io::stderr()));
+    engine.set_loader(loader::FileLoader);
     if arguments.test262 {
         engine.add_test262_host();
     }

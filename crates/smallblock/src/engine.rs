@@ -6,12 +6,12 @@ use std::sync::Arc;
 use smallblock_bytecode::SourceFile;
 use smallblock_vm::gc::Tracer;
 use smallblock_vm::record::Payload;
-use smallblock_vm::{Completion, Counters, Options, Realm, Vm, error, promise, script};
+use smallblock_vm::{Completion, Counters, Intrinsic, Options, Realm, Vm, error, module, promise, script};
 
-use crate::{Error, console, test262};
+use crate::{Error, Loader, console, test262};
 
 pub struct Engine {
-    vm: Box<Vm>,
+    pub(crate) vm: Box<Vm>,
     realm: Realm,
     reports_rejections: bool,
 }
@@ -62,6 +62,31 @@ impl Engine {
     pub fn run_script(&mut self, name: &str, source: impl Into<String>) -> Result<(), Error> {
         let source = Arc::new(SourceFile { name: name.into(), text: source.into().into_bytes().into() });
         self.attempt(|vm| script::run(vm, source).map(drop))
+    }
+
+    /// Lets scripts and modules import modules.
+    pub fn set_loader(&mut self, loader: impl Loader + 'static) {
+        module::set_loader(&mut self.vm, Box::new(loader));
+    }
+
+    /// Runs a module, and then jobs until there are none. `name` is what the loader resolves imports of it to.
+    pub fn run_module(&mut self, name: &str, source: impl Into<String>) -> Result<(), Error> {
+        let source = Arc::new(SourceFile { name: name.into(), text: source.into().into_bytes().into() });
+        self.attempt(|vm| {
+            let evaluation = module::run(vm, source)?;
+            evaluation.mark_handled(vm);
+            if !matches!(evaluation.outcome(), Some(Err(_))) {
+                promise::run_jobs(vm)?;
+            }
+            match evaluation.outcome() {
+                Some(outcome) => outcome.map(drop).map_err(|reason| vm.throw(reason)),
+                None => Err(error::throw(
+                    vm,
+                    Intrinsic::ErrorPrototype,
+                    &format!("A top-level await in {name} never settled"),
+                )),
+            }
+        })
     }
 
     /// Runs promise jobs until there are none. A rejection that is still unhandled then is an error.

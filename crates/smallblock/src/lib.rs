@@ -14,5 +14,6 @@ mod test262;
 
 pub use engine::{Engine, Statistics};
 pub use smallblock_vm::error::{Location, Report as Error};
+pub use smallblock_vm::module::Loader;
 pub use smallblock_vm::tiers::Tier;
 pub use smallblock_vm::{Counters, Options};

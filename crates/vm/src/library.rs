@@ -19,6 +19,8 @@ pub struct Library {
     /// Compiles a literal's pattern and flags, once for its site, into a value that only `new_regexp` reads.
     pub compile_regexp: fn(&mut Vm, JsString, JsString) -> Completion,
     pub new_regexp: fn(&mut Vm, Value) -> Object,
+    /// For JSON modules.
+    pub parse_json: fn(&mut Vm, JsString) -> Completion,
 }
 
 pub type NativeFn = fn(&mut Vm, Call) -> Completion;

@@ -14,6 +14,7 @@ pub static CONSTRUCTOR: Definition = Definition {
         prototype(Intrinsic::ArrayPrototype),
         method("isArray", 1, is_array).known_as(Builtin::ArrayIsArray),
         method("from", 1, from),
+        method("fromAsync", 1, super::from_async::from_async),
         method("of", 0, of),
         SPECIES,
     ]],

@@ -5,6 +5,7 @@
 pub mod callbacks;
 mod constructor;
 mod copying;
+mod from_async;
 pub mod iteration;
 pub mod join;
 mod like;

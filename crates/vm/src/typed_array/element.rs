@@ -137,8 +137,3 @@ fn from_half(bits: u16) -> f64 {
     };
     if bits & HALF_SIGN == 0 { magnitude } else { -magnitude }
 }
-
-/// The nearest number that a `Float16Array` can hold.
-pub fn round_to_half(number: f64) -> f64 {
-    from_half(to_half(number))
-}

@@ -14,7 +14,7 @@ mod shared;
 use std::mem::offset_of;
 
 pub use buffer::ArrayBuffer;
-pub use element::{Element, round_to_half};
+pub use element::Element;
 pub(crate) use exotic::TypedArrayMethods;
 pub use shared::{SharedMemory, Waiter};
 

@@ -1,14 +1,18 @@
 //! `$262`, through which the conformance suite reaches the host.
 //! <https://github.com/tc39/test262/blob/main/INTERPRETING.md>
 
+mod agent;
+
 use smallblock_vm::gc::{self, Collection};
 use smallblock_vm::library::{self, Content, Declaration, link, method, property};
 use smallblock_vm::typed_array::ArrayBuffer;
 use smallblock_vm::{Attributes, Call, Completion, Intrinsic, Object, PropertyKey, Realm, Value, Vm, script};
 
-const GLOBALS: &[Declaration] = &[property("$262", Content::Computed(host), Attributes::HIDDEN)];
+const GLOBALS: &[Declaration] =
+    &[property("$262", Content::Computed(|vm| object_with(vm, &[HOST])), Attributes::HIDDEN)];
 
 const HOST: &[Declaration] = &[
+    property("agent", Content::Computed(|vm| object_with(vm, &[agent::METHODS])), Attributes::HIDDEN),
     method("createRealm", 0, create_realm),
     method("detachArrayBuffer", 1, detach_array_buffer),
     method("evalScript", 1, eval_script),
@@ -21,10 +25,10 @@ pub fn install(vm: &mut Vm) {
     library::declare(vm, global, &[GLOBALS]);
 }
 
-fn host(vm: &mut Vm) -> Value {
-    let host = Object::plain(vm);
-    library::declare(vm, host, &[HOST]);
-    host.into()
+fn object_with(vm: &mut Vm, tables: &'static [&'static [Declaration]]) -> Value {
+    let object = Object::plain(vm);
+    library::declare(vm, object, tables);
+    object.into()
 }
 
 fn create_realm(vm: &mut Vm, _call: Call) -> Completion {

@@ -1,0 +1,195 @@
+//! Modules: the isolate's registry of them, and the ways in. A module lasts as long as its isolate.
+//!
+//! A binding is a `PropertyCell`, which the exporting module and all its importers have in their environments.
+
+mod evaluation;
+mod linking;
+mod loading;
+mod namespace;
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+pub use loading::{Loader, set_loader};
+pub(crate) use namespace::NamespaceMethods;
+use smallblock_bytecode::{ModuleInfo, SourceFile, Text};
+
+use crate::coroutine::Coroutine;
+use crate::function::Function;
+use crate::gc::Tracer;
+use crate::library::Native;
+use crate::object::PropertyCell;
+use crate::promise::{self, Promise};
+use crate::record::Payload;
+use crate::{Call, Completion, JsString, Kind, Object, PropertyKey, Realm, Record, Value, Vm, error, frame};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct ModuleId(usize);
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Unlinked,
+    Linked,
+    Evaluating,
+    EvaluatingAsync,
+    Evaluated,
+}
+
+struct Module {
+    name: Box<str>,
+    realm: Realm,
+    /// `None` for a JSON module, whose one cell is its default export.
+    code: Option<Arc<ModuleInfo>>,
+    /// What the code's requests have loaded so far, in order.
+    dependencies: Vec<ModuleId>,
+    /// The cells of the local bindings that are exported.
+    cells: Record,
+    /// Where in `ModuleInfo::exports` each name is.
+    export_indices: HashMap<Text, usize>,
+    coroutine: Option<Coroutine>,
+    namespace: Option<PropertyCell>,
+    meta: Option<Object>,
+    status: Status,
+    progress: evaluation::Progress,
+}
+
+#[derive(Default)]
+struct Registry {
+    modules: Vec<Module>,
+    /// By the realm's address, the name, and whether the module is JSON.
+    by_name: HashMap<(u64, Box<str>, bool), ModuleId>,
+    by_source: HashMap<*const SourceFile, ModuleId>,
+    loader: Option<Box<dyn Loader>>,
+    /// How many modules have had to wait, which orders them.
+    async_count: u64,
+}
+
+impl Payload for Registry {
+    fn trace(&self, tracer: &mut Tracer) {
+        for module in &self.modules {
+            let (coroutine, progress) = (module.coroutine.map(|it| it.0.into()), &module.progress);
+            let optional = [
+                coroutine,
+                module.namespace.map(Value::from),
+                module.meta.map(Value::from),
+                progress.error,
+                progress.promise.map(Value::from),
+            ];
+            optional
+                .into_iter()
+                .flatten()
+                .chain([module.realm.into(), module.cells.into()])
+                .for_each(|value| tracer.visit(value));
+        }
+    }
+}
+
+impl ModuleId {
+    fn get(self, vm: &mut Vm) -> &mut Module {
+        &mut vm.extension::<Registry>().modules[self.0]
+    }
+
+    fn to_value(self) -> Value {
+        self.0.into()
+    }
+
+    fn from_value(value: Value) -> Self {
+        Self(value.as_int().unwrap_or(0) as usize)
+    }
+
+    /// Loads what the module needs, links it, and starts to evaluate it.
+    fn start(self, vm: &mut Vm) -> Completion<Promise> {
+        let unlinked = loading::load_graph(vm, self)?;
+        linking::link(vm, &unlinked)?;
+        evaluation::evaluate(vm, self)
+    }
+}
+
+/// Runs a module, which others can import by its source's name. The promise is of the end of its evaluation.
+pub fn run(vm: &mut Vm, source: Arc<SourceFile>) -> Completion<Promise> {
+    loading::find(vm, &source.name, false).map_or_else(|| loading::register(vm, source, false), Ok)?.start(vm)
+}
+
+/// `Runtime::DynamicImport`. <https://tc39.es/ecma262/#sec-evaluate-import-call>
+pub(crate) fn dynamic_import(vm: &mut Vm, referrer: Function, specifier: Value, options: Value) -> Completion {
+    static IMPORT: Native = Native::new("", 0, import_job);
+    let promise = Promise::new(vm);
+    let request = specifier.to_js_string(vm).and_then(|specifier| {
+        let attributes = import_attributes(vm, options)?;
+        let is_json = loading::is_json(vm, attributes)?;
+        // Evaluated code has no name, and imports on behalf of the code that runs it.
+        let mut functions = std::iter::once(referrer).chain(frame::activations(vm).map(|it| it.function));
+        let name = functions.find_map(|it| Some(it.info()?.source.name.clone()).filter(|name| !name.is_empty()));
+        drop(functions);
+        let name = JsString::new(vm, &name.unwrap_or_default());
+        Ok(Function::native(vm, &IMPORT, &[promise.into(), specifier.into(), name.into(), is_json.into()]).into())
+    });
+    match promise::caught(vm, request)? {
+        Ok(job) => promise::enqueue_call(vm, job),
+        failure => promise.settle(vm, failure),
+    }
+    Ok(promise.into())
+}
+
+fn import_attributes(vm: &mut Vm, options: Value) -> Completion<Vec<(String, String)>> {
+    let Some(options) = options.defined() else { return Ok(Vec::new()) };
+    let options = options
+        .as_object()
+        .ok_or_else(|| error::type_error(vm, "The second argument of import() must be an object"))?;
+    let key = PropertyKey::named(vm, "with");
+    let Some(table) = options.get(vm, key)?.defined() else { return Ok(Vec::new()) };
+    let table = table.as_object().ok_or_else(|| error::type_error(vm, "The 'with' option must be an object"))?;
+    let mut attributes = Vec::new();
+    table.for_each_enumerable(
+        vm,
+        |key| key.as_symbol().is_none(),
+        |_, key, value| {
+            attributes.push(value.as_string().map(|value| (key.to_string(), value.to_string())));
+            Ok(())
+        },
+    )?;
+    attributes
+        .into_iter()
+        .collect::<Option<_>>()
+        .ok_or_else(|| error::type_error(vm, "Import attribute value must be a string"))
+}
+
+/// Its captures are the promise, the specifier, the referrer's name, and whether JSON is wanted.
+fn import_job(vm: &mut Vm, call: Call) -> Completion {
+    static AFTER_EVALUATION: [Native; 2] = [
+        Native::new("", 1, |vm, call| {
+            let namespace = namespace::cell(vm, ModuleId::from_value(call.capture(1))).value();
+            finish_import(vm, call, Ok(namespace))
+        }),
+        Native::new("", 1, |vm, call| finish_import(vm, call, Err(call.arg(0)))),
+    ];
+    let [specifier, referrer] = [1, 2].map(|index| error::describe_bare(vm, call.capture(index)));
+    let started = loading::load(vm, &specifier, &referrer, call.capture(3).to_boolean()).and_then(|module| {
+        module.start(vm)?.then_native(vm, &AFTER_EVALUATION, &[call.capture(0), module.to_value()]);
+        Ok(Value::UNDEFINED)
+    });
+    promise::caught(vm, started)?.or_else(|reason| finish_import(vm, call, Err(reason)))
+}
+
+fn finish_import(vm: &mut Vm, call: Call, outcome: promise::Outcome) -> Completion {
+    call.capture(0).cast::<Promise>().map_or(Ok(()), |promise| promise.complete(vm, outcome))?;
+    Ok(Value::UNDEFINED)
+}
+
+/// `Runtime::ImportMeta`.
+pub(crate) fn import_meta(vm: &mut Vm, referrer: Function) -> Completion {
+    let registry = vm.extension::<Registry>();
+    let module = referrer.info().and_then(|info| registry.by_source.get(&Arc::as_ptr(&info.source)).copied());
+    let module = module.expect("the parser allows `import.meta` only in a module's own source");
+    if let Some(meta) = registry.modules[module.0].meta {
+        return Ok(meta.into());
+    }
+    let properties = registry.loader.as_mut().map(|loader| loader.meta(&registry.modules[module.0].name));
+    let meta = Object::new(vm, Kind::Object, None);
+    for (name, text) in properties.unwrap_or_default() {
+        let (key, value) = (PropertyKey::named(vm, name), JsString::new(vm, &text));
+        meta.create(vm, key, value.into())?;
+    }
+    module.get(vm).meta = Some(meta);
+    Ok(meta.into())
+}

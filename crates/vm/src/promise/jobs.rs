@@ -1,0 +1,94 @@
+//! The isolate's queue of jobs, and its rejections that nothing has handled yet.
+
+use std::collections::VecDeque;
+
+use super::{Outcome, Promise, waits};
+use crate::coroutine::Coroutine;
+use crate::gc::Tracer;
+use crate::record::Payload;
+use crate::{Completion, Record, Value, Vm, generator};
+
+#[derive(Clone, Copy)]
+pub(super) enum Job {
+    React(Record, Outcome),
+    Resume(Coroutine, Outcome),
+    /// Makes a promise follow a thenable.
+    Adopt {
+        promise: Promise,
+        thenable: Value,
+        then: Value,
+    },
+    Call(Value),
+}
+
+#[derive(Default)]
+pub(super) struct Queue {
+    jobs: VecDeque<Job>,
+    /// Promises that had no handler when they were rejected.
+    rejected: VecDeque<Promise>,
+    pub waits: Vec<waits::Wait>,
+}
+
+impl Payload for Queue {
+    fn trace(&self, tracer: &mut Tracer) {
+        for &job in &self.jobs {
+            let values = match job {
+                Job::React(record, Ok(value) | Err(value)) | Job::Resume(Coroutine(record), Ok(value) | Err(value)) => {
+                    [record.into(), value, Value::UNDEFINED]
+                }
+                Job::Adopt { promise, thenable, then } => [promise.into(), thenable, then],
+                Job::Call(function) => [function, Value::UNDEFINED, Value::UNDEFINED],
+            };
+            values.into_iter().for_each(|value| tracer.visit(value));
+        }
+        self.rejected
+            .iter()
+            .chain(self.waits.iter().map(|wait| &wait.promise))
+            .for_each(|&promise| tracer.visit(promise));
+    }
+}
+
+#[inline]
+pub(super) fn enqueue(vm: &mut Vm, job: Job) {
+    vm.extension::<Queue>().jobs.push_back(job);
+}
+
+/// Calls `function` without arguments, after the jobs that are already waiting.
+pub fn enqueue_call(vm: &mut Vm, function: Value) {
+    enqueue(vm, Job::Call(function));
+}
+
+pub(super) fn note_rejection(vm: &mut Vm, promise: Promise) {
+    let rejected = &mut vm.extension::<Queue>().rejected;
+    if rejected.len() == rejected.capacity() {
+        rejected.retain(|promise| !promise.is_handled());
+        rejected.reserve(rejected.len());
+    }
+    rejected.push_back(promise);
+}
+
+/// The reason of the oldest rejection that still has no handler. Each is given once.
+pub fn take_unhandled_rejection(vm: &mut Vm) -> Option<Value> {
+    let rejected = &mut vm.extension::<Queue>().rejected;
+    std::iter::from_fn(|| rejected.pop_front()).find(|promise| !promise.is_handled())?.outcome()?.err()
+}
+
+/// Runs jobs until there are none and no `Atomics.waitAsync` is yet to time out. If one throws, the rest stay queued.
+pub fn run_jobs(vm: &mut Vm) -> Completion<()> {
+    loop {
+        vm.poll()?;
+        let queue = vm.extension::<Queue>();
+        let (job, has_waits) = (queue.jobs.pop_front(), !queue.waits.is_empty());
+        match job {
+            Some(Job::React(reaction, outcome)) => super::react(vm, reaction, outcome)?,
+            Some(Job::Resume(coroutine, outcome)) => generator::continue_after_await(vm, coroutine, outcome)?,
+            Some(Job::Adopt { promise, thenable, then }) => super::adopt(vm, promise, thenable, then)?,
+            Some(Job::Call(function)) => function.call(vm, Value::UNDEFINED, &[]).map(drop)?,
+            None => {}
+        }
+        let has_settled = has_waits && waits::settle_due(vm);
+        if job.is_none() && !has_settled && !waits::sleep(vm) {
+            return Ok(());
+        }
+    }
+}
