@@ -192,6 +192,8 @@ pub struct ModuleInfo {
 pub struct ModuleRequest {
     pub specifier: Text,
     pub attributes: Box<[(Text, Text)]>,
+    /// Whether it is the module's source object that is wanted.
+    pub is_source: bool,
 }
 
 /// A binding of `ModuleInfo::requests[request]`, or its namespace object when `name` is `None`.

@@ -108,7 +108,7 @@ runtime! {
     /// `(error, suppressed)`: a `SuppressedError`.
     NewSuppressedError,
 
-    /// `(specifier, options)`: the promise of `import(...)`.
+    /// `(specifier, options, is source: boolean)`: the promise of `import(...)` or `import.source(...)`.
     DynamicImport,
     /// `()`: the `import.meta` of the module that the running function's source belongs to.
     ImportMeta,

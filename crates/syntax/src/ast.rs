@@ -94,6 +94,8 @@ pub enum ExpressionKind<'a> {
     Import {
         specifier: Expr<'a>,
         options: Option<Expr<'a>>,
+        /// `import.source(...)`.
+        is_source: bool,
     },
     /// The extent that an optional access or call inside it cuts short.
     OptionalChain(Expr<'a>),
@@ -478,6 +480,8 @@ pub struct ModuleRequest<'a> {
     pub specifier: Text<'a>,
     /// Sorted by key.
     pub attributes: &'a [(Text<'a>, Text<'a>)],
+    /// `import source name from ...`.
+    pub is_source: bool,
     pub span: Span,
 }
 

@@ -31,7 +31,7 @@ well_known_names! {
     PUBLIC "public" STATIC "static" YIELD "yield"
     // Restricted in some places.
     AWAIT "await" EVAL "eval" ARGUMENTS "arguments" ASYNC "async"
-    AS "as" FROM "from" GET "get" META "meta" OF "of" SET "set" TARGET "target" USING "using" UNDEFINED "undefined"
+    AS "as" FROM "from" GET "get" META "meta" OF "of" SET "set" SOURCE "source" TARGET "target" USING "using" UNDEFINED "undefined"
     NAN "NaN" INFINITY "Infinity"
     // Variables that no source can spell.
     NEW_TARGET ".new.target" HOME_OBJECT ".home" ACTIVE_FUNCTION ".function" WITH_OBJECT ".with"

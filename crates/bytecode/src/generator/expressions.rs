@@ -190,11 +190,12 @@ impl<'a> Generator<'a> {
                 self.code.at(position);
                 self.await_value(destination, value);
             }
-            E::Import { specifier, options } => {
+            E::Import { specifier, options, is_source } => {
                 let specifier = self.operand_before(specifier, options.as_slice(), None);
                 let options = self.operand_or_undefined(options);
                 self.code.at(position);
-                self.code.runtime(Runtime::DynamicImport, &[specifier, options], Some(destination));
+                let is_source = self.code.literal(Literal::Boolean(is_source));
+                self.code.runtime(Runtime::DynamicImport, &[specifier, options, is_source], Some(destination));
             }
             E::ImportMeta => self.code.runtime(Runtime::ImportMeta, &[], Some(destination)),
             _ => unreachable!("`evaluate` or the enclosing node generates {:?}", expression.span),

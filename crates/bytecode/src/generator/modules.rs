@@ -15,8 +15,12 @@ pub(crate) fn module(unit: Unit<'_>, program: &Program<'_>) -> Result<ModuleInfo
     let (mut requests, mut known) = (Vec::new(), HashMap::default());
     let mut number = |request: &ast::ModuleRequest<'_>| {
         let attributes = request.attributes.iter().map(|&(key, value)| (Text::from_wtf8(key), Text::from_wtf8(value)));
-        let request = ModuleRequest { specifier: Text::from_wtf8(request.specifier), attributes: attributes.collect() };
-        *known.entry((request.specifier.clone(), request.attributes.clone())).or_insert_with(|| {
+        let request = ModuleRequest {
+            specifier: Text::from_wtf8(request.specifier),
+            attributes: attributes.collect(),
+            is_source: request.is_source,
+        };
+        *known.entry((request.specifier.clone(), request.attributes.clone(), request.is_source)).or_insert_with(|| {
             requests.push(request);
             requests.len() as u32 - 1
         })

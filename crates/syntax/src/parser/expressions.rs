@@ -531,10 +531,13 @@ impl<'a> Parser<'_, '_, 'a> {
             self.state.scopes.refer(Name::NEW_TARGET, Usage::empty());
             return Ok(self.node(start, E::NewTarget));
         }
-        if self.kind() == Kind::Import && self.peek().kind == Kind::LeftParen {
-            return fail(self.token().span, "Cannot use new with import");
+        self.check_stack()?;
+        let (first, is_import) = (self.token().span, self.kind() == Kind::Import);
+        let primary = self.primary()?;
+        if is_import && self.source(self.span_from(first.start)).ends_with(b")") {
+            return fail(first, "Cannot use new with import");
         }
-        let callee = self.left_hand_side(false)?;
+        let callee = self.suffixes(first.start, primary, false)?;
         if let E::Super = callee.kind {
             return fail(callee.span, UNEXPECTED_SUPER);
         }
@@ -560,7 +563,9 @@ impl<'a> Parser<'_, '_, 'a> {
     fn import_expression(&mut self) -> Parse<Expr<'a>> {
         let span = self.token().span;
         self.advance();
-        if self.eat(Kind::Dot) {
+        let has_dot = self.eat(Kind::Dot);
+        let is_source = has_dot && self.eat_word(Name::SOURCE);
+        if has_dot && !is_source {
             self.meta_property(Name::META)?;
             if !self.allows(Context::MODULE) {
                 return fail(self.span_from(span.start), "Cannot use 'import.meta' outside a module");
@@ -581,7 +586,7 @@ impl<'a> Parser<'_, '_, 'a> {
             self.eat(Kind::Comma);
         }
         self.expect(Kind::RightParen)?;
-        Ok(self.node(span.start, E::Import { specifier, options }))
+        Ok(self.node(span.start, E::Import { specifier, options, is_source }))
     }
 }
 

@@ -106,23 +106,38 @@ impl<'a> Parser<'_, '_, 'a> {
         }
         self.semicolon()?;
         attributes.sort_unstable();
-        links.requests.push(ModuleRequest { specifier, attributes: attributes.into_bump_slice(), span });
+        links.requests.push(ModuleRequest {
+            specifier,
+            attributes: attributes.into_bump_slice(),
+            is_source: false,
+            span,
+        });
         Ok(links.requests.len() as u32 - 1)
     }
 
     fn import_declaration(&mut self, links: &mut ModuleLinks<'a>) -> Parse<StatementKind<'a>> {
         self.advance();
+        let mut is_source = false;
         if self.kind() != Kind::String {
             let has_default = self.kind() == Kind::Identifier;
             if has_default {
-                self.import_binding(links, Some(DEFAULT), self.start())?;
+                let (start, may_be_phase) = (self.start(), self.at_word(Name::SOURCE));
+                let mut binding = self.identifier()?;
+                let is_binding =
+                    self.kind() != Kind::Identifier || self.at_word(Name::FROM) && self.peek().kind == Kind::String;
+                is_source = may_be_phase && !is_binding;
+                if is_source {
+                    binding = self.identifier()?;
+                }
+                self.declare_import(links, binding, Some(DEFAULT), start)?;
             }
-            if !has_default || self.eat(Kind::Comma) {
+            if !has_default || !is_source && self.eat(Kind::Comma) {
                 self.named_imports(links)?;
             }
             self.expect_word(Name::FROM)?;
         }
-        self.module_request(links)?;
+        let request = self.module_request(links)?;
+        links.requests[request as usize].is_source = is_source;
         Ok(StatementKind::ModuleLink)
     }
 
@@ -149,7 +164,17 @@ impl<'a> Parser<'_, '_, 'a> {
     }
 
     fn import_binding(&mut self, links: &mut ModuleLinks<'a>, imported: Option<Text<'a>>, start: u32) -> Parse<()> {
-        let (local, span) = self.identifier()?;
+        let binding = self.identifier()?;
+        self.declare_import(links, binding, imported, start)
+    }
+
+    fn declare_import(
+        &mut self,
+        links: &mut ModuleLinks<'a>,
+        (local, span): (Name, Span),
+        imported: Option<Text<'a>>,
+        start: u32,
+    ) -> Parse<()> {
         self.declare(local, span, VariableKind::Import)?;
         links.imports.push(Import {
             request: links.requests.len() as u32,

@@ -105,6 +105,10 @@ pub(super) fn subject(vm: &Vm) -> Option<String> {
     let span = info.compiled()?.positions.subject_at(activation.offset?)?;
     let text = info.source.text.get(span.start as usize..span.end as usize)?;
     let text = abbreviate(&String::from_utf8_lossy(text));
+    // Transpilers call an imported function as `(0, module.name)()`.
+    if let Some(callee) = text.strip_prefix("0,") {
+        return Some(format!("(0 , {})", callee.trim_start()));
+    }
     // A pattern stands for a parameter, whose value says more.
     let is_pattern = text.starts_with('{') && text.ends_with('}') || text.starts_with('[') && text.ends_with(']');
     (!text.is_empty() && !is_pattern)

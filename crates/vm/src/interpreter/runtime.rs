@@ -94,7 +94,7 @@ fn call(vm: &mut Vm, at: Context, function: Runtime, arguments: &[Value]) -> Com
         Runtime::CheckIteratorResult => iterator::expect_result(vm, a).map(Value::from),
         Runtime::GetDisposer => generator::get_disposer(vm, a, b.to_boolean()),
         Runtime::NewSuppressedError => Ok(error::suppressed(vm, a, b).into()),
-        Runtime::DynamicImport => module::dynamic_import(vm, vm.top_frame.callee(), a, b),
+        Runtime::DynamicImport => module::dynamic_import(vm, vm.top_frame.callee(), a, b, c.to_boolean()),
         Runtime::ImportMeta => module::import_meta(vm, vm.top_frame.callee()),
     }
 }

@@ -7,7 +7,7 @@ use smallblock_bytecode::{Export, SourceFile, compile_module};
 
 use super::{Module, ModuleId, Registry, Status};
 use crate::object::PropertyCell;
-use crate::{Completion, Intrinsic, JsString, Record, Value, Vm, error, script};
+use crate::{Completion, Intrinsic, JsString, Record, Throw, Value, Vm, error, script};
 
 /// How the host supplies modules. An error is a message, which the importer gets as an `Error`.
 pub trait Loader {
@@ -35,11 +35,18 @@ fn ask(vm: &mut Vm, question: impl FnOnce(&mut dyn Loader) -> Result<String, Str
     answer.map_err(|message| error::throw(vm, Intrinsic::ErrorPrototype, &message))
 }
 
-/// Checks import attributes, of which only `type: "json"` is supported.
-pub(super) fn is_json(vm: &mut Vm, attributes: impl IntoIterator<Item = (String, String)>) -> Completion<bool> {
+/// Checks import attributes, of which only `type: "json"` is supported. An unknown key throws `key_error`.
+pub(super) fn is_json(
+    vm: &mut Vm,
+    attributes: impl IntoIterator<Item = (String, String)>,
+    key_error: Intrinsic,
+) -> Completion<bool> {
     attributes.into_iter().try_fold(false, |_, (key, value)| match (&*key, &*value) {
         ("type", "json") => Ok(true),
-        _ => Err(error::type_error(vm, &format!("Import attribute \"{key}\" with value \"{value}\" is not supported"))),
+        _ => {
+            let class = if key == "type" { Intrinsic::TypeErrorPrototype } else { key_error };
+            Err(error::throw(vm, class, &format!("Import attribute \"{key}\" with value \"{value}\" is not supported")))
+        }
     })
 }
 
@@ -102,6 +109,7 @@ pub(super) fn register(vm: &mut Vm, source: Arc<SourceFile>, is_json: bool) -> C
 /// Loads everything that `root` needs, and lists the modules that are not linked yet, dependencies first.
 pub(super) fn load_graph(vm: &mut Vm, root: ModuleId) -> Completion<Vec<ModuleId>> {
     let (mut unlinked, mut seen, mut path) = (Vec::new(), HashSet::from_iter([root]), vec![(root, 0)]);
+    let mut wanted_source = None;
     while let Some((id, next)) = path.pop() {
         let module = id.get(vm);
         let Some(code) = module.code.clone().filter(|_| module.status == Status::Unlinked) else { continue };
@@ -110,14 +118,24 @@ pub(super) fn load_graph(vm: &mut Vm, root: ModuleId) -> Completion<Vec<ModuleId
             continue;
         };
         if next == module.dependencies.len() {
-            let is_json =
-                is_json(vm, request.attributes.iter().map(|(key, value)| (key.to_string(), value.to_string())))?;
+            let attributes = request.attributes.iter().map(|(key, value)| (key.to_string(), value.to_string()));
+            let is_json = is_json(vm, attributes, Intrinsic::SyntaxErrorPrototype)?;
             let dependency = load(vm, &request.specifier.to_string(), &code.function.source.name, is_json)?;
             id.get(vm).dependencies.push(dependency);
         }
         let dependency = id.get(vm).dependencies[next];
         path.push((id, next + 1));
-        path.extend(seen.insert(dependency).then_some((dependency, 0)));
+        if request.is_source {
+            wanted_source = Some(dependency);
+        } else if seen.insert(dependency) {
+            path.push((dependency, 0));
+        }
     }
-    Ok(unlinked)
+    wanted_source.map_or(Ok(unlinked), |module| Err(no_source(vm, module)))
+}
+
+/// Neither JavaScript nor JSON modules have a source object.
+pub(super) fn no_source(vm: &mut Vm, module: ModuleId) -> Throw {
+    let message = format!("Source phase import object is not defined for module '{}'", module.get(vm).name);
+    error::syntax_error(vm, &message)
 }

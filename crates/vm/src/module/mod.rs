@@ -21,7 +21,7 @@ use crate::library::Native;
 use crate::object::PropertyCell;
 use crate::promise::{self, Promise};
 use crate::record::Payload;
-use crate::{Call, Completion, JsString, Kind, Object, PropertyKey, Realm, Record, Value, Vm, error, frame};
+use crate::{Call, Completion, Intrinsic, JsString, Kind, Object, PropertyKey, Realm, Record, Value, Vm, error, frame};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct ModuleId(usize);
@@ -111,18 +111,29 @@ pub fn run(vm: &mut Vm, source: Arc<SourceFile>) -> Completion<Promise> {
 }
 
 /// `Runtime::DynamicImport`. <https://tc39.es/ecma262/#sec-evaluate-import-call>
-pub(crate) fn dynamic_import(vm: &mut Vm, referrer: Function, specifier: Value, options: Value) -> Completion {
+pub(crate) fn dynamic_import(
+    vm: &mut Vm,
+    referrer: Function,
+    specifier: Value,
+    options: Value,
+    is_source: bool,
+) -> Completion {
     static IMPORT: Native = Native::new("", 0, import_job);
     let promise = Promise::new(vm);
     let request = specifier.to_js_string(vm).and_then(|specifier| {
         let attributes = import_attributes(vm, options)?;
-        let is_json = loading::is_json(vm, attributes)?;
+        let is_json = loading::is_json(vm, attributes, Intrinsic::TypeErrorPrototype)?;
         // Evaluated code has no name, and imports on behalf of the code that runs it.
         let mut functions = std::iter::once(referrer).chain(frame::activations(vm).map(|it| it.function));
         let name = functions.find_map(|it| Some(it.info()?.source.name.clone()).filter(|name| !name.is_empty()));
         drop(functions);
         let name = JsString::new(vm, &name.unwrap_or_default());
-        Ok(Function::native(vm, &IMPORT, &[promise.into(), specifier.into(), name.into(), is_json.into()]).into())
+        Ok(Function::native(
+            vm,
+            &IMPORT,
+            &[promise.into(), specifier.into(), name.into(), is_json.into(), is_source.into()],
+        )
+        .into())
     });
     match promise::caught(vm, request)? {
         Ok(job) => promise::enqueue_call(vm, job),
@@ -154,7 +165,7 @@ fn import_attributes(vm: &mut Vm, options: Value) -> Completion<Vec<(String, Str
         .ok_or_else(|| error::type_error(vm, "Import attribute value must be a string"))
 }
 
-/// Its captures are the promise, the specifier, the referrer's name, and whether JSON is wanted.
+/// Its captures are the promise, the specifier, the referrer's name, and whether JSON and the source are wanted.
 fn import_job(vm: &mut Vm, call: Call) -> Completion {
     static AFTER_EVALUATION: [Native; 2] = [
         Native::new("", 1, |vm, call| {
@@ -165,6 +176,9 @@ fn import_job(vm: &mut Vm, call: Call) -> Completion {
     ];
     let [specifier, referrer] = [1, 2].map(|index| error::describe_bare(vm, call.capture(index)));
     let started = loading::load(vm, &specifier, &referrer, call.capture(3).to_boolean()).and_then(|module| {
+        if call.capture(4).to_boolean() {
+            return Err(loading::no_source(vm, module));
+        }
         module.start(vm)?.then_native(vm, &AFTER_EVALUATION, &[call.capture(0), module.to_value()]);
         Ok(Value::UNDEFINED)
     });
