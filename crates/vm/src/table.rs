@@ -16,6 +16,8 @@ pub struct TableCell {
     header: Header,
     count: Cell<u32>,
     used: Cell<u32>,
+    /// Every entry before this one is removed. It makes evicting the oldest key, as caches do, take constant time.
+    first: Cell<u32>,
     successor: Field<Option<Table>>,
 }
 
@@ -71,7 +73,13 @@ impl Table {
     fn of_kind(vm: &mut Vm, kind: Kind, capacity: usize) -> Self {
         let capacity = capacity.max(SMALLEST).next_power_of_two();
         let header = Header::new(kind, capacity as u32, 0);
-        let cell = TableCell { header, count: Cell::new(0), used: Cell::new(0), successor: Field::new(None) };
+        let cell = TableCell {
+            header,
+            count: Cell::new(0),
+            used: Cell::new(0),
+            first: Cell::new(0),
+            successor: Field::new(None),
+        };
         Self(gc::allocate(vm, cell, capacity * (size_of::<Entry>() + size_of::<u32>())))
     }
 
@@ -207,6 +215,10 @@ impl Table {
         entry.key.set(Value::HOLE);
         entry.value.set(Value::UNDEFINED);
         self.0.count.set(self.0.count.get() - 1);
+        if index == self.0.first.get() as usize {
+            let removed = self.entries()[index..].iter().take_while(|entry| entry.key.get().is_hole()).count();
+            self.0.first.set((index + removed) as u32);
+        }
     }
 
     #[must_use]
@@ -307,6 +319,7 @@ impl Iterator for Cursor {
             let kept = self.table.indices().take_while(|&index| index < self.index).count();
             *self = Self { table: successor, index: if self.table.0.header.has(Table::CLEARED) { 0 } else { kept } };
         }
+        self.index = self.index.max(self.table.0.first.get() as usize);
         loop {
             let entry = self.table.entries().get(self.index)?;
             self.index += 1;

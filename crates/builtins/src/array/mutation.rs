@@ -6,6 +6,9 @@ use smallblock_vm::{Array, Call, Completion, Value, Vm, error};
 use super::copying;
 use super::like::{self, ArrayLike};
 
+/// The lengths at which it pays, and is possible, to keep spare room in front of an array.
+const LONG_ARRAY: std::ops::Range<usize> = 32..Array::MAX_CAPACITY / 2;
+
 /// <https://tc39.es/ecma262/#sec-array.prototype.push>
 #[inline]
 pub fn push(vm: &mut Vm, call: Call, this: ArrayLike) -> Completion {
@@ -92,10 +95,14 @@ fn replace(vm: &mut Vm, this: ArrayLike, start: u64, removed: u64, items: &[Valu
 fn replace_dense(vm: &mut Vm, array: Array, start: usize, removed: usize, items: &[Value]) -> Completion<()> {
     let (old_length, added) = (array.length() as usize, items.len());
     let length = old_length - removed + added;
-    if added < removed && start < old_length - start - removed {
-        // The head is the shorter part to move.
+    let is_head_shorter = start < old_length - start - removed;
+    if added < removed && is_head_shorter {
         array.edit(vm, Some(&[]), |values| values.copy_within(..start, removed - added));
         array.drop_front(removed - added);
+    } else if added > removed && is_head_shorter && LONG_ARRAY.contains(&length) {
+        let growth = added - removed;
+        array.grow_front(vm, growth)?;
+        array.edit(vm, Some(&[]), |values| values.copy_within(growth..growth + start, 0));
     } else if added != removed {
         if added > removed {
             array.reserve(vm, length)?;

@@ -231,6 +231,41 @@ impl Array {
         }
     }
 
+    /// Inserts `count` holes before the elements, all of which are stored, in amortized constant time for each.
+    pub fn grow_front(self, vm: &mut Vm, count: usize) -> Completion<()> {
+        let length = self.length() as usize;
+        if count > self.room_in_front() {
+            let room = count + length / 2;
+            self.reserve(vm, length + room)?;
+            self.0.length.set((length + room) as u32);
+            self.stored().copy_within(..length, room);
+            self.drop_front(room);
+        }
+        if count > 0 {
+            let distance = (self.room_in_front() - count) as u32;
+            // SAFETY: the storage has at least `count` unused words between its real header and the data.
+            unsafe {
+                self.0.data.set(self.0.data.get().sub(count));
+                std::slice::from_raw_parts_mut(self.0.data.get().cast::<Option<Value>>(), count)
+                    .fill(Some(Value::HOLE));
+                // At no distance the real header is there already, with the collector's state in it.
+                if distance > 0 {
+                    self.0.data.get().cast::<Header>().sub(1).write(Header::new(Kind::Storage, distance, 0));
+                }
+            }
+            self.0.capacity.set(self.0.capacity.get() + count as u32);
+            self.0.length.set((length + count) as u32);
+        }
+        Ok(())
+    }
+
+    /// How many words of the storage precede the data.
+    fn room_in_front(self) -> usize {
+        let data = self.0.data.get().cast::<Header>();
+        // SAFETY: a header precedes the data, and says how far back the real one is.
+        if data.is_null() { 0 } else { unsafe { (*data.sub(1)).word.get() as usize } }
+    }
+
     /// Lets go of the dense elements and keeps the length.
     pub(crate) fn forget_elements(self) {
         self.0.data.set(std::ptr::null_mut());
