@@ -7,7 +7,8 @@ use smallblock_syntax::wtf8;
 
 use crate::generator::Deferred;
 use crate::positions::Positions;
-use crate::{Instruction, Offset};
+use crate::opcode::{Jump, JumpIfTruthy, Test};
+use crate::{Instruction, Offset, Opcode, Operation};
 
 /// The contents of a JavaScript string. It is `Utf16` only if some unit exceeds 255.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -158,6 +159,30 @@ impl FunctionCode {
                 (offset, instruction)
             })
         })
+    }
+
+    /// The target and sense of the conditional jump at `offset`, if that is one. Every test begins as `Test` does.
+    #[inline]
+    pub fn test_at(&self, offset: Offset) -> Option<Test> {
+        let words = &self.words[offset.0 as usize..];
+        let opcode = Opcode::ALL[usize::from(words[0])];
+        let is_test = (Opcode::JumpIfEqual as u16..=Opcode::JumpIfTypeOf as u16).contains(&(opcode as u16));
+        (is_test || opcode == Opcode::JumpIfReturning).then(|| JumpIfTruthy::read(words).0)
+    }
+
+    /// Each loop's `Loop`, and the end of its last backward jump, in order. A loop that never repeats is left out.
+    pub fn loops(&self) -> Vec<(Offset, Offset)> {
+        let (mut ends, mut offset) = (std::collections::BTreeMap::new(), 0);
+        while let Some(&word) = self.words.get(offset as usize) {
+            let opcode = Opcode::ALL[usize::from(word)];
+            let next = offset + opcode.words() as u32;
+            if opcode == Opcode::Jump || self.test_at(Offset(offset)).is_some() {
+                let target = Jump::read(&self.words[offset as usize..]).target;
+                ends.extend((target.0 <= offset).then_some((target, Offset(next))));
+            }
+            offset = next;
+        }
+        ends.into_iter().collect()
     }
 
     /// Where a throw at `offset` is caught.

@@ -9,7 +9,7 @@ use crate::object::PropertyCell;
 use crate::{Value, Vm};
 
 /// Room in the VM for the addresses of shared machine code.
-pub const STUB_COUNT: usize = 32;
+pub const STUB_COUNT: usize = 128;
 /// The stub that machine code calls to run a function in the interpreter.
 pub const INTERPRET_STUB: usize = 0;
 /// The stub that machine code calls to run a native function.

@@ -94,6 +94,12 @@ impl Assembler {
         self.code.with_register(0x58, false, dst);
     }
 
+    /// Pops two words. `dst` gets the one that was pushed first.
+    pub fn pop_pair(&mut self, dst: Option<Gpr>) {
+        self.pop(SCRATCH);
+        self.pop(dst.unwrap_or(SCRATCH));
+    }
+
     #[inline]
     pub(super) fn mov_keeping_flags(&mut self, width: Width, dst: Gpr, source: Operand) {
         match source {

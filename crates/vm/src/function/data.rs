@@ -34,6 +34,8 @@ pub struct FunctionData {
     pub vector: Cell<Vector>,
     /// Running spends this. What happens when it runs out depends on the tier.
     pub budget: Cell<i32>,
+    /// How often the function has been entered below the optimizer.
+    pub calls: Cell<u32>,
     /// How many registers a frame may use, in any tier. Zero for a native function.
     pub extent: Cell<u32>,
     pub words: Cell<*const u16>,
@@ -67,6 +69,7 @@ impl FunctionData {
     pub const ENTRY: usize = offset_of!(Self, entry);
     pub const VECTOR: usize = offset_of!(Self, vector);
     pub const BUDGET: usize = offset_of!(Self, budget);
+    pub const CALLS: usize = offset_of!(Self, calls);
     pub const CALL_COST: i32 = 16;
 
     /// For a script function of the current realm.
@@ -94,6 +97,7 @@ impl FunctionData {
             entry: Cell::new(vm.stubs[if info.is_some() { INTERPRET_STUB } else { NATIVE_STUB }]),
             vector: Cell::new(Vector::NONE),
             budget: Cell::new(if vm.options.stress_jit || vm.options.stress_deopt { 0 } else { WARM_UP_BUDGET }),
+            calls: Cell::new(0),
             extent: Cell::new(0),
             words: Cell::new(std::ptr::null()),
             parameter_count: Cell::new(0),

@@ -121,6 +121,7 @@ fn prepare(vm: &mut Vm, frame: Frame) -> Completion<Prepared> {
     if data.tier.get() > Tier::Interpreter {
         return Ok(Prepared::Compiled(data.entry.get()));
     }
+    data.calls.set(data.calls.get().wrapping_add(1));
     Ok(Prepared::Interpret(frame.adapt(data.parameter_count.get().into(), data.keeps_arguments.get())))
 }
 
@@ -186,6 +187,15 @@ pub extern "C" fn begin_call_slowly(vm: &mut Vm, frame: Frame) -> Frame {
 #[inline(always)]
 fn returned(frame: Frame, result: Value) -> Value {
     if frame.is_construct() && !result.is_object() { frame.get(Register::THIS) } else { result }
+}
+
+/// Finishes the instruction at the frame's site, whose handler or callee has returned, and says where to go on.
+pub fn complete(frame: Frame, result: Value) -> Offset {
+    let data = frame.data();
+    let (offset, code) = (Offset(frame.site()), data.code());
+    let (instruction, next) = code.instruction_at(offset);
+    instruction.destination().inspect(|&destination| frame.set(destination, result));
+    code.test_at(offset).filter(|test| (result == Value::TRUE) == (test.when != 0)).map_or(next, |test| test.target)
 }
 
 /// Where a `Switch` goes for its operand.

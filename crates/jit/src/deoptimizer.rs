@@ -1,0 +1,184 @@
+//! Leaving optimized code: rebuilds the interpreter's frames from an exit's description, and continues in them.
+
+use std::mem::offset_of;
+use std::rc::Rc;
+
+use smallblock_bytecode::{Offset, Register};
+use smallblock_masm::{Fpr, Gpr};
+use smallblock_vm::frame::{Activation, Frame};
+use smallblock_vm::interpreter::{self, Outcome};
+use smallblock_vm::{Value, Vm};
+
+use crate::code::{Body, MachineCode, References};
+use crate::convention::RESULT;
+use crate::optimizer::{Exit, ExitKind, Exits, Place, Recipe, SavedFrame, saved_registers};
+use crate::tiering;
+
+/// The machine's registers at an exit.
+#[repr(C)]
+pub struct Registers {
+    general: [u64; 16],
+    floats: [u64; 15],
+}
+
+impl Registers {
+    pub fn offset_of_general(register: Gpr) -> usize {
+        offset_of!(Self, general) + register.index() * 8
+    }
+
+    pub fn offset_of_float(register: Fpr) -> usize {
+        offset_of!(Self, floats) + register.index() * 8
+    }
+}
+
+/// Follows an exit's recipes, in order.
+struct Reader<'a> {
+    exits: &'a Exits,
+    recipes: std::slice::Iter<'a, Recipe>,
+    places: std::slice::Iter<'a, Place>,
+    frame: Frame,
+    /// With these, removed objects are made. Without, they read as `undefined`.
+    machine: Option<(&'a mut Vm, &'a Registers)>,
+    objects: Vec<u64>,
+}
+
+impl<'a> Reader<'a> {
+    fn new(exits: &'a Exits, exit: Exit, frame: Frame, machine: Option<(&'a mut Vm, &'a Registers)>) -> Self {
+        let (recipes, places) = (exits.recipes[exit.recipes as usize..].iter(), exits.places[exit.places as usize..].iter());
+        Self { exits, recipes, places, frame, machine, objects: Vec::new() }
+    }
+
+    fn raw(&mut self) -> u64 {
+        let registers = self.machine.as_ref().map(|machine| machine.1);
+        match *self.places.next().expect("each leaf has a place") {
+            Place::Slot(slot) => self.frame.word(slot.into()),
+            Place::General(general) => registers.map_or(0, |it| it.general[general.index()]),
+            Place::Float(float) => registers.map_or(0, |it| it.floats[float.index()]),
+        }
+    }
+
+    fn number(&mut self) -> f64 {
+        self.value().as_number().unwrap_or(f64::NAN)
+    }
+
+    fn word(&mut self) -> u64 {
+        match *self.recipes.next().expect("each value has a recipe") {
+            Recipe::Tagged => self.raw(),
+            Recipe::Int32 => Value::int(self.raw() as i32).bits(),
+            Recipe::Float => Value::number(f64::from_bits(self.raw())).bits(),
+            Recipe::Constant(index) => self.exits.constants[usize::from(index)],
+            Recipe::Unsigned => Value::from(self.number() as i32 as u32).bits(),
+            Recipe::Sum => Value::number(self.number() + self.number()).bits(),
+            Recipe::Difference => Value::number(self.number() - self.number()).bits(),
+            Recipe::Again(index) => self.objects[usize::from(index)],
+            Recipe::Object { words } => {
+                let words: Vec<u64> = (0..words).map(|_| self.word()).collect();
+                let object = self.machine.as_mut().map_or(Value::UNDEFINED.bits(), |machine| allocate(machine.0, &words));
+                self.objects.push(object);
+                object
+            }
+        }
+    }
+
+    fn value(&mut self) -> Value {
+        // SAFETY: only the words of an object may be other than values, and nothing has been collected since the exit.
+        unsafe { Value::from_bits(self.word()) }
+    }
+
+    /// An inlined call's callee, `this`, `new.target` if it has one, and its arguments if it keeps them.
+    fn call(&mut self, body: Body) -> Vec<Value> {
+        let count = 2 + usize::from(body.is_construct) + if body.data.keeps_arguments.get() { body.argument_count } else { 0 };
+        (0..count).map(|_| self.value()).collect()
+    }
+
+    fn registers(&mut self, body: Body, frame: SavedFrame) -> Vec<(Register, Value)> {
+        saved_registers(&body.data, frame.offset, frame.is_in_call).map(|register| (register, self.value())).collect()
+    }
+}
+
+/// A small cell with these words. Does not collect, since the values read so far are in no root.
+fn allocate(vm: &mut Vm, words: &[u64]) -> u64 {
+    let address = vm.heap.allocate(size_of_val(words)).expect("small allocations do not fail");
+    // SAFETY: the memory is fresh and of that size.
+    unsafe { std::ptr::copy_nonoverlapping(words.as_ptr(), address as *mut u64, words.len()) };
+    address as u64
+}
+
+fn tables(frame: Frame, site: u32) -> (Rc<Exits>, Rc<References>) {
+    MachineCode::of(&frame.data(), |code| {
+        let code = code.running(site);
+        (code.exits.clone(), code.references.clone())
+    })
+}
+
+pub extern "C" fn deoptimize(vm: &mut Vm, frame: Frame, site: u32, registers: &Registers) -> Outcome {
+    let (innermost, start) = match rebuild(vm, frame, site, registers) {
+        Some(rebuilt) => rebuilt,
+        None => return Outcome::finished(Err(vm.pending_throw())),
+    };
+    let start = start.ok_or_else(|| vm.pending_throw());
+    interpreter::run(vm, innermost, frame, start)
+}
+
+/// The innermost of the new frames, and where it continues unless a throw is in flight. `None` for a throw that none catches.
+fn rebuild(vm: &mut Vm, root: Frame, site: u32, registers: &Registers) -> Option<(Frame, Option<Offset>)> {
+    let (exits, references) = tables(root, site);
+    let exit = exits.at(site);
+    let saved: Vec<(Body, SavedFrame)> = exits.frames_of(exit).map(|it| (references.bodies[usize::from(it.body)], it)).collect();
+    let result = Some(registers.general[RESULT.index()]).filter(|_| exit.kind == ExitKind::AfterCall);
+    if result == Some(0) && saved.iter().all(|(body, frame)| body.data.code().handler_for(frame.offset).is_none()) {
+        return None;
+    }
+
+    // The new frames overlap the old one, so everything is read before anything is written.
+    let mut reader = Reader::new(&exits, exit, root, Some((vm, registers)));
+    let read = |(depth, &(body, frame)): (usize, &(Body, SavedFrame))| ((depth > 0).then(|| reader.call(body)), reader.registers(body, frame));
+    let contents: Vec<_> = saved.iter().rev().enumerate().map(read).collect();
+
+    let mut frame = root;
+    for (&(body, saved), (call, values)) in saved.iter().rev().zip(contents) {
+        if let Some(call) = call {
+            let arguments = &call[2 + usize::from(body.is_construct)..];
+            let base = frame.at(frame.data().code().register_count.into());
+            arguments.iter().enumerate().for_each(|(index, &value)| base.set_slot(index, value));
+            let inlined = base.at(arguments.len());
+            inlined.begin(frame, call[0], call[1], body.argument_count, body.is_construct.then(|| call[2]));
+            frame = inlined;
+        }
+        values.into_iter().for_each(|(register, value)| frame.set(register, value));
+        frame.set_site(saved.offset.0);
+    }
+    vm.top_frame = frame;
+
+    if matches!(exit.kind, ExitKind::Guess | ExitKind::Unexplored | ExitKind::Forced) {
+        tiering::guess_failed(vm, root.data(), site);
+    }
+    let start = match result {
+        None => Some(Offset(frame.site())),
+        // SAFETY: a call returns a value or zero.
+        Some(bits) => (bits != 0).then(|| interpreter::complete(frame, unsafe { Value::from_bits(bits) })),
+    };
+    Some((frame, start))
+}
+
+pub fn activations(_: &Vm, frame: Frame) -> Vec<Activation> {
+    let (exits, references) = tables(frame, frame.site());
+    let exit = exits.at(frame.site());
+    let mut reader = Reader::new(&exits, exit, frame, None);
+    let (mut saved, mut activations): (Vec<SavedFrame>, _) = (exits.frames_of(exit).collect(), Vec::new());
+    while let Some(next) = saved.pop() {
+        let (body, offset) = (references.bodies[usize::from(next.body)], Some(next.offset));
+        let (function, this, is_construct) = if activations.is_empty() {
+            (frame.callee(), frame.get(Register::THIS), frame.is_construct())
+        } else {
+            let call = reader.call(body);
+            (call[0].cast().expect("the callee of a frame that makes a call is never removed"), call[1], body.is_construct)
+        };
+        activations.push(Activation { function, this: this.present().unwrap_or(Value::UNDEFINED), offset, is_construct });
+        if !saved.is_empty() {
+            reader.registers(body, next);
+        }
+    }
+    activations.reverse();
+    activations
+}

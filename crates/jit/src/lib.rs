@@ -1,0 +1,26 @@
+//! Smallblock's compilers: a one-pass baseline compiler, and a speculating optimizer with its deoptimizer.
+//!
+//! `convention` says how machine code uses registers and frames, and `tiering` when a function moves between tiers.
+
+#![cfg(all(target_arch = "x86_64", unix))]
+
+mod baseline;
+mod code;
+mod convention;
+mod deoptimizer;
+mod optimizer;
+mod runtime;
+mod stubs;
+mod tiering;
+mod worker;
+
+use smallblock_vm::tiers::Tiers;
+
+pub static TIERS: Tiers = Tiers {
+    install: tiering::install,
+    compile_baseline: tiering::compile_baseline,
+    resumption: tiering::resumption,
+    invalidate: tiering::invalidate,
+    activations: deoptimizer::activations,
+    release: tiering::release,
+};

@@ -1,0 +1,215 @@
+//! Named properties: a site's plans become shape tests, loads and stores.
+
+use std::cell::Cell;
+
+use smallblock_bytecode::opcode::{NamedLoad, NamedStore};
+use smallblock_masm::Condition;
+use smallblock_vm::cache::{Action, Plan, StoreMode, shared};
+use smallblock_vm::cell::Header;
+use smallblock_vm::library::Builtin;
+use smallblock_vm::object::Slots;
+use smallblock_vm::record::Accessor;
+use smallblock_vm::shape::{Location, Mode};
+use smallblock_vm::{JsString, Object, PropertyKey, ShapeId, Value};
+use smallvec::{SmallVec, smallvec};
+
+use super::Builder;
+use super::calls::Invocation;
+use super::elements::{FIXED_LENGTH, LENGTH};
+use crate::optimizer::graph::NodeId;
+use crate::optimizer::operation::{Field, Memory, Operation, Test};
+use crate::optimizer::types::Type;
+use crate::stubs::Stub;
+
+pub const SLOTS: Field = Field::word(Object::SLOTS, Memory::SLOTS);
+pub const STRING_LENGTH: Field = Field::int(JsString::LENGTH, Memory::IMMUTABLE);
+
+/// A load, or a store of a value.
+#[derive(Clone, Copy)]
+pub struct Access {
+    pub receiver: NodeId,
+    pub store: Option<(NodeId, StoreMode)>,
+}
+
+/// Shapes whose plans do the same.
+struct Case {
+    plan: Plan,
+    shapes: SmallVec<[ShapeId; 2]>,
+}
+
+impl Builder<'_> {
+    pub(super) fn get_property(&mut self, it: NamedLoad) {
+        let (data, access) = (self.activation.data, Access { receiver: self.read(it.object), store: None });
+        self.named(access, data.constant(it.name), data.vector.get().property(it.feedback));
+    }
+
+    pub(super) fn set_property(&mut self, it: NamedStore, mode: StoreMode) {
+        let (data, access) = (self.activation.data, Access { receiver: self.read(it.object), store: Some((self.read(it.value), mode)) });
+        self.named(access, data.constant(it.name), data.vector.get().property(it.feedback));
+    }
+
+    /// Leaves the access to a stub, which takes the address of the instruction's feedback.
+    pub(super) fn call_cache<Site>(&mut self, stubs: [Stub; 2], access: Access, key: NodeId, site: &Site) {
+        let (stub, site, mode) = (stubs[usize::from(access.store.is_some())], std::ptr::from_ref(site) as usize, access.store.map(|it| it.1));
+        let inputs: SmallVec<[NodeId; 3]> = [access.receiver, key].into_iter().chain(access.store.map(|it| it.0)).collect();
+        self.complete_with(|this| this.call_out(Operation::Cache { stub, site, mode }, &inputs, Type::VISIBLE));
+    }
+
+    pub(super) fn guard_shapes(&mut self, object: NodeId, shapes: &[ShapeId]) {
+        if !self.path.shape_of(object).is_some_and(|shape| shapes.contains(&shape)) {
+            let set = self.graph.shape_set(shapes);
+            self.guard(Test::Is(Type::CELL), &[object], true);
+            self.guard(Test::Shapes(set), &[object], true);
+            self.learn_shapes(object, shapes);
+        }
+    }
+
+    fn learn_shapes(&mut self, object: NodeId, shapes: &[ShapeId]) {
+        const MOST_KNOWN: usize = 8;
+        if let &[shape] = shapes {
+            self.path.shapes.drain(..self.path.shapes.len().saturating_sub(MOST_KNOWN));
+            self.path.shapes.push((object, shape));
+        }
+    }
+
+    /// The receiver's shape, as far as it matters to a plan, if no test is needed for it.
+    fn known_shape(&self, receiver: NodeId) -> Option<ShapeId> {
+        // The cells of a watched object speak for it whatever its shape becomes.
+        let watched = self.value_of(receiver).and_then(Value::as_object).map(Object::shape).filter(|&it| self.vm.shapes[it].root.mode == Mode::Watched);
+        watched.or(self.path.shape_of(receiver)).or((self.graph[receiver].ty == Type::STRING).then_some(ShapeId::STRING))
+    }
+
+    pub(super) fn named(&mut self, access: Access, key: Value, site: &Cell<Plan>) {
+        let (first, name, receiver) = (site.get(), PropertyKey::from_raw(key), access.receiver);
+        let generic = |this: &mut Self| {
+            let key = this.constant(key);
+            this.call_cache([Stub::Load, Stub::Store], access, key, site);
+        };
+        let is_usable = |plan: &Plan| plan.cell.is_none_or(|cell| !cell.value().is_hole()) && ![ShapeId::NUMBER, ShapeId::BOOLEAN].contains(&plan.shape);
+        if let Some(shape) = self.known_shape(receiver).filter(|_| self.may_guess()) {
+            let is_shared = access.store.is_none_or(|store| store.1.is_assignment());
+            let shared = shared::find_plan(self.vm, shape, name, access.store.is_some()).filter(|_| is_shared);
+            if let Some(plan) = first.chain().find(|plan| plan.shape == shape).or(shared).filter(is_usable) {
+                return self.execute(access, name, &Case { plan, shapes: smallvec![shape] });
+            }
+        }
+        if first.misses == 0 && !first.has_failed {
+            return self.unexplored(generic);
+        }
+
+        let mut cases: Vec<Case> = Vec::new();
+        for plan in first.chain().filter(is_usable).filter(|plan| self.may_guess() || !plan.calls_accessor()) {
+            let same = |case: &&mut Case| (case.plan.action, case.plan.offset, case.plan.cell, case.plan.next_shape) == (plan.action, plan.offset, plan.cell, plan.next_shape);
+            match cases.iter_mut().find(same) {
+                Some(case) => case.shapes.insert(0, plan.shape),
+                None => cases.push(Case { plan, shapes: smallvec![plan.shape] }),
+            }
+        }
+        cases.reverse();
+        let is_complete = !first.has_failed && self.may_guess() && first.chain().all(|plan| plan.is_stale() || is_usable(&plan));
+        let last = cases.pop_if(|_| is_complete);
+        let mut misses = Vec::new();
+        if last.is_none() && !cases.is_empty() {
+            misses.push(self.branch(Test::Is(Type::CELL), &[receiver]));
+        } else if !cases.is_empty() {
+            self.guard(Test::Is(Type::CELL), &[receiver], true);
+        }
+        for case in &cases {
+            let set = self.graph.shape_set(&case.shapes);
+            self.when(Test::Shapes(set), &[receiver], true, |this| {
+                this.learn_shapes(receiver, &case.shapes);
+                this.execute(access, name, case);
+            });
+        }
+        match last {
+            Some(case) => {
+                if *case.shapes == [ShapeId::STRING] { self.guard(Test::Is(Type::STRING), &[receiver], true) } else { self.guard_shapes(receiver, &case.shapes) }
+                self.execute(access, name, &case);
+            }
+            None => {
+                misses.push(std::mem::take(&mut self.path));
+                self.merge(misses);
+                generic(self);
+            }
+        }
+    }
+
+    /// The cell that holds a plan's slot, and the field in it.
+    fn slot(&mut self, receiver: NodeId, key: PropertyKey, plan: &Plan) -> (NodeId, Field) {
+        let owner = if let Location::Inline(_) = plan.location() { receiver } else { self.load(receiver, SLOTS, Type::INTERNAL) };
+        (owner, Field::word(plan.offset.into(), Memory::property(key)))
+    }
+
+    fn execute(&mut self, access: Access, key: PropertyKey, case: &Case) {
+        let (receiver, plan) = (access.receiver, &case.plan);
+        if plan.calls_accessor() {
+            return self.call_accessor(access, key, case);
+        }
+        let Some((value, _)) = access.store else {
+            return self.complete_with(|this| match (plan.action, plan.cell) {
+                (Action::Cell, Some(cell)) => this.read_cell(cell),
+                (Action::StringLength, _) => this.load_int(receiver, STRING_LENGTH),
+                (Action::ArrayLength, _) => this.array_length(receiver),
+                _ => {
+                    let (owner, field) = this.slot(receiver, key, plan);
+                    this.load(owner, field, Type::VISIBLE)
+                }
+            });
+        };
+        if let (Action::Cell, Some(cell)) = (plan.action, plan.cell) {
+            self.write_cell(cell, value);
+            return self.proceed();
+        }
+        if plan.action == Action::AddOutOfLine {
+            self.effect(Operation::ReserveSlot(Slots::index_at(plan.offset.into()) as u16), &[receiver]);
+        }
+        let (owner, field) = self.slot(receiver, key, plan);
+        self.store(owner, field, value);
+        if let Some(absence) = plan.cell {
+            self.assume(absence);
+            let shape = self.keep_shape(plan.next_shape);
+            let id = self.graph.int(shape.0 as i32);
+            self.effect(Operation::Store(Field::int(Header::SHAPE, Memory::SHAPE)), &[receiver, id]);
+            self.path.shapes.retain(|known| known.1 != plan.shape);
+            self.path.shapes.push((receiver, shape));
+        }
+        self.proceed();
+    }
+
+    fn array_length(&mut self, array: NodeId) -> NodeId {
+        let length = self.load_int(array, LENGTH);
+        if !self.may_guess() {
+            return self.number(Operation::Unsigned, &[length], crate::optimizer::operation::Representation::Float);
+        }
+        self.guard_not_negative(length);
+        length
+    }
+
+    fn call_accessor(&mut self, access: Access, key: PropertyKey, Case { plan, shapes }: &Case) {
+        let receiver = access.receiver;
+        let mut pair = match plan.cell {
+            Some(cell) => self.read_cell(cell),
+            None => {
+                let (owner, field) = self.slot(receiver, key, plan);
+                self.load(owner, field, Type::INTERNAL)
+            }
+        };
+        let current = self.value_of(receiver).filter(|&it| ShapeId::of(it) == plan.shape && self.failures() == 0).and_then(|it| plan.peek(it));
+        current.inspect(|&current| pair = self.expect(pair, current));
+        let known = self.value_of(pair).and_then(Value::cast::<Accessor>).map(|it| if access.store.is_some() { it.setter() } else { it.getter() });
+        let offset = if access.store.is_some() { Accessor::SETTER } else { Accessor::GETTER };
+        let callee = match known {
+            Some(function) => self.constant(function),
+            None => self.load(pair, Field::word(offset, Memory::IMMUTABLE), Type::CALLABLE | Type::UNDEFINED),
+        };
+        let is_typed_length = known.is_some_and(|it| it.builtin() == Builtin::TypedArrayLength) && shapes.iter().all(|&it| self.vm.shapes[it].root.kind.is_typed_array());
+        if is_typed_length && self.failures() == 0 && self.assume(self.vm.no_detached_buffers) {
+            let (length, zero) = (self.load_int(receiver, FIXED_LENGTH), self.graph.int(0));
+            self.guard(Test::Int(Condition::NotEqual), &[length, zero], true);
+            return self.complete(length);
+        }
+        self.guard(Test::Is(Type::CALLABLE), &[callee], true);
+        let arguments = Some(access.store.iter().map(|store| store.0).collect());
+        self.invoke(Invocation { callee, this: receiver, new_target: None, arguments, frequency: self.activation.frequency }, None);
+    }
+}

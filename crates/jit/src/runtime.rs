@@ -1,0 +1,102 @@
+//! What machine code calls in Rust, other than the interpreter's handlers. `None` is a throw unless said otherwise.
+
+use std::cell::Cell;
+
+use smallblock_vm::cache::{self, ElementSite, Plan, StoreMode, site};
+use smallblock_vm::cell::{Gc, Header};
+use smallblock_vm::frame::Frame;
+use smallblock_vm::{Array, JsString, Object, PropertyKey, Value, Vm, function, gc, operators};
+
+pub extern "C" fn call_native(vm: &mut Vm, frame: Frame) -> Option<Value> {
+    function::call_native(vm, frame).ok()
+}
+
+pub extern "C" fn keep_arguments(frame: Frame, parameters: usize) -> Frame {
+    frame.adapt(parameters, true)
+}
+
+pub extern "C" fn limit_reached(vm: &mut Vm) -> Option<Value> {
+    Err(vm.limit_reached()).ok()
+}
+
+pub extern "C" fn poll(vm: &mut Vm) -> Option<Value> {
+    vm.poll().ok().map(|()| Value::UNDEFINED)
+}
+
+pub extern "C" fn load(vm: &mut Vm, receiver: Value, key: Value, site: &Cell<Plan>) -> Option<Value> {
+    site::load(vm, site, receiver, PropertyKey::from_raw(key)).ok()
+}
+
+pub extern "C" fn store(vm: &mut Vm, receiver: Value, key: Value, site: &Cell<Plan>, value: Value, mode: StoreMode) -> Option<Value> {
+    site::store(vm, site, receiver, PropertyKey::from_raw(key), value, mode).ok().map(|()| value)
+}
+
+pub extern "C" fn load_element(vm: &mut Vm, receiver: Value, key: Value, site: &ElementSite) -> Option<Value> {
+    cache::load_element(vm, site, receiver, key).ok()
+}
+
+pub extern "C" fn store_element(vm: &mut Vm, receiver: Value, key: Value, site: &ElementSite, value: Value, mode: StoreMode) -> Option<Value> {
+    cache::store_element(vm, site, receiver, key, value, mode).ok().map(|()| value)
+}
+
+pub extern "C" fn add(vm: &mut Vm, left: Value, right: Value) -> Option<Value> {
+    match left.as_string().zip(right.as_string()) {
+        Some((left, right)) => left.concat(vm, right).ok().map(Value::from),
+        None => operators::Arithmetic::Add.apply(vm, left, right).ok(),
+    }
+}
+
+pub extern "C" fn instance_of(vm: &mut Vm, value: Value, constructor: Value) -> Option<Value> {
+    operators::instance_of(vm, value, constructor).ok().map(Value::from)
+}
+
+// The rest are called with all registers preserved. They run no script and do not throw.
+
+pub extern "C" fn remember(vm: &mut Vm, owner: Gc<Header>, young: Gc<Header>) {
+    gc::remember(vm, owner, young);
+}
+
+pub extern "C" fn allocate(vm: &mut Vm, size: usize) -> usize {
+    gc::allocate_slowly(vm, size)
+}
+
+pub extern "C" fn flatten(vm: &mut Vm, string: JsString) {
+    string.flat(vm);
+}
+
+pub extern "C" fn string_from_unit(vm: &mut Vm, unit: usize) -> JsString {
+    JsString::from_unit(vm, unit as u16)
+}
+
+pub extern "C" fn reserve_slots(vm: &mut Vm, object: Object, index: usize) {
+    object.reserve_slots(vm, index);
+}
+
+/// Makes room for a dense element, unless it lies too far past the others.
+pub extern "C" fn reserve_element(vm: &mut Vm, array: Array, index: usize) -> usize {
+    const LONGEST_GAP: usize = 1024;
+    let is_near = index < Array::MAX_CAPACITY.min(array.capacity() + LONGEST_GAP);
+    (is_near && array.reserve(vm, index + 1).is_ok()).into()
+}
+
+pub extern "C" fn strict_equals(vm: &mut Vm, left: Value, right: Value) -> usize {
+    operators::strict_equals(vm, left, right).into()
+}
+
+pub extern "C" fn to_boolean(_: &mut Vm, value: Value) -> usize {
+    value.to_boolean().into()
+}
+
+pub extern "C" fn type_of(_: &mut Vm, value: Value) -> Value {
+    value.type_of()
+}
+
+pub extern "C" fn truncate(_: &mut Vm, bits: u64) -> usize {
+    smallblock_vm::number::to_int32(f64::from_bits(bits)) as u32 as usize
+}
+
+/// The int32 that a number equals, or else `undefined`.
+pub extern "C" fn switch_index(_: &mut Vm, value: Value) -> Value {
+    let int = value.as_number().and_then(|number| Value::number(number + 0.0).as_int());
+    int.map_or(Value::UNDEFINED, Value::int)
+}

@@ -1,0 +1,281 @@
+//! When a function moves up a tier, and what happens to its optimized code when a guess or a dependency fails.
+//!
+//! Baseline code spends its function's budget by the amount of bytecode that it runs. When the budget is gone the
+//! function is handed to the optimizer, and keeps running with small budgets until its code is ready.
+
+use std::any::Any;
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use hashbrown::HashMap;
+use smallblock_bytecode::{FunctionCode, Offset};
+use smallblock_masm::ExecutableMemory;
+use smallblock_vm::cell::Gc;
+use smallblock_vm::frame::Frame;
+use smallblock_vm::function::FunctionData;
+use smallblock_vm::gc::{self, Tracer};
+use smallblock_vm::object::PropertyCell;
+use smallblock_vm::record::Payload;
+use smallblock_vm::tiers::Tier;
+use smallblock_vm::{Value, Vm, interpreter};
+
+use crate::code::{Baseline, MachineCode, Optimized, References, Serial};
+use crate::optimizer::{self, Compiled, ExitKind};
+use crate::worker::Worker;
+use crate::{baseline, stubs};
+
+/// How many calls' worth of running earns optimized code.
+const HOT_CALLS: i32 = 500;
+/// How many calls' worth of running passes between looks for finished code.
+const WAITING_CALLS: i32 = 16;
+/// How many exits optimized code survives. Waiting lets feedback settle before the next compilation.
+const TOLERATED_EXITS: usize = 6;
+/// Larger functions stay in baseline code.
+const LARGEST_OPTIMIZED: usize = 200_000;
+
+struct Job {
+    serial: Serial,
+    start: Option<Offset>,
+    references: References,
+}
+
+#[derive(Default)]
+struct State {
+    memory: ExecutableMemory,
+    dependents: HashMap<Value, Vec<(Gc<FunctionData>, Serial)>>,
+    worker: Option<Worker>,
+    jobs: VecDeque<Job>,
+}
+
+impl Payload for State {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.jobs.iter().for_each(|job| job.references.trace(tracer));
+    }
+}
+
+fn state(vm: &mut Vm) -> &mut State {
+    let payload: &mut dyn Any = &mut **vm.tier_state.get_or_insert_with(|| Box::<State>::default());
+    payload.downcast_mut().expect("only the compilers fill this in")
+}
+
+pub fn install(vm: &mut Vm) {
+    match stubs::table() {
+        Some(table) => vm.stubs = *table,
+        None => vm.tiers = None,
+    }
+}
+
+/// What a call takes from the budget. A call to a long function runs only part of it.
+pub fn call_cost(code: &FunctionCode) -> i32 {
+    64 + (code.words.len() as i32).min(256)
+}
+
+pub fn iteration_cost(words: u32) -> i32 {
+    16 + (words as i32).min(256)
+}
+
+fn refill(vm: &Vm, data: &FunctionData, calls: i32) {
+    let calls = if vm.options.stress_jit { 1 } else { calls };
+    let budget = calls.saturating_mul(call_cost(data.code()));
+    data.budget.set(if vm.options.max_tier < Tier::Optimizer { i32::MAX } else { budget });
+}
+
+/// Gives the function the budget that it must spend before it is optimized: more if it is long or has been disappointing.
+fn start_warming(vm: &Vm, data: &FunctionData) {
+    let discarded = MachineCode::of(data, |code| code.discarded);
+    let calls = HOT_CALLS + data.code().words.len() as i32 / 4;
+    refill(vm, data, calls.saturating_mul(1 << discarded.saturating_sub(1).min(12)));
+    if vm.options.stress_jit {
+        data.budget.set(data.budget.get().saturating_mul(1 << discarded.saturating_sub(2).min(20)));
+    }
+}
+
+pub fn compile_baseline(vm: &mut Vm, data: Gc<FunctionData>) {
+    let compiled = baseline::compile(&data);
+    let Some(block) = state(vm).memory.install(&compiled.bytes) else { return };
+    data.entry.set(block.address());
+    data.tier.set(Tier::Baseline);
+    MachineCode::of(&data, |code| code.baseline = Some(Baseline { block, entries: compiled.entries.into() }));
+    start_warming(vm, &data);
+    vm.counters.baseline_compilations += 1;
+}
+
+pub fn resumption(_: &mut Vm, data: Gc<FunctionData>, offset: Offset) -> Option<usize> {
+    MachineCode::of(&data, |code| {
+        // A loop may have just left optimized code, and goes back to it only once it is hot again.
+        let optimized = code.starting_at(Some(offset)).filter(|it| it.taken.is_empty());
+        optimized.map(|it| it.block.address()).or_else(|| code.baseline.as_ref()?.address_of(offset))
+    })
+}
+
+/// Where a baseline frame catches the throw that is in flight, or zero.
+pub extern "C" fn handler_address(vm: &mut Vm, frame: Frame) -> usize {
+    let address = |offset| MachineCode::of(&frame.data(), |code| code.baseline.as_ref()?.address_of(offset));
+    interpreter::handler_in(vm, frame).and_then(address).unwrap_or(0)
+}
+
+/// Baseline code has spent its budget, on entry or else at its frame's site. Returns code that is to take over the frame,
+/// or zero.
+pub extern "C" fn budget_spent(vm: &mut Vm, frame: Frame, is_within: bool) -> usize {
+    vm.top_frame = frame;
+    let (data, here) = (frame.data(), is_within.then(|| Offset(frame.site())));
+    if vm.options.max_tier < Tier::Optimizer || data.code().words.len() > LARGEST_OPTIMIZED {
+        data.budget.set(i32::MAX);
+        return 0;
+    }
+    let was_compiling = MachineCode::of(&data, |code| code.is_compiling);
+    refill(vm, &data, WAITING_CALLS);
+    while let Some((compiled, job)) = state(vm).worker.as_ref().and_then(Worker::finished).and_then(|it| Some((it, state(vm).jobs.pop_front()?))) {
+        finish(vm, job, compiled);
+    }
+    if !was_compiling && let Some(start) = MachineCode::of(&data, |code| what_to_compile(vm, &data, code, here)) {
+        optimize(vm, frame, start);
+    }
+    let takeover = |code: &mut MachineCode| code.starting_at(here).map(|it| it.block.address() + it.takeover);
+    here.and_then(|_| MachineCode::of(&data, takeover)).unwrap_or(0)
+}
+
+/// Where the code that the function needs next starts, if it needs any.
+fn what_to_compile(vm: &Vm, data: &FunctionData, code: &mut MachineCode, here: Option<Offset>) -> Option<Option<Offset>> {
+    const CALLS_THAT_SUGGEST_MORE: u32 = 3;
+    const MOST_MISSED_ENTRIES: u32 = 32;
+    let is_called_often = data.calls.get() >= CALLS_THAT_SUGGEST_MORE && !vm.options.stress_jit;
+    if code.starting_at(here).is_some() {
+        return None;
+    }
+    if here.is_none() || is_called_often && code.starting_at(None).is_none() {
+        return Some(None);
+    }
+    // A nest of loops soon passes the one that already has code.
+    if code.optimized.iter().any(|it| it.is_valid && it.start.is_some()) && code.missed_entries < MOST_MISSED_ENTRIES {
+        code.missed_entries += 1;
+        return None;
+    }
+    code.missed_entries = 0;
+    Some(here)
+}
+
+fn optimize(vm: &mut Vm, frame: Frame, start: Option<Offset>) {
+    let serial = MachineCode::of(&frame.data(), |code| {
+        code.is_compiling = true;
+        code.last_serial = code.last_serial.next();
+        code.last_serial
+    });
+    let (graph, references) = optimizer::build(vm, frame, start, serial);
+    let job = Job { serial, start, references };
+    if !vm.options.stress_jit {
+        let state = state(vm);
+        state.worker = state.worker.take().or_else(Worker::start);
+        if let Some(worker) = &state.worker {
+            worker.submit(graph);
+            return state.jobs.push_back(job);
+        }
+    }
+    finish(vm, job, optimizer::compile(graph));
+}
+
+/// Installs a compilation's code, if all that it relies on still holds.
+fn finish(vm: &mut Vm, Job { serial, start, references }: Job, compiled: Option<Compiled>) {
+    let data = references.bodies[0].data;
+    MachineCode::of(&data, |code| code.is_compiling = false);
+    let compiled = compiled.filter(|_| references.dependencies.iter().all(|it| it.holds()));
+    let Some((block, compiled)) = compiled.and_then(|it| Some((state(vm).memory.install(&it.bytes)?, it))) else {
+        MachineCode::of(&data, |code| code.discarded += 1);
+        return start_warming(vm, &data);
+    };
+    references.cells().for_each(|value| gc::keep_until_next_collection(vm, value));
+    for dependency in &references.dependencies {
+        dependency.cell.add_dependent();
+        state(vm).dependents.entry(dependency.cell.into()).or_default().push((data, serial));
+    }
+    data.extent.set(data.extent.get().max(compiled.extent));
+    if start.is_none() {
+        data.entry.set(block.address());
+        data.tier.set(Tier::Optimizer);
+        refill(vm, &data, HOT_CALLS);
+    }
+    let Compiled { takeover, lazy_branches, exits, .. } = compiled;
+    let (exits, references) = (Rc::new(exits), Rc::new(references));
+    let optimized = Optimized { block, serial, start, takeover, lazy_branches, exits, references, taken: Vec::new(), is_valid: true };
+    MachineCode::of(&data, |code| code.optimized.push(optimized));
+    free_unused(vm, data);
+    vm.counters.optimizations += 1;
+}
+
+/// A guess of the code that owns `site` has failed.
+pub fn guess_failed(vm: &mut Vm, data: Gc<FunctionData>, site: u32) {
+    vm.counters.deoptimizations += 1;
+    let tolerated = if vm.options.stress_jit { 1 } else { TOLERATED_EXITS };
+    let verdict = MachineCode::of(&data, |code| {
+        let code = code.running(site);
+        code.taken.push(site);
+        (code.is_valid && code.taken.len() >= tolerated).then(|| (code.serial, code.taken.clone(), code.exits.clone(), code.references.clone()))
+    });
+    let Some((serial, taken, exits, references)) = verdict else { return };
+    let (mut blamed, mut is_surprised) = (Vec::new(), false);
+    for exit in taken.into_iter().map(|site| exits.at(site)) {
+        let frame = exits.frames[exit.frame as usize];
+        let place = (references.bodies[usize::from(frame.body)].data, frame.offset);
+        is_surprised |= exit.kind == ExitKind::Unexplored;
+        if exit.kind == ExitKind::Guess && !blamed.contains(&place) {
+            MachineCode::of(&place.0, |code| code.failures.push(place.1));
+            blamed.push(place);
+        }
+    }
+    MachineCode::of(&data, |code| code.surprises += u32::from(is_surprised));
+    discard(vm, data, serial);
+}
+
+pub fn invalidate(vm: &mut Vm, cell: PropertyCell) {
+    for (data, serial) in state(vm).dependents.remove(&Value::from(cell)).unwrap_or_default() {
+        vm.counters.invalidations += 1;
+        discard(vm, data, serial);
+    }
+}
+
+/// Stops optimized code from being entered, and makes its frames leave it as soon as their calls return.
+fn discard(vm: &mut Vm, data: Gc<FunctionData>, serial: Serial) {
+    MachineCode::of(&data, |code| {
+        let Some(optimized) = code.optimized.iter_mut().find(|it| it.is_valid && it.serial == serial) else { return };
+        optimized.is_valid = false;
+        state(vm).memory.force_branches(&optimized.block, &optimized.lazy_branches);
+        forget_dependencies(vm, data, optimized);
+        if let Some(baseline) = code.baseline.as_ref().filter(|_| optimized.start.is_none()) {
+            data.entry.set(baseline.block.address());
+            data.tier.set(Tier::Baseline);
+        }
+        code.discarded += 1;
+    });
+    start_warming(vm, &data);
+}
+
+fn forget_dependencies(vm: &mut Vm, data: Gc<FunctionData>, code: &Optimized) {
+    for dependency in &code.references.dependencies {
+        if let hashbrown::hash_map::Entry::Occupied(mut entry) = state(vm).dependents.entry(dependency.cell.into()) {
+            entry.get_mut().retain(|&dependent| dependent != (data, code.serial));
+            if entry.get().is_empty() {
+                entry.remove();
+            }
+        }
+    }
+}
+
+/// Frees the function's discarded code that no frame is running. The top frame is not optimized, so every site is current.
+fn free_unused(vm: &mut Vm, data: Gc<FunctionData>) {
+    let top = vm.top_frame;
+    let is_running = |serial: Serial| top.and_callers().any(|frame| frame.data() == data && serial.owns(frame.site()));
+    MachineCode::of(&data, |code| {
+        for unused in code.optimized.extract_if(.., |it| !it.is_valid && !is_running(it.serial)) {
+            state(vm).memory.free(unused.block);
+        }
+    });
+}
+
+pub fn release(vm: &mut Vm, data: Gc<FunctionData>) {
+    let code = MachineCode::of(&data, std::mem::take);
+    for optimized in code.optimized {
+        forget_dependencies(vm, data, &optimized);
+        state(vm).memory.free(optimized.block);
+    }
+    code.baseline.into_iter().for_each(|baseline| state(vm).memory.free(baseline.block));
+}
