@@ -6,8 +6,8 @@ use std::sync::{Arc, OnceLock};
 use smallblock_syntax::wtf8;
 
 use crate::generator::Deferred;
-use crate::positions::Positions;
 use crate::opcode::{Jump, JumpIfTruthy, Test};
+use crate::positions::Positions;
 use crate::{Instruction, Offset, Opcode, Operation};
 
 /// The contents of a JavaScript string. It is `Utf16` only if some unit exceeds 255.

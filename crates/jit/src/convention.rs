@@ -146,7 +146,13 @@ impl Masm {
     }
 
     /// Calls Rust and changes no register but `result`. Neither operand may be on the native stack.
-    pub fn call_preserving(&mut self, function: Preserving, result: Option<Gpr>, a: impl Into<Operand>, b: impl Into<Operand>) {
+    pub fn call_preserving(
+        &mut self,
+        function: Preserving,
+        result: Option<Gpr>,
+        a: impl Into<Operand>,
+        b: impl Into<Operand>,
+    ) {
         self.push(a);
         self.push(b);
         self.call_stub(Stub::Preserving(function));
@@ -234,7 +240,8 @@ impl Masm {
     /// Takes a zeroed small cell from its run, or branches to `empty`.
     pub fn allocate(&mut self, cell: Gpr, size: usize, empty: Label) {
         let run = at(VM, Vm::HEAP + Heap::run_offset(size));
-        let [cursor, limit] = [std::mem::offset_of!(Run, cursor), std::mem::offset_of!(Run, limit)].map(|it| run.offset(it as i32));
+        let [cursor, limit] =
+            [std::mem::offset_of!(Run, cursor), std::mem::offset_of!(Run, limit)].map(|it| run.offset(it as i32));
         self.load(W64, cell, cursor);
         self.branch(W64, AboveOrEqual, cell, limit, empty);
         self.add_to_memory(W64, cursor, allocation_size(size));

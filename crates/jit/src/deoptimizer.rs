@@ -44,7 +44,8 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn new(exits: &'a Exits, exit: Exit, frame: Frame, machine: Option<(&'a mut Vm, &'a Registers)>) -> Self {
-        let (recipes, places) = (exits.recipes[exit.recipes as usize..].iter(), exits.places[exit.places as usize..].iter());
+        let (recipes, places) =
+            (exits.recipes[exit.recipes as usize..].iter(), exits.places[exit.places as usize..].iter());
         Self { exits, recipes, places, frame, machine, objects: Vec::new() }
     }
 
@@ -73,7 +74,8 @@ impl<'a> Reader<'a> {
             Recipe::Again(index) => self.objects[usize::from(index)],
             Recipe::Object { words } => {
                 let words: Vec<u64> = (0..words).map(|_| self.word()).collect();
-                let object = self.machine.as_mut().map_or(Value::UNDEFINED.bits(), |machine| allocate(machine.0, &words));
+                let object =
+                    self.machine.as_mut().map_or(Value::UNDEFINED.bits(), |machine| allocate(machine.0, &words));
                 self.objects.push(object);
                 object
             }
@@ -87,7 +89,8 @@ impl<'a> Reader<'a> {
 
     /// An inlined call's callee, `this`, `new.target` if it has one, and its arguments if it keeps them.
     fn call(&mut self, body: Body) -> Vec<Value> {
-        let count = 2 + usize::from(body.is_construct) + if body.data.keeps_arguments.get() { body.argument_count } else { 0 };
+        let count =
+            2 + usize::from(body.is_construct) + if body.data.keeps_arguments.get() { body.argument_count } else { 0 };
         (0..count).map(|_| self.value()).collect()
     }
 
@@ -124,7 +127,8 @@ pub extern "C" fn deoptimize(vm: &mut Vm, frame: Frame, site: u32, registers: &R
 fn rebuild(vm: &mut Vm, root: Frame, site: u32, registers: &Registers) -> Option<(Frame, Option<Offset>)> {
     let (exits, references) = tables(root, site);
     let exit = exits.at(site);
-    let saved: Vec<(Body, SavedFrame)> = exits.frames_of(exit).map(|it| (references.bodies[usize::from(it.body)], it)).collect();
+    let saved: Vec<(Body, SavedFrame)> =
+        exits.frames_of(exit).map(|it| (references.bodies[usize::from(it.body)], it)).collect();
     let result = Some(registers.general[RESULT.index()]).filter(|_| exit.kind == ExitKind::AfterCall);
     if result == Some(0) && saved.iter().all(|(body, frame)| body.data.code().handler_for(frame.offset).is_none()) {
         return None;
@@ -132,7 +136,9 @@ fn rebuild(vm: &mut Vm, root: Frame, site: u32, registers: &Registers) -> Option
 
     // The new frames overlap the old one, so everything is read before anything is written.
     let mut reader = Reader::new(&exits, exit, root, Some((vm, registers)));
-    let read = |(depth, &(body, frame)): (usize, &(Body, SavedFrame))| ((depth > 0).then(|| reader.call(body)), reader.registers(body, frame));
+    let read = |(depth, &(body, frame)): (usize, &(Body, SavedFrame))| {
+        ((depth > 0).then(|| reader.call(body)), reader.registers(body, frame))
+    };
     let contents: Vec<_> = saved.iter().rev().enumerate().map(read).collect();
 
     let mut frame = root;
@@ -172,9 +178,18 @@ pub fn activations(_: &Vm, frame: Frame) -> Vec<Activation> {
             (frame.callee(), frame.get(Register::THIS), frame.is_construct())
         } else {
             let call = reader.call(body);
-            (call[0].cast().expect("the callee of a frame that makes a call is never removed"), call[1], body.is_construct)
+            (
+                call[0].cast().expect("the callee of a frame that makes a call is never removed"),
+                call[1],
+                body.is_construct,
+            )
         };
-        activations.push(Activation { function, this: this.present().unwrap_or(Value::UNDEFINED), offset, is_construct });
+        activations.push(Activation {
+            function,
+            this: this.present().unwrap_or(Value::UNDEFINED),
+            offset,
+            is_construct,
+        });
         if !saved.is_empty() {
             reader.registers(body, next);
         }

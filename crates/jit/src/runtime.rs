@@ -5,7 +5,9 @@ use std::cell::Cell;
 use smallblock_vm::cache::{self, ElementSite, Plan, StoreMode, site};
 use smallblock_vm::cell::{Gc, Header};
 use smallblock_vm::frame::Frame;
-use smallblock_vm::{Array, JsString, Object, PropertyKey, Value, Vm, function, gc, operators};
+use smallblock_vm::{
+    Array, Function, JsString, List, Object, PropertyKey, Value, Vm, error, function, gc, interpreter, operators,
+};
 
 pub extern "C" fn call_native(vm: &mut Vm, frame: Frame) -> Option<Value> {
     function::call_native(vm, frame).ok()
@@ -27,7 +29,14 @@ pub extern "C" fn load(vm: &mut Vm, receiver: Value, key: Value, site: &Cell<Pla
     site::load(vm, site, receiver, PropertyKey::from_raw(key)).ok()
 }
 
-pub extern "C" fn store(vm: &mut Vm, receiver: Value, key: Value, site: &Cell<Plan>, value: Value, mode: StoreMode) -> Option<Value> {
+pub extern "C" fn store(
+    vm: &mut Vm,
+    receiver: Value,
+    key: Value,
+    site: &Cell<Plan>,
+    value: Value,
+    mode: StoreMode,
+) -> Option<Value> {
     site::store(vm, site, receiver, PropertyKey::from_raw(key), value, mode).ok().map(|()| value)
 }
 
@@ -35,7 +44,14 @@ pub extern "C" fn load_element(vm: &mut Vm, receiver: Value, key: Value, site: &
     cache::load_element(vm, site, receiver, key).ok()
 }
 
-pub extern "C" fn store_element(vm: &mut Vm, receiver: Value, key: Value, site: &ElementSite, value: Value, mode: StoreMode) -> Option<Value> {
+pub extern "C" fn store_element(
+    vm: &mut Vm,
+    receiver: Value,
+    key: Value,
+    site: &ElementSite,
+    value: Value,
+    mode: StoreMode,
+) -> Option<Value> {
     cache::store_element(vm, site, receiver, key, value, mode).ok().map(|()| value)
 }
 
@@ -48,6 +64,20 @@ pub extern "C" fn add(vm: &mut Vm, left: Value, right: Value) -> Option<Value> {
 
 pub extern "C" fn instance_of(vm: &mut Vm, value: Value, constructor: Value) -> Option<Value> {
     operators::instance_of(vm, value, constructor).ok().map(Value::from)
+}
+
+pub extern "C" fn instance_for(vm: &mut Vm, callee: Value, new_target: Value) -> Option<Value> {
+    let constructor = callee.as_constructor().ok_or_else(|| error::not_constructor(vm, callee)).ok()?;
+    function::instance_for(vm, constructor, new_target.as_object().unwrap_or(*constructor)).ok()
+}
+
+pub extern "C" fn new_arguments(vm: &mut Vm, callee: Function, values: Array) -> Value {
+    let values = List::copy_of(vm, values);
+    interpreter::new_arguments(vm, callee, &values)
+}
+
+pub extern "C" fn clamp_to_byte(number: f64) -> f64 {
+    number.clamp(0.0, 255.0).round_ties_even()
 }
 
 // The rest are called with all registers preserved. They run no script and do not throw.

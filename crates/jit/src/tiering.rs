@@ -125,7 +125,9 @@ pub extern "C" fn budget_spent(vm: &mut Vm, frame: Frame, is_within: bool) -> us
     }
     let was_compiling = MachineCode::of(&data, |code| code.is_compiling);
     refill(vm, &data, WAITING_CALLS);
-    while let Some((compiled, job)) = state(vm).worker.as_ref().and_then(Worker::finished).and_then(|it| Some((it, state(vm).jobs.pop_front()?))) {
+    while let Some((compiled, job)) =
+        state(vm).worker.as_ref().and_then(Worker::finished).and_then(|it| Some((it, state(vm).jobs.pop_front()?)))
+    {
         finish(vm, job, compiled);
     }
     if !was_compiling && let Some(start) = MachineCode::of(&data, |code| what_to_compile(vm, &data, code, here)) {
@@ -136,7 +138,12 @@ pub extern "C" fn budget_spent(vm: &mut Vm, frame: Frame, is_within: bool) -> us
 }
 
 /// Where the code that the function needs next starts, if it needs any.
-fn what_to_compile(vm: &Vm, data: &FunctionData, code: &mut MachineCode, here: Option<Offset>) -> Option<Option<Offset>> {
+fn what_to_compile(
+    vm: &Vm,
+    data: &FunctionData,
+    code: &mut MachineCode,
+    here: Option<Offset>,
+) -> Option<Option<Offset>> {
     const CALLS_THAT_SUGGEST_MORE: u32 = 3;
     const MOST_MISSED_ENTRIES: u32 = 32;
     let is_called_often = data.calls.get() >= CALLS_THAT_SUGGEST_MORE && !vm.options.stress_jit;
@@ -196,7 +203,17 @@ fn finish(vm: &mut Vm, Job { serial, start, references }: Job, compiled: Option<
     }
     let Compiled { takeover, lazy_branches, exits, .. } = compiled;
     let (exits, references) = (Rc::new(exits), Rc::new(references));
-    let optimized = Optimized { block, serial, start, takeover, lazy_branches, exits, references, taken: Vec::new(), is_valid: true };
+    let optimized = Optimized {
+        block,
+        serial,
+        start,
+        takeover,
+        lazy_branches,
+        exits,
+        references,
+        taken: Vec::new(),
+        is_valid: true,
+    };
     MachineCode::of(&data, |code| code.optimized.push(optimized));
     free_unused(vm, data);
     vm.counters.optimizations += 1;
@@ -205,11 +222,12 @@ fn finish(vm: &mut Vm, Job { serial, start, references }: Job, compiled: Option<
 /// A guess of the code that owns `site` has failed.
 pub fn guess_failed(vm: &mut Vm, data: Gc<FunctionData>, site: u32) {
     vm.counters.deoptimizations += 1;
-    let tolerated = if vm.options.stress_jit { 1 } else { TOLERATED_EXITS };
+    let tolerated = if vm.options.stress_jit && !vm.options.stress_deopt { 1 } else { TOLERATED_EXITS };
     let verdict = MachineCode::of(&data, |code| {
         let code = code.running(site);
         code.taken.push(site);
-        (code.is_valid && code.taken.len() >= tolerated).then(|| (code.serial, code.taken.clone(), code.exits.clone(), code.references.clone()))
+        (code.is_valid && code.taken.len() >= tolerated)
+            .then(|| (code.serial, code.taken.clone(), code.exits.clone(), code.references.clone()))
     });
     let Some((serial, taken, exits, references)) = verdict else { return };
     let (mut blamed, mut is_surprised) = (Vec::new(), false);

@@ -165,6 +165,18 @@ impl Condition {
         }
     }
 
+    /// The same order, of unsigned operands.
+    #[inline]
+    pub const fn unsigned(self) -> Self {
+        match self {
+            Self::Less => Self::Below,
+            Self::LessOrEqual => Self::BelowOrEqual,
+            Self::Greater => Self::Above,
+            Self::GreaterOrEqual => Self::AboveOrEqual,
+            other => other,
+        }
+    }
+
     /// The same question with the operands exchanged.
     #[inline]
     pub const fn swap(self) -> Self {

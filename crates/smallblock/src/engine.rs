@@ -6,9 +6,15 @@ use std::sync::Arc;
 use smallblock_bytecode::SourceFile;
 use smallblock_vm::gc::Tracer;
 use smallblock_vm::record::Payload;
+use smallblock_vm::tiers::Tiers;
 use smallblock_vm::{Completion, Counters, Intrinsic, Options, Realm, Vm, error, module, promise, script};
 
 use crate::{Error, Loader, console, test262};
+
+#[cfg(all(feature = "jit", target_arch = "x86_64", unix))]
+const TIERS: Option<&Tiers> = Some(&smallblock_jit::TIERS);
+#[cfg(not(all(feature = "jit", target_arch = "x86_64", unix)))]
+const TIERS: Option<&Tiers> = None;
 
 pub struct Engine {
     pub(crate) vm: Box<Vm>,
@@ -39,7 +45,7 @@ impl Payload for Root {
 impl Engine {
     /// An engine whose scripts can reach nothing outside it.
     pub fn new(options: Options) -> Self {
-        let mut vm = Vm::new(&smallblock_builtins::LIBRARY, None, options);
+        let mut vm = Vm::new(&smallblock_builtins::LIBRARY, TIERS, options);
         let realm = vm.enter(|vm| {
             let realm = Realm::new(vm);
             *vm.extension::<Root>().0.insert(realm)

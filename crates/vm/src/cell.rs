@@ -183,6 +183,16 @@ impl Header {
         unsafe { std::mem::transmute(self) }
     }
 
+    /// The shape in a header's `bits`.
+    pub const fn shape_in(bits: u64) -> ShapeId {
+        ShapeId((bits >> (Self::SHAPE * 8)) as u32)
+    }
+
+    /// A header's `bits`, with another shape.
+    pub const fn with_shape(bits: u64, shape: u32) -> u64 {
+        bits ^ ((Self::shape_in(bits).0 ^ shape) as u64) << (Self::SHAPE * 8)
+    }
+
     #[inline(always)]
     pub fn shape(&self) -> ShapeId {
         ShapeId(self.word.get())

@@ -116,6 +116,17 @@ impl Frame {
         self.read(index * 8)
     }
 
+    /// A slot of optimized code, which may hold something other than a value.
+    pub fn word(self, index: usize) -> u64 {
+        self.read(index * 8)
+    }
+
+    /// This frame and those below it, innermost first.
+    pub fn and_callers(self) -> impl Iterator<Item = Self> {
+        let present = |frame: Self| (frame != Self::NONE).then_some(frame);
+        std::iter::successors(present(self), move |frame| present(frame.caller()))
+    }
+
     #[inline(always)]
     pub fn set_slot(self, index: usize, value: Value) {
         self.write(index * 8, value);
@@ -186,8 +197,7 @@ impl Frame {
 
 /// The running functions, innermost first. The values stay alive only while their frames do.
 pub fn activations(vm: &Vm) -> impl Iterator<Item = Activation> {
-    let frames = std::iter::successors(Some(vm.top_frame), |frame| (*frame != Frame::NONE).then(|| frame.caller()));
-    frames.filter(|&frame| frame != Frame::NONE && frame.callee() != frame.data().realm.host()).flat_map(|frame| {
+    vm.top_frame.and_callers().filter(|&frame| frame.callee() != frame.data().realm.host()).flat_map(|frame| {
         let function = frame.callee();
         let is_script = function.data().is_linked();
         let tiers = vm.tiers.filter(|_| is_script && frame.site() & Frame::OPTIMIZED_SITE != 0);

@@ -97,6 +97,9 @@ handle! {
 }
 
 impl Accessor {
+    pub const GETTER: usize = std::mem::offset_of!(AccessorCell, getter);
+    pub const SETTER: usize = std::mem::offset_of!(AccessorCell, setter);
+
     pub fn new(vm: &mut Vm, getter: Value, setter: Value) -> Self {
         Self(gc::allocate(vm, AccessorCell { header: Header::new(Kind::Accessor, 0, 0), getter, setter }, 0))
     }

@@ -6,7 +6,9 @@
 mod operators;
 
 use smallblock_bytecode::opcode::{Call, KeyedLoad, KeyedStore, NamedStore, Switch, VariableLoad};
-use smallblock_bytecode::{Destination, Feedback, FunctionCode, Instruction, Offset, Opcode, Place, Register, Source, Window};
+use smallblock_bytecode::{
+    Destination, Feedback, FunctionCode, Instruction, Offset, Opcode, Place, Register, Source, Window,
+};
 use smallblock_masm::Condition::{AboveOrEqual, Equal};
 use smallblock_masm::Width::{W32, W64};
 use smallblock_masm::registers::ARGUMENTS;
@@ -32,12 +34,31 @@ pub struct Compiled {
 /// Code that goes after the function's body.
 enum Deferred {
     /// Runs an instruction's handler, and goes on from there.
-    Handler { entry: Label, offset: Offset, resume: Label },
+    Handler {
+        entry: Label,
+        offset: Offset,
+        resume: Label,
+    },
     /// A loop, or a function's entry if there is no offset, has spent the budget.
-    Hot { entry: Label, offset: Option<Offset>, resume: Label },
-    Poll { entry: Label, offset: Offset, resume: Label },
-    SwitchIndex { entry: Label, retry: Label, default: Label },
-    Resumption { offset: Offset, resume: Label },
+    Hot {
+        entry: Label,
+        offset: Option<Offset>,
+        resume: Label,
+    },
+    Poll {
+        entry: Label,
+        offset: Offset,
+        resume: Label,
+    },
+    SwitchIndex {
+        entry: Label,
+        retry: Label,
+        default: Label,
+    },
+    Resumption {
+        offset: Offset,
+        resume: Label,
+    },
 }
 
 struct Compiler<'a> {
@@ -58,7 +79,17 @@ pub fn compile(data: &FunctionData) -> Compiled {
     let (mut masm, code) = (Masm::default(), data.code());
     let (unwind, labels) = (masm.label(), vec![None; code.words.len() + 1]);
     let (deferred, entries, loop_ends) = (Vec::new(), Vec::new(), code.loops());
-    let mut compiler = Compiler { masm, code, is_strict: data.is_strict, labels, loop_ends, deferred, entries, unwind, offset: Offset(0) };
+    let mut compiler = Compiler {
+        masm,
+        code,
+        is_strict: data.is_strict,
+        labels,
+        loop_ends,
+        deferred,
+        entries,
+        unwind,
+        offset: Offset(0),
+    };
     compiler.function();
     compiler.entries.sort_unstable();
     Compiled { bytes: compiler.masm.finish(), entries: compiler.entries }
@@ -186,7 +217,11 @@ impl Compiler<'_> {
                 self.load(RESULT, it.0.operand);
                 self.store(it.0.destination, RESULT);
             }
-            Instruction::Clear(it) => it.registers.0.iter().for_each(|register| self.masm.store(W64, slot(register.index()), bits(Value::UNDEFINED))),
+            Instruction::Clear(it) => it
+                .registers
+                .0
+                .iter()
+                .for_each(|register| self.masm.store(W64, slot(register.index()), bits(Value::UNDEFINED))),
             Instruction::Jump(it) => {
                 let target = self.label_at(it.target);
                 self.masm.jump(target);
@@ -222,7 +257,9 @@ impl Compiler<'_> {
                 self.masm.store(W64, variable, SPARE[0]);
                 self.masm.barrier(RESULT, SPARE[0]);
             }
-            Instruction::CheckInitialized(it) => self.with_slow_path(|this, slow| this.masm.branch_value(true, operand(it.value), Value::HOLE, slow)),
+            Instruction::CheckInitialized(it) => {
+                self.with_slow_path(|this, slow| this.masm.branch_value(true, operand(it.value), Value::HOLE, slow))
+            }
             Instruction::ToThis(it) => self.with_slow_path(|this, slow| {
                 this.load(RESULT, it.0.operand);
                 this.masm.branch_unless_from(RESULT, Kind::Object, slow);
@@ -263,13 +300,15 @@ impl Compiler<'_> {
         self.masm.branch_past_limit(FRAME, entry);
         let resume = self.masm.here();
         self.deferred.push(Deferred::Poll { entry, offset, resume });
-        let end = self.loop_ends.binary_search_by_key(&offset, |it| it.0).map_or(offset, |index| self.loop_ends[index].1);
+        let end =
+            self.loop_ends.binary_search_by_key(&offset, |it| it.0).map_or(offset, |index| self.loop_ends[index].1);
         self.masm.load_data(DATA, FRAME);
         self.spend(tiering::iteration_cost(end.0 - offset.0), Some(offset));
     }
 
     fn switch(&mut self, it: Switch) {
-        let (table, default, entry) = (&self.code.jump_tables[it.table as usize], self.label_at(it.target), self.masm.label());
+        let (table, default, entry) =
+            (&self.code.jump_tables[it.table as usize], self.label_at(it.target), self.masm.label());
         let targets: Vec<Label> = table.targets.iter().map(|&target| self.label_at(target)).collect();
         self.load(RESULT, it.operand);
         let retry = self.masm.here();

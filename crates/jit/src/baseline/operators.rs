@@ -8,9 +8,9 @@ use smallblock_bytecode::{Constant, Instruction, Place, Source, TypeFeedback};
 use smallblock_masm::Condition::{Equal, Greater, GreaterOrEqual, Less, LessOrEqual, NotEqual};
 use smallblock_masm::Width::{W8, W32, W64};
 use smallblock_masm::{Condition, Gpr, Label, Operand};
+use smallblock_vm::Value;
 use smallblock_vm::feedback::Types;
 use smallblock_vm::operators::Arithmetic;
-use smallblock_vm::Value;
 
 use super::{Compiler, feedback, operand};
 use crate::convention::{RESULT, SPARE};

@@ -48,7 +48,9 @@ impl Register {
 }
 
 fn registers_in(set: u64) -> impl Iterator<Item = Register> {
-    std::iter::successors(Some(set), |set| Some(set & set.wrapping_sub(1))).take_while(|&set| set != 0).map(|set| Register(set.trailing_zeros() as u8))
+    std::iter::successors(Some(set), |set| Some(set & set.wrapping_sub(1)))
+        .take_while(|&set| set != 0)
+        .map(|set| Register(set.trailing_zeros() as u8))
 }
 
 /// A value, and the register that has it. Without one it is a constant or in its slot.
@@ -152,7 +154,11 @@ pub fn allocate(graph: &Graph, descriptions: &Descriptions) -> Allocation {
         descriptions,
         liveness: Liveness::of(graph, descriptions),
         dominators: Dominators::of(graph),
-        generals: CALLER_SAVED.into_iter().chain(CALLEE_SAVED).filter(is_free).fold(0, |set, it| set | Register(it.0).bit()),
+        generals: CALLER_SAVED
+            .into_iter()
+            .chain(CALLEE_SAVED)
+            .filter(is_free)
+            .fold(0, |set, it| set | Register(it.0).bit()),
         floats: FLOATS.into_iter().fold(0, |set, it| set | Register::of_float(it).bit()),
         file: File::EMPTY,
         locked: 0,
@@ -167,7 +173,10 @@ pub fn allocate(graph: &Graph, descriptions: &Descriptions) -> Allocation {
         steps: Vec::new(),
     };
     let steps = graph.block_ids().map(|block| allocator.walk(block)).collect();
-    let edges = graph.block_ids().map(|block| graph[block].successors.iter().map(|&to| allocator.edge(block, to)).collect()).collect();
+    let edges = graph
+        .block_ids()
+        .map(|block| graph[block].successors.iter().map(|&to| allocator.edge(block, to)).collect())
+        .collect();
     let (slots, frame_size) = allocator.assign_slots();
     Allocation { steps, edges, slots, frame_size }
 }
@@ -184,8 +193,12 @@ impl Allocator<'_> {
     /// How far off the value's next use is, going round the innermost loop if need be.
     fn distance(&self, value: NodeId) -> u32 {
         let next = self.liveness.next_use(value, self.position);
-        let Some(Loop { start, end, .. }) = self.loops.last().copied() else { return next.map_or(u32::MAX, |it| it - self.position) };
-        let next_iteration = || self.liveness.next_use(value, start).filter(|&it| it <= end && self.liveness.spans[value.index()].0 < start);
+        let Some(Loop { start, end, .. }) = self.loops.last().copied() else {
+            return next.map_or(u32::MAX, |it| it - self.position);
+        };
+        let next_iteration = || {
+            self.liveness.next_use(value, start).filter(|&it| it <= end && self.liveness.spans[value.index()].0 < start)
+        };
         match next.filter(|&it| it <= end).or_else(|| Some(next_iteration()? + end - start)) {
             Some(position) => position - self.position,
             None => next.map_or(u32::MAX, |it| it + 2 * end),
@@ -199,7 +212,11 @@ impl Allocator<'_> {
             let candidates = self.file.entries().filter(|entry| entry.0.bit() & class & !self.locked != 0);
             candidates.max_by_key(|entry| self.distance(entry.1)).expect("no node needs every register").0
         };
-        let register = preferred.into_iter().find(|it| it.bit() & free != 0).or_else(|| registers_in(free).next()).unwrap_or_else(victim);
+        let register = preferred
+            .into_iter()
+            .find(|it| it.bit() & free != 0)
+            .or_else(|| registers_in(free).next())
+            .unwrap_or_else(victim);
         self.file.occupied &= !register.bit();
         self.locked |= register.bit();
         register
@@ -224,7 +241,11 @@ impl Allocator<'_> {
             return Vec::new();
         }
         for (position, &node) in (self.position + 1..).zip(&graph[block].nodes) {
-            graph[node].inputs.iter().chain(self.descriptions.leaves(node)).for_each(|value| self.last_uses[value.index()] = position);
+            graph[node]
+                .inputs
+                .iter()
+                .chain(self.descriptions.leaves(node))
+                .for_each(|value| self.last_uses[value.index()] = position);
         }
         match control::last_latch(graph, block) {
             Some(latch) => self.enter_loop(latch),
@@ -246,9 +267,13 @@ impl Allocator<'_> {
         let weight = |it: &(usize, &BlockId)| (!graph[*it.1].is_cold, self.ends[it.1.index()].occupied.count_ones());
         let Some((index, &base)) = predecessors.iter().enumerate().max_by_key(weight) else { return };
         let is_reloading_cheap = self.loops.last().is_some_and(|it| it.keeps_registers);
-        let is_common = |value| predecessors.iter().all(|it| graph[*it].is_cold || self.ends[it.index()].find(value).is_some());
+        let is_common =
+            |value| predecessors.iter().all(|it| graph[*it].is_cold || self.ends[it.index()].find(value).is_some());
         let mut file = self.ends[base.index()].clone();
-        file.retain(|value| self.liveness.is_live_in(block, value) && (is_common(value) || is_reloading_cheap && self.distance(value) < u32::MAX));
+        file.retain(|value| {
+            self.liveness.is_live_in(block, value)
+                && (is_common(value) || is_reloading_cheap && self.distance(value) < u32::MAX)
+        });
         self.file = file;
         self.place_phis(base, index);
     }
@@ -258,7 +283,9 @@ impl Allocator<'_> {
         let (graph, header) = (self.graph, self.block);
         let (start, end, entry) = (self.position, self.liveness.end_of(latch), graph[header].predecessors[0]);
         let body = control::loop_body(graph, header).unwrap_or_default();
-        let nodes_of = |blocks: Vec<BlockId>| blocks.into_iter().flat_map(|block| graph[block].nodes.iter().map(|&node| &graph[node]));
+        let nodes_of = |blocks: Vec<BlockId>| {
+            blocks.into_iter().flat_map(|block| graph[block].nodes.iter().map(|&node| &graph[node]))
+        };
         let always = body.iter().copied().filter(|&it| self.dominators.dominates(it, latch)).collect();
         let keeps_registers = !nodes_of(always).any(|node| node.operation.is_call());
         self.loops.push(Loop { start, end, keeps_registers });
@@ -267,7 +294,9 @@ impl Allocator<'_> {
             return graph[header].phis.iter().for_each(|phi| self.is_spilled[phi.index()] = true);
         }
         let mut file = self.ends[entry.index()].clone();
-        file.retain(|value| self.liveness.is_live_in(header, value) && self.liveness.next_use(value, start).is_some_and(|it| it <= end));
+        file.retain(|value| {
+            self.liveness.is_live_in(header, value) && self.liveness.next_use(value, start).is_some_and(|it| it <= end)
+        });
         self.file = file;
         self.place_phis(entry, 0);
         for &phi in &graph[header].phis {
@@ -277,7 +306,10 @@ impl Allocator<'_> {
         warm.sort_unstable();
         for &input in nodes_of(warm).filter(|node| !node.operation.is_call()).flat_map(|node| &node.inputs) {
             let free = self.free_in(self.class_of(input));
-            if free.count_ones() > LEFT_FREE && self.liveness.is_live_in(header, input) && self.file.find(input).is_none() {
+            if free.count_ones() > LEFT_FREE
+                && self.liveness.is_live_in(header, input)
+                && self.file.find(input).is_none()
+            {
                 registers_in(free).last().inspect(|&register| self.file.assign(register, input));
             }
         }
@@ -286,7 +318,10 @@ impl Allocator<'_> {
     /// Asks for what flows into a loop's phi to be computed in its register.
     fn hint(&mut self, phi: NodeId, register: Option<Register>, depth: usize) {
         for &input in &self.graph[phi].inputs {
-            if std::mem::replace(&mut self.hints[input.index()], register) != register && self.graph[input].operation == Operation::Phi && depth < 4 {
+            if std::mem::replace(&mut self.hints[input.index()], register) != register
+                && self.graph[input].operation == Operation::Phi
+                && depth < 4
+            {
                 self.hint(input, register, depth + 1);
             }
         }
@@ -294,11 +329,14 @@ impl Allocator<'_> {
 
     /// Gives the block's phis registers, if they are used soon enough: best, those that their inputs have in `base`.
     fn place_phis(&mut self, base: BlockId, index: usize) {
-        let mut phis: Vec<(u32, NodeId)> = self.graph[self.block].phis.iter().map(|&phi| (self.distance(phi), phi)).collect();
+        let mut phis: Vec<(u32, NodeId)> =
+            self.graph[self.block].phis.iter().map(|&phi| (self.distance(phi), phi)).collect();
         phis.sort_unstable();
         for (distance, phi) in phis {
             let class = self.class_of(phi);
-            let is_sooner = || self.file.entries().any(|it| it.0.bit() & class & !self.locked != 0 && self.distance(it.1) > distance);
+            let is_sooner = || {
+                self.file.entries().any(|it| it.0.bit() & class & !self.locked != 0 && self.distance(it.1) > distance)
+            };
             if self.free_in(class) != 0 || is_sooner() {
                 let inherited = self.ends[base.index()].find(self.graph[phi].inputs[index]);
                 let register = self.take(class, self.hints[phi.index()].into_iter().chain(inherited));
@@ -312,12 +350,19 @@ impl Allocator<'_> {
 
     fn input(&mut self, operation: Operation, index: usize, value: NodeId) -> Held {
         let (class, constant) = (self.class_of(value), self.graph.bits_of(value));
-        let is_small_index = index == 1 && matches!(operation, Operation::LoadElement(_) | Operation::StoreElement(_)) && constant.is_some_and(|it| it < 1 << 20);
+        let is_small_index = index == 1
+            && matches!(operation, Operation::LoadElement(_) | Operation::StoreElement(_))
+            && constant.is_some_and(|it| it < 1 << 20);
         let is_required = operation.takes_register(index) && !is_small_index;
         let is_keep_alive = index == 2 && matches!(operation, Operation::LoadElement(_) | Operation::StoreElement(_));
         let is_worthwhile = || {
-            let is_used_again = self.last_uses[value.index()] > self.position && self.liveness.next_use(value, self.position + 1).is_some();
-            constant.is_none() && !operation.is_call() && !is_keep_alive && self.free_in(class).count_ones() > 3 && is_used_again
+            let is_used_again = self.last_uses[value.index()] > self.position
+                && self.liveness.next_use(value, self.position + 1).is_some();
+            constant.is_none()
+                && !operation.is_call()
+                && !is_keep_alive
+                && self.free_in(class).count_ones() > 3
+                && is_used_again
         };
         if self.file.find(value).is_none() && (is_required || is_worthwhile()) {
             let register = self.take(class, None);
@@ -354,9 +399,18 @@ impl Allocator<'_> {
         if operation.is_call() {
             self.file.occupied = 0;
         }
-        let leaves = self.descriptions.leaves(id).iter().map(|&leaf| Self::locate(&mut self.is_spilled, &self.file, leaf).register).collect();
+        let leaves = self
+            .descriptions
+            .leaves(id)
+            .iter()
+            .map(|&leaf| Self::locate(&mut self.is_spilled, &self.file, leaf).register)
+            .collect();
         output.inspect(|&register| self.file.assign(register, id));
-        self.file.occupied = self.file.entries().filter(|it| !self.is_dead_after(it.1) && self.graph.bits_of(it.1).is_none()).fold(0, |set, it| set | it.0.bit());
+        self.file.occupied = self
+            .file
+            .entries()
+            .filter(|it| !self.is_dead_after(it.1) && self.graph.bits_of(it.1).is_none())
+            .fold(0, |set, it| set | it.0.bit());
         self.steps.push(Step::Run(Run { node: id, inputs, output, temporaries, leaves }));
     }
 
@@ -365,9 +419,16 @@ impl Allocator<'_> {
         let (node, class, hint) = (&self.graph[id], self.class_of(id), self.hints[id.index()]);
         let is_reusable = |value: &&NodeId| {
             let is_kept_for_exit = node.operation.is_conversion() && self.descriptions.leaves(id).contains(value);
-            node.operation.may_overwrite_input() && !is_kept_for_exit && (self.is_dead_after(**value) || self.graph.bits_of(**value).is_some())
+            node.operation.may_overwrite_input()
+                && !is_kept_for_exit
+                && (self.is_dead_after(**value) || self.graph.bits_of(**value).is_some())
         };
-        let mut dying = node.inputs.iter().filter(is_reusable).filter_map(|&value| self.file.find(value)).filter(|it| it.bit() & class != 0);
+        let mut dying = node
+            .inputs
+            .iter()
+            .filter(is_reusable)
+            .filter_map(|&value| self.file.find(value))
+            .filter(|it| it.bit() & class != 0);
         let is_hint_free = hint.is_some_and(|hint| hint.bit() & self.free_in(class) != 0);
         let reused = dying.clone().find(|&it| Some(it) == hint).or_else(|| dying.next().filter(|_| !is_hint_free));
         reused.unwrap_or_else(|| self.take(class, hint))
@@ -377,8 +438,17 @@ impl Allocator<'_> {
         let (graph, entry) = (self.graph, &self.entries[to.index()]);
         let passing = entry.entries().filter(|it| !graph[to].phis.contains(&it.1)).map(|(_, value)| (value, value));
         let merging = phi_inputs(graph, from).filter(|it| graph[to].phis.contains(&it.0));
-        let locate = |(value, source)| (Held { value, register: entry.find(value) }, Self::locate(&mut self.is_spilled, &self.ends[from.index()], source));
-        passing.chain(merging).map(locate).filter(|(to, from)| to.register.is_none() || to.register != from.register).collect()
+        let locate = |(value, source)| {
+            (
+                Held { value, register: entry.find(value) },
+                Self::locate(&mut self.is_spilled, &self.ends[from.index()], source),
+            )
+        };
+        passing
+            .chain(merging)
+            .map(locate)
+            .filter(|(to, from)| to.register.is_none() || to.register != from.register)
+            .collect()
     }
 
     /// Values whose spans do not overlap share a slot.
@@ -398,7 +468,11 @@ impl Allocator<'_> {
         };
         let mut in_use = BinaryHeap::<Reverse<(u32, u32)>>::new();
         for ((start, end), index) in spilled {
-            let slot = if in_use.peek().is_some_and(|it| it.0.0 < start) { in_use.pop().map_or(size, |it| it.0.1) } else { size };
+            let slot = if in_use.peek().is_some_and(|it| it.0.0 < start) {
+                in_use.pop().map_or(size, |it| it.0.1)
+            } else {
+                size
+            };
             size = size.max(slot + 1);
             in_use.push(Reverse((end, slot)));
             slots[index] = Some(slot);

@@ -21,11 +21,15 @@ impl Contents {
     pub fn update(&mut self, graph: &mut Graph, node: NodeId) {
         let inputs = graph[node].inputs.clone();
         match graph[node].operation {
-            Operation::Allocate(header) => drop(self.0.insert(node, [graph.word(header)].into_iter().chain(inputs).collect())),
+            Operation::Allocate(header) => {
+                drop(self.0.insert(node, [graph.word(header)].into_iter().chain(inputs).collect()))
+            }
             Operation::Store(field) => {
                 let words = self.0.get_mut(&inputs[0]).expect("a cell is allocated before it is written");
                 words[field.offset as usize / 8] = match graph.bits_of(words[0]).zip(graph.bits_of(inputs[1])) {
-                    Some((header, shape)) if field.memory == Memory::SHAPE => graph.word(Header::with_shape(header, shape as u32)),
+                    Some((header, shape)) if field.memory == Memory::SHAPE => {
+                        graph.word(Header::with_shape(header, shape as u32))
+                    }
                     _ => inputs[1],
                 };
             }
@@ -52,8 +56,14 @@ pub fn remove_allocations(graph: &mut Graph) {
 
 fn find_removable(graph: &Graph) -> Vec<bool> {
     let (mut is_removable, mut homes) = (vec![false; graph.nodes.len()], HashMap::<NodeId, BlockId>::new());
-    let all_nodes = || graph.block_ids().flat_map(|block| graph[block].phis.iter().chain(&graph[block].nodes).map(move |&node| (block, node)));
-    for (block, node) in all_nodes().filter(|it| matches!(graph[it.1].operation, Operation::Allocate(_)) && !graph[it.1].is_virtual) {
+    let all_nodes = || {
+        graph
+            .block_ids()
+            .flat_map(|block| graph[block].phis.iter().chain(&graph[block].nodes).map(move |&node| (block, node)))
+    };
+    for (block, node) in
+        all_nodes().filter(|it| matches!(graph[it.1].operation, Operation::Allocate(_)) && !graph[it.1].is_virtual)
+    {
         is_removable[node.index()] = true;
         homes.insert(node, block);
     }
@@ -72,7 +82,10 @@ fn find_removable(graph: &Graph) -> Vec<bool> {
         node.inputs[usize::from(is_harmless)..].iter().for_each(|input| is_removable[input.index()] = false);
         // A stack trace needs the functions that are in a call.
         if let Some((state, ExitKind::AfterCall)) = node.exit {
-            graph.frames(state).filter(|&it| graph[it].parent.is_some()).for_each(|it| is_removable[graph[it].values[0].index()] = false);
+            graph
+                .frames(state)
+                .filter(|&it| graph[it].parent.is_some())
+                .for_each(|it| is_removable[graph[it].values[0].index()] = false);
         }
     }
     is_removable
@@ -85,7 +98,8 @@ fn remove(graph: &mut Graph, is_removable: &[bool]) {
         let mut nodes = std::mem::take(&mut graph[block].nodes);
         nodes.retain(|&node| {
             replacements.apply(&mut graph[node]);
-            let words = graph[node].inputs.first().filter(|&&cell| is_removed(cell)).and_then(|&cell| contents.of(cell));
+            let words =
+                graph[node].inputs.first().filter(|&&cell| is_removed(cell)).and_then(|&cell| contents.of(cell));
             match (graph[node].operation, words) {
                 (Operation::Load(field), Some(words)) => replacements.insert(node, words[field.offset as usize / 8]),
                 (Operation::Barrier, Some(_)) => {}

@@ -21,8 +21,8 @@ pub enum ExitKind {
     Unexplored,
     /// Under stress, an exit that nothing is to be learned from.
     Forced,
-    /// The script has been told to stop.
-    Poll,
+    /// The interpreter is to throw, or to stop the script.
+    Deliberate,
     /// A call has thrown, or has returned to code that is no longer valid.
     AfterCall,
 }
@@ -38,7 +38,9 @@ pub enum Recipe {
     Unsigned,
     Sum,
     Difference,
-    Object { words: u16 },
+    Object {
+        words: u16,
+    },
     /// An object that this exit has already finished, by its number.
     Again(u16),
 }
@@ -106,8 +108,11 @@ pub fn saved_registers(data: &FunctionData, offset: Offset, is_in_call: bool) ->
         (instruction.destination(), next, [instruction.target(), code.handler_for(offset)])
     });
     liveness.before(offset).iter().filter(move |&register| {
-        let is_live_at = |offset: Option<Offset>| offset.is_some_and(|offset| liveness.before(offset).contains(register));
-        after.is_none_or(|(destination, next, others)| destination != Some(register) && is_live_at(next) || others.into_iter().any(is_live_at))
+        let is_live_at =
+            |offset: Option<Offset>| offset.is_some_and(|offset| liveness.before(offset).contains(register));
+        after.is_none_or(|(destination, next, others)| {
+            destination != Some(register) && is_live_at(next) || others.into_iter().any(is_live_at)
+        })
     })
 }
 
@@ -184,7 +189,12 @@ impl Writer {
         };
         state.values.iter().try_for_each(|&value| self.value(graph, value))?;
         Some(*self.frames.entry(id).or_insert_with(|| {
-            self.exits.frames.push(SavedFrame { parent, body: state.body, offset: state.offset, is_in_call: state.is_in_call });
+            self.exits.frames.push(SavedFrame {
+                parent,
+                body: state.body,
+                offset: state.offset,
+                is_in_call: state.is_in_call,
+            });
             self.exits.frames.len() as u32 - 1
         }))
     }

@@ -104,9 +104,14 @@ pub struct JumpTable {
 /// How the code is entered.
 #[derive(Clone, Copy)]
 pub enum Entry {
-    Call { parameters: u16, keeps_arguments: bool },
+    Call {
+        parameters: u16,
+        keeps_arguments: bool,
+    },
     /// With an interpreter frame of this many registers.
-    Takeover { registers: u16 },
+    Takeover {
+        registers: u16,
+    },
 }
 
 pub struct Graph {
@@ -124,7 +129,17 @@ pub struct Graph {
 impl Graph {
     pub fn new(entry: Entry, first_site: u32) -> Self {
         let (nodes, blocks, states) = (Vec::with_capacity(256), vec![Block::default()], Vec::new());
-        Self { nodes, blocks, states, shape_sets: Vec::new(), handlers: Vec::new(), tables: Vec::new(), entry, first_site, constants: HashMap::new() }
+        Self {
+            nodes,
+            blocks,
+            states,
+            shape_sets: Vec::new(),
+            handlers: Vec::new(),
+            tables: Vec::new(),
+            entry,
+            first_site,
+            constants: HashMap::new(),
+        }
     }
 
     pub fn block_ids(&self) -> impl DoubleEndedIterator<Item = BlockId> + use<> {
@@ -133,7 +148,14 @@ impl Graph {
 
     /// A node that is in no block yet.
     pub fn add(&mut self, operation: Operation, inputs: &[NodeId], representation: Representation, ty: Type) -> NodeId {
-        self.nodes.push(Node { operation, inputs: SmallVec::from_slice(inputs), representation, ty, exit: None, is_virtual: false });
+        self.nodes.push(Node {
+            operation,
+            inputs: SmallVec::from_slice(inputs),
+            representation,
+            ty,
+            exit: None,
+            is_virtual: false,
+        });
         NodeId(self.nodes.len() as u32 - 1)
     }
 
@@ -164,7 +186,8 @@ impl Graph {
     }
 
     pub fn number_of(&self, node: NodeId) -> Option<f64> {
-        let float = || self.bits_of(node).filter(|_| self[node].representation == Representation::Float).map(f64::from_bits);
+        let float =
+            || self.bits_of(node).filter(|_| self[node].representation == Representation::Float).map(f64::from_bits);
         self.int_of(node).map(f64::from).or_else(float)
     }
 
@@ -199,10 +222,17 @@ impl Graph {
     fn terms_left(&self, id: NodeId, allowed: u32) -> Option<u32> {
         let (node, allowed) = (&self[id], allowed.checked_sub(1)?);
         match node.operation {
-            Operation::Float(Operator::Add | Operator::Subtract) => self.terms_left(node.inputs[1], self.terms_left(node.inputs[0], allowed)?),
-            Operation::ToFloat { .. } => (self[node.inputs[0]].representation == Representation::Int32).then_some(allowed),
+            Operation::Float(Operator::Add | Operator::Subtract) => {
+                self.terms_left(node.inputs[1], self.terms_left(node.inputs[0], allowed)?)
+            }
+            Operation::ToFloat { .. } => {
+                (self[node.inputs[0]].representation == Representation::Int32).then_some(allowed)
+            }
             Operation::Unsigned => Some(allowed),
-            _ => self.number_of(id).filter(|number| number.fract() == 0.0 && number.abs() <= f64::from(u32::MAX)).map(|_| allowed),
+            _ => self
+                .number_of(id)
+                .filter(|number| number.fract() == 0.0 && number.abs() <= f64::from(u32::MAX))
+                .map(|_| allowed),
         }
     }
 
@@ -211,7 +241,9 @@ impl Graph {
         let first = *inputs.first()?;
         let (source, number) = (self[first].representation, self.number_of(first));
         let widened = match self[first].operation {
-            Operation::ToFloat { .. } => Some(self[first].inputs[0]).filter(|&int| self[int].representation == Representation::Int32),
+            Operation::ToFloat { .. } => {
+                Some(self[first].inputs[0]).filter(|&int| self[int].representation == Representation::Int32)
+            }
             _ => None,
         };
         let oddball = [(Type::TRUE, 1), (Type::FALSE, 0)].into_iter().find(|it| it.0 == self[first].ty).map(|it| it.1);
@@ -219,18 +251,32 @@ impl Graph {
             Operation::ToInt32 | Operation::Truncate if source == Representation::Int32 => Some(first),
             Operation::ToInt32 => widened.or_else(|| Some(self.int(Value::number(number?).as_int()?))),
             Operation::Truncate if self[first].operation == Operation::Unsigned => Some(self[first].inputs[0]),
-            Operation::Truncate => widened.or_else(|| Some(self.int(number.map(|it| number::to_int32(it)).or(oddball)?))),
+            Operation::Truncate => {
+                widened.or_else(|| Some(self.int(number.map(|it| number::to_int32(it)).or(oddball)?)))
+            }
             Operation::ToFloat { .. } if source == Representation::Float => Some(first),
             Operation::ToFloat { .. } => Some(self.float(number?)),
             Operation::Unsigned => Some(self.float((self.int_of(first)? as u32).into())),
             Operation::Int(operator) => match (self.int_of(first), self.int_of(inputs[1])?, operator) {
                 (Some(left), right, _) => Some(self.int(operator.apply(left, right))),
-                (_, 0, IntOperator::Or | IntOperator::ShiftLeft | IntOperator::ShiftRight | IntOperator::ShiftRightUnsigned | IntOperator::Add) => Some(first),
+                (
+                    _,
+                    0,
+                    IntOperator::Or
+                    | IntOperator::ShiftLeft
+                    | IntOperator::ShiftRight
+                    | IntOperator::ShiftRightUnsigned
+                    | IntOperator::Add,
+                ) => Some(first),
                 _ => None,
             },
             Operation::Checked(operator @ (Operator::Add | Operator::Subtract)) => {
                 let (left, right) = (self.int_of(first)?, self.int_of(inputs[1])?);
-                Some(self.int(if operator == Operator::Add { left.checked_add(right) } else { left.checked_sub(right) }?))
+                Some(self.int(if operator == Operator::Add {
+                    left.checked_add(right)
+                } else {
+                    left.checked_sub(right)
+                }?))
             }
             _ => None,
         }
@@ -241,6 +287,11 @@ impl Graph {
         let first = type_of(inputs[0]);
         match test {
             Test::Is(set) => first.is_in(set),
+            Test::Present
+                if !matches!(self[inputs[0]].operation, Operation::LoadElement(smallblock_vm::Kind::Array)) =>
+            {
+                first.is_in(!Type::HOLE)
+            }
             Test::Truthy if (Type::OBJECT | Type::SYMBOL | Type::TRUE).contains(first) => Some(true),
             Test::Truthy if (Type::NULLISH | Type::FALSE).contains(first) => Some(false),
             Test::Truthy => self.number_of(inputs[0]).map(|number| Value::number(number).to_boolean()),
@@ -269,7 +320,9 @@ impl Graph {
     /// Replaces every use of a node that `replacements` has an entry for.
     pub fn substitute(&mut self, replacements: &Replacements) {
         let inputs = self.nodes.iter_mut().flat_map(|node| node.inputs.iter_mut());
-        inputs.chain(self.states.iter_mut().flat_map(|state| &mut state.values)).for_each(|input| *input = replacements.resolve(*input));
+        inputs
+            .chain(self.states.iter_mut().flat_map(|state| &mut state.values))
+            .for_each(|input| *input = replacements.resolve(*input));
     }
 }
 
@@ -303,7 +356,13 @@ impl std::fmt::Display for Graph {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         let list = |blocks: &[BlockId]| blocks.iter().map(|block| format!(" b{}", block.0)).collect::<String>();
         for (index, block) in self.blocks.iter().enumerate().filter(|it| !it.1.nodes.is_empty()) {
-            writeln!(out, "b{index}:{} from{} to{}", if block.is_cold { " cold" } else { "" }, list(&block.predecessors), list(&block.successors))?;
+            writeln!(
+                out,
+                "b{index}:{} from{} to{}",
+                if block.is_cold { " cold" } else { "" },
+                list(&block.predecessors),
+                list(&block.successors)
+            )?;
             for &id in block.phis.iter().chain(&block.nodes) {
                 write!(out, "  v{} = {:?} {:?}", id.0, self[id].representation, self[id].operation)?;
                 for &input in &self[id].inputs {
@@ -313,7 +372,9 @@ impl std::fmt::Display for Graph {
                         _ => write!(out, " v{}", input.0),
                     }?;
                 }
-                self[id].exit.map_or(Ok(()), |(state, _)| write!(out, " exit {}@{}", self[state].body, self[state].offset.0))?;
+                self[id]
+                    .exit
+                    .map_or(Ok(()), |(state, _)| write!(out, " exit {}@{}", self[state].body, self[state].offset.0))?;
                 writeln!(out)?;
             }
         }

@@ -92,7 +92,13 @@ impl Liveness {
             }
             live.clear();
             live.extend_from_slice(&self.live_out[own.clone()]);
-            for bit in graph[block].phis.iter().chain(&graph[block].nodes).map(|node| self.bits[node.index()]).filter(|&bit| bit != LOCAL) {
+            for bit in graph[block]
+                .phis
+                .iter()
+                .chain(&graph[block].nodes)
+                .map(|node| self.bits[node.index()])
+                .filter(|&bit| bit != LOCAL)
+            {
                 live[bit as usize / 64] &= !(1 << (bit % 64));
             }
             let is_header = graph[block].predecessors.iter().any(|&it| it >= block);
@@ -108,7 +114,8 @@ impl Liveness {
         for block in graph.block_ids() {
             let end = self.end_of(block);
             for (index, &word) in self.live_out[block.index() * self.width..][..self.width].iter().enumerate() {
-                let set_bits = std::iter::successors(Some(word), |word| Some(word & word.wrapping_sub(1))).take_while(|&word| word != 0);
+                let set_bits = std::iter::successors(Some(word), |word| Some(word & word.wrapping_sub(1)))
+                    .take_while(|&word| word != 0);
                 set_bits.for_each(|word| {
                     let span = &mut self.spans[self.globals[index * 64 + word.trailing_zeros() as usize].index()];
                     span.1 = span.1.max(end);

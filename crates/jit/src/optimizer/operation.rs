@@ -89,6 +89,7 @@ pub enum IntOperator {
     ShiftRightUnsigned,
     Min,
     Max,
+    MinUnsigned,
 }
 
 impl IntOperator {
@@ -105,6 +106,7 @@ impl IntOperator {
             Self::ShiftRightUnsigned => (left as u32).wrapping_shr(right as u32) as i32,
             Self::Min => left.min(right),
             Self::Max => left.max(right),
+            Self::MinUnsigned => (left as u32).min(right as u32) as i32,
         }
     }
 }
@@ -117,6 +119,9 @@ pub enum Operator {
     Divide,
     /// Only for int32s.
     Remainder,
+    /// These two are only for doubles.
+    Min,
+    Max,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -142,6 +147,10 @@ pub enum Test {
     StrictEqual,
     Is(Type),
     Truthy,
+    /// An element that has been loaded is not the hole.
+    Present,
+    /// A field that may hold a cell does.
+    NotNull,
     /// A cell has one of the shapes.
     Shapes(ShapeSet),
     /// A cell is of the kind.
@@ -173,7 +182,9 @@ pub enum Operation {
     // These three take any representation, and exit for what they do not convert.
     /// A number that is exactly an int32.
     ToInt32,
-    ToFloat { takes_oddballs: bool },
+    ToFloat {
+        takes_oddballs: bool,
+    },
     /// A number or oddball, modulo 2^32.
     Truncate,
     /// An int32's bits, as an unsigned number.
@@ -216,11 +227,23 @@ pub enum Operation {
 
     /// Takes the callee, `this`, `new.target` for a `new`, and the arguments unless it forwards the frame's own.
     /// `data` is the callee's `FunctionData`, or zero if that is unknown.
-    Call { data: usize, is_construct: bool, forwards: bool },
+    Call {
+        data: usize,
+        is_construct: bool,
+        forwards: bool,
+    },
     /// Calls a cache's stub with the receiver, the key and any value.
-    Cache { stub: Stub, site: usize, mode: Option<StoreMode> },
-    /// Calls the Rust function at this address with the VM and the inputs.
-    Runtime(usize),
+    Cache {
+        stub: Stub,
+        site: usize,
+        mode: Option<StoreMode>,
+    },
+    /// Calls the Rust function at this address with the VM and the inputs. Unless it `completes` the instruction, a call
+    /// that does follows at once, and only that one notices if the code has become invalid.
+    Runtime {
+        function: usize,
+        completes: bool,
+    },
     /// Runs the interpreter's handler for an entry of `Graph::handlers`.
     Handler(u32),
 
@@ -234,9 +257,13 @@ pub enum Operation {
 }
 
 impl Operation {
+    pub fn runtime(function: usize) -> Self {
+        Self::Runtime { function, completes: true }
+    }
+
     /// Whether it may run a script, throw, and change anything.
     pub fn is_effectful_call(self) -> bool {
-        matches!(self, Self::Call { .. } | Self::Cache { .. } | Self::Runtime(_) | Self::Handler(_))
+        matches!(self, Self::Call { .. } | Self::Cache { .. } | Self::Runtime { .. } | Self::Handler(_))
     }
 
     /// Whether it overwrites every register.
@@ -247,7 +274,15 @@ impl Operation {
     pub fn may_collect(self) -> bool {
         self.is_effectful_call()
             || self.test() == Some(Test::StrictEqual)
-            || matches!(self, Self::Allocate(_) | Self::NewArray(_) | Self::ReserveSlot(_) | Self::ReserveElement | Self::CodeUnit | Self::Character)
+            || matches!(
+                self,
+                Self::Allocate(_)
+                    | Self::NewArray(_)
+                    | Self::ReserveSlot(_)
+                    | Self::ReserveElement
+                    | Self::CodeUnit
+                    | Self::Character
+            )
     }
 
     pub fn test(self) -> Option<Test> {
@@ -280,9 +315,19 @@ impl Operation {
                 Test::Lacks(_) | Test::Inherits | Test::Kind(Kind::Arguments) => Memory::OTHER,
                 _ => Memory::IMMUTABLE,
             },
-            Self::Int(_) | Self::Checked(_) | Self::LeadingZeros | Self::Float(_) | Self::FloatFunction(_) | Self::FloatCall(_) => Memory::IMMUTABLE,
+            Self::Int(_)
+            | Self::Checked(_)
+            | Self::LeadingZeros
+            | Self::Float(_)
+            | Self::FloatFunction(_)
+            | Self::FloatCall(_) => Memory::IMMUTABLE,
             Self::ToInt32 | Self::ToFloat { .. } | Self::Truncate | Self::Unsigned | Self::Box => Memory::IMMUTABLE,
-            Self::CodeUnit | Self::Character | Self::TypeOf | Self::ArgumentCount | Self::Argument | Self::NewTarget => Memory::IMMUTABLE,
+            Self::CodeUnit
+            | Self::Character
+            | Self::TypeOf
+            | Self::ArgumentCount
+            | Self::Argument
+            | Self::NewTarget => Memory::IMMUTABLE,
             _ => return None,
         })
     }
@@ -294,7 +339,12 @@ impl Operation {
     /// Whether the input must be boxed if it is an int32 or a double.
     pub fn takes_tagged(self, input: usize) -> bool {
         match self {
-            Self::Int(_) | Self::Checked(_) | Self::LeadingZeros | Self::Float(_) | Self::FloatFunction(_) | Self::FloatCall(_) => false,
+            Self::Int(_)
+            | Self::Checked(_)
+            | Self::LeadingZeros
+            | Self::Float(_)
+            | Self::FloatFunction(_)
+            | Self::FloatCall(_) => false,
             Self::ToInt32 | Self::ToFloat { .. } | Self::Truncate | Self::Unsigned | Self::Box => false,
             Self::Character | Self::Argument | Self::Switch(_) => false,
             Self::Store(field) => input == 0 || field.width == Width::W64,
@@ -310,7 +360,9 @@ impl Operation {
         match self {
             Self::Int(_) | Self::Checked(_) | Self::Store(_) => input == 0,
             Self::LoadElement(_) => input < 2,
-            Self::StoreElement(kind) => input < 2 || input == 3 && matches!(kind, Kind::Float32Array | Kind::Float64Array),
+            Self::StoreElement(kind) => {
+                input < 2 || input == 3 && matches!(kind, Kind::Float32Array | Kind::Float64Array)
+            }
             Self::Allocate(_) | Self::NewArray(_) | Self::Return => false,
             _ if matches!(self.test(), Some(Test::Int(_) | Test::Same)) => false,
             _ => !self.is_call(),
@@ -324,6 +376,7 @@ impl Operation {
             Self::Checked(Operator::Divide | Operator::Remainder) | Self::ToFloat { .. } => (1, 0),
             Self::NewArray(_) | Self::ReserveSlot(_) | Self::ReserveElement | Self::Prototype => (1, 0),
             Self::Switch(_) => (1, 0),
+            Self::Box => (0, 1),
             _ => match self.test() {
                 Some(Test::StrictEqual | Test::Truthy) => (1, 0),
                 Some(Test::Inherits) => (2, 0),
@@ -336,7 +389,8 @@ impl Operation {
     pub fn may_overwrite_input(self) -> bool {
         match self {
             Self::Checked(operator) => matches!(operator, Operator::Add | Operator::Subtract),
-            Self::Int(_) | Self::Float(_) | Self::FloatFunction(_) | Self::LeadingZeros | Self::Box => true,
+            Self::Float(operator) => !matches!(operator, Operator::Min | Operator::Max),
+            Self::Int(_) | Self::FloatFunction(_) | Self::LeadingZeros | Self::Box => true,
             _ => matches!(self, Self::Load(_) | Self::LoadElement(_) | Self::ToInt32 | Self::Truncate | Self::TypeOf),
         }
     }

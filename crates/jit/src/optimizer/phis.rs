@@ -8,7 +8,8 @@ pub fn simplify(graph: &mut Graph) {
     while std::mem::take(&mut has_changed) {
         for block in &mut graph.blocks {
             block.phis.retain(|&phi| {
-                let mut others = graph.nodes[phi.index()].inputs.iter().map(|&it| replacements.resolve(it)).filter(|&it| it != phi);
+                let mut others =
+                    graph.nodes[phi.index()].inputs.iter().map(|&it| replacements.resolve(it)).filter(|&it| it != phi);
                 let only = others.next().filter(|&first| others.all(|other| other == first));
                 has_changed |= only.inspect(|&only| replacements.insert(phi, only)).is_some();
                 only.is_none()

@@ -20,13 +20,15 @@ fn is_root(graph: &Graph, id: NodeId) -> bool {
 
 /// Sums of integers qualify, because most are truncated, and then computed in 32 bits instead.
 fn can_be_redone(graph: &Graph, id: NodeId) -> bool {
-    graph[id].is_virtual || graph[id].representation == Representation::Float && graph[id].exit.is_none() && graph.is_small_sum(id)
+    graph[id].is_virtual
+        || graph[id].representation == Representation::Float && graph[id].exit.is_none() && graph.is_small_sum(id)
 }
 
 pub fn remove_unused(graph: &mut Graph) {
     let (mut needs, mut is_state_seen) = (vec![Need::None; graph.nodes.len()], vec![false; graph.states.len()]);
     let roots = graph.blocks.iter().flat_map(|block| &block.nodes).filter(|&&node| is_root(graph, node));
-    let mut pending: Vec<(NodeId, Need)> = roots.map(|&node| (node, if graph[node].is_virtual { Need::AtExits } else { Need::Computed })).collect();
+    let mut pending: Vec<(NodeId, Need)> =
+        roots.map(|&node| (node, if graph[node].is_virtual { Need::AtExits } else { Need::Computed })).collect();
     while let Some((node, need)) = pending.pop() {
         let need = if can_be_redone(graph, node) { need } else { Need::Computed };
         if needs[node.index()] >= need {

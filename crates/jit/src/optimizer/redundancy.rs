@@ -27,7 +27,10 @@ struct Key {
 #[derive(Clone, Copy)]
 enum Fact {
     Type(Type),
-    Shapes { set: ShapeSet, version: u32 },
+    Shapes {
+        set: ShapeSet,
+        version: u32,
+    },
     /// It has the bits of this constant.
     Equals(NodeId),
 }
@@ -90,9 +93,16 @@ impl Pass<'_> {
             return block.0 == 0;
         };
         self.versions = ends[first.index()];
-        let differing = |other: &BlockId| (0..Memory::COUNT).filter(|&it| ends[other.index()][it] != ends[first.index()][it]).fold(0, |all, it| all | 1 << it);
+        let differing = |other: &BlockId| {
+            (0..Memory::COUNT)
+                .filter(|&it| ends[other.index()][it] != ends[first.index()][it])
+                .fold(0, |all, it| all | 1 << it)
+        };
         let changed = match control::loop_body(self.graph, block) {
-            Some(body) => body.iter().flat_map(|&it| &self.graph[it].nodes).fold(0, |all, &node| all | self.graph[node].operation.writes()),
+            Some(body) => body
+                .iter()
+                .flat_map(|&it| &self.graph[it].nodes)
+                .fold(0, |all, &node| all | self.graph[node].operation.writes()),
             None => predecessors[1..].iter().fold(0, |all, other| all | differing(other)),
         };
         self.overwrite(changed);
@@ -151,7 +161,8 @@ impl Pass<'_> {
     }
 
     fn type_of(&self, node: NodeId) -> Type {
-        self.facts(node).fold(self.graph[node].ty, |ty, fact| if let Fact::Type(known) = fact { ty & known } else { ty })
+        self.facts(node)
+            .fold(self.graph[node].ty, |ty, fact| if let Fact::Type(known) = fact { ty & known } else { ty })
     }
 
     fn note_shape(&mut self, node: NodeId, shape: ShapeId) {
@@ -163,9 +174,13 @@ impl Pass<'_> {
         let inputs = self.graph[node].inputs.clone();
         match (test, answer) {
             (Test::Is(set), _) => return self.note(inputs[0], Fact::Type(if answer { set } else { !set })),
-            (Test::Shapes(set), true) => return self.note(inputs[0], Fact::Shapes { set, version: self.version(Memory::SHAPE) }),
+            (Test::Shapes(set), true) => {
+                return self.note(inputs[0], Fact::Shapes { set, version: self.version(Memory::SHAPE) });
+            }
             (Test::Truthy, true) => self.note(inputs[0], Fact::Type(!(Type::NULLISH | Type::FALSE))),
-            (Test::Same, true) if self.graph.bits_of(inputs[1]).is_some() => self.note(inputs[0], Fact::Equals(inputs[1])),
+            (Test::Same, true) if self.graph.bits_of(inputs[1]).is_some() => {
+                self.note(inputs[0], Fact::Equals(inputs[1]))
+            }
             _ => {}
         }
         self.remember(Operation::Guard(test, answer), &inputs, node);
@@ -177,11 +192,17 @@ impl Pass<'_> {
                 let matches = self.graph.shapes(set).iter().filter(|it| self.graph.shapes(wanted).contains(it)).count();
                 Some(if matches == self.graph.shapes(set).len() { Some(true) } else { (matches == 0).then_some(false) })
             }
-            (Test::Same, Fact::Equals(constant)) => Some(self.graph.decide(test, &[constant, inputs[1]], |it| self.graph[it].ty)),
+            (Test::Same, Fact::Equals(constant)) => {
+                Some(self.graph.decide(test, &[constant, inputs[1]], |it| self.graph[it].ty))
+            }
             _ => None,
         };
-        let repeated = || [true, false].into_iter().find(|&answer| self.find(Operation::Guard(test, answer), inputs).is_some());
-        self.graph.decide(test, inputs, |node| self.type_of(node)).or_else(|| self.facts(inputs[0]).find_map(by_fact)?).or_else(repeated)
+        let repeated =
+            || [true, false].into_iter().find(|&answer| self.find(Operation::Guard(test, answer), inputs).is_some());
+        self.graph
+            .decide(test, inputs, |node| self.type_of(node))
+            .or_else(|| self.facts(inputs[0]).find_map(by_fact)?)
+            .or_else(repeated)
     }
 
     /// What a load finds in a cell that has not been written since it was allocated.
@@ -190,7 +211,9 @@ impl Pass<'_> {
         let cell = &self.graph[inputs[0]];
         self.births.get(&inputs[0]).filter(|&&birth| self.version(field.memory) <= birth)?;
         match cell.operation {
-            Operation::Allocate(_) if field.width == Width::W64 => cell.inputs.get(field.offset as usize / 8 - 1).copied(),
+            Operation::Allocate(_) if field.width == Width::W64 => {
+                cell.inputs.get(field.offset as usize / 8 - 1).copied()
+            }
             Operation::NewArray(_) if field.memory == Memory::LENGTH => {
                 let length = cell.inputs.len() as i32;
                 Some(self.graph.int(length))
@@ -208,7 +231,9 @@ impl Pass<'_> {
         if operation == Operation::Barrier {
             self.graph[node].ty = self.type_of(inputs[1]);
             // Code keeps its constants alive until they are old.
-            return self.young != Some(inputs[0]) && self.graph[node].ty.intersects(Type::CELL) && self.graph.bits_of(inputs[1]).is_none();
+            return self.young != Some(inputs[0])
+                && self.graph[node].ty.intersects(Type::CELL)
+                && self.graph.bits_of(inputs[1]).is_none();
         }
         let same = self.graph.fold(operation, &inputs).or_else(|| self.find(operation, &inputs));
         let narrowed = || self.find(Operation::ToInt32, &inputs).filter(|_| operation == Operation::Truncate);
@@ -259,7 +284,9 @@ impl Pass<'_> {
             }
             Operation::Allocate(header) => self.allocated(node, Header::shape_in(header)),
             Operation::NewArray(shape) => self.allocated(node, shape),
-            Operation::ToInt32 | Operation::ToFloat { takes_oddballs: false } if self.graph[inputs[0]].representation == Representation::Tagged => {
+            Operation::ToInt32 | Operation::ToFloat { takes_oddballs: false }
+                if self.graph[inputs[0]].representation == Representation::Tagged =>
+            {
                 self.note(inputs[0], Fact::Type(Type::NUMBER));
                 self.remember(operation, inputs, node);
             }

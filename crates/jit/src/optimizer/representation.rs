@@ -34,7 +34,8 @@ pub fn select(graph: &mut Graph) {
         for (index, predecessor) in graph[block].predecessors.clone().into_iter().enumerate() {
             let terminator = graph[predecessor].nodes.pop();
             for phi in graph[block].phis.clone() {
-                graph[phi].inputs[index] = convert(graph, predecessor, graph[phi].inputs[index], graph[phi].representation);
+                graph[phi].inputs[index] =
+                    convert(graph, predecessor, graph[phi].inputs[index], graph[phi].representation);
             }
             graph[predecessor].nodes.extend(terminator);
         }
@@ -46,10 +47,12 @@ fn choose_for_phis(graph: &mut Graph) {
     let phis = phis::all(graph);
     phis.iter().for_each(|&phi| graph[phi].representation = Representation::Int32);
     phis::until_stable(graph, &phis, |graph, phi| {
-        let widest = graph[phi].inputs.iter().fold(Representation::Int32, |all, &input| match (all, graph[input].representation) {
-            (all, Representation::Int32) => all,
-            (Representation::Int32 | Representation::Float, Representation::Float) => Representation::Float,
-            _ => Representation::Tagged,
+        let widest = graph[phi].inputs.iter().fold(Representation::Int32, |all, &input| {
+            match (all, graph[input].representation) {
+                (all, Representation::Int32) => all,
+                (Representation::Int32 | Representation::Float, Representation::Float) => Representation::Float,
+                _ => Representation::Tagged,
+            }
         });
         std::mem::replace(&mut graph[phi].representation, widest) != widest
     });
@@ -61,7 +64,8 @@ fn wrapping_sum(graph: &mut Graph, block: BlockId, sum: NodeId, done: &mut HashM
         return int;
     }
     let terms = [0, 1].map(|index| wrapping_sum(graph, block, graph[sum].inputs[index], done));
-    let operator = if graph[sum].operation == Operation::Float(Operator::Add) { IntOperator::Add } else { IntOperator::Subtract };
+    let operator =
+        if graph[sum].operation == Operation::Float(Operator::Add) { IntOperator::Add } else { IntOperator::Subtract };
     let int = graph.add(Operation::Int(operator), &terms, Representation::Int32, Type::NUMBER);
     graph[block].nodes.push(int);
     done.insert(sum, int);
@@ -71,19 +75,22 @@ fn wrapping_sum(graph: &mut Graph, block: BlockId, sum: NodeId, done: &mut HashM
 /// Appends a node to its block, after the boxes that it needs.
 fn place(graph: &mut Graph, block: BlockId, node: NodeId) {
     let source = graph[node].inputs.first().map(|&input| graph[input].representation);
-    match (&mut graph[node].operation, source) {
-        (Operation::Branch(test @ Test::Truthy), Some(Representation::Int32)) => {
-            *test = Test::Int(Condition::NotEqual);
+    match (graph[node].operation, source) {
+        (Operation::Branch(Test::Truthy), Some(Representation::Int32)) => {
+            graph[node].operation = Operation::Branch(Test::Int(Condition::NotEqual));
             let zero = graph.int(0);
             graph[node].inputs.push(zero);
         }
-        (Operation::ToFloat { .. } | Operation::Truncate, Some(Representation::Int32 | Representation::Float)) => graph[node].exit = None,
+        (Operation::ToFloat { .. } | Operation::Truncate, Some(Representation::Int32 | Representation::Float)) => {
+            graph[node].exit = None
+        }
         (Operation::Barrier, _) if graph[graph[node].inputs[1]].representation != Representation::Tagged => return,
         _ => {}
     }
     for index in 0..graph[node].inputs.len() {
         let input = graph[node].inputs[index];
-        let is_odd_switch = matches!(graph[node].operation, Operation::Switch(_)) && source == Some(Representation::Float);
+        let is_odd_switch =
+            matches!(graph[node].operation, Operation::Switch(_)) && source == Some(Representation::Float);
         if !graph[node].is_virtual && (graph[node].operation.takes_tagged(index) || is_odd_switch) {
             graph[node].inputs[index] = convert(graph, block, input, Representation::Tagged);
         }

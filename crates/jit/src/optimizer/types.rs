@@ -29,7 +29,8 @@ impl Type {
     pub const NULLISH: Self = Self::NULL.union(Self::UNDEFINED);
     pub const ODDBALL: Self = Self::BOOLEAN.union(Self::NULLISH);
     pub const OBJECT: Self = Self::ARRAY.union(Self::CALLABLE).union(Self::OTHER_OBJECT);
-    pub const CELL: Self = Self::OBJECT.union(Self::STRING).union(Self::SYMBOL).union(Self::BIGINT).union(Self::INTERNAL);
+    pub const CELL: Self =
+        Self::OBJECT.union(Self::STRING).union(Self::SYMBOL).union(Self::BIGINT).union(Self::INTERNAL);
     /// Anything that a script can hold.
     pub const VISIBLE: Self = Self::all().difference(Self::HOLE).difference(Self::INTERNAL);
     /// Values that are strictly equal only to the same bits.

@@ -42,7 +42,8 @@ fn search_site(masm: &mut Masm, is_store: bool, found: Label, miss: Label) {
 /// As `search_site`, in the VM's shared table. The receiver's shape is in `RESULT`.
 fn search_shared(masm: &mut Masm, is_store: bool, found: Label, miss: Label) {
     const { assert!(size_of::<Plan>() == 1 << shared::INDEX_SHIFT) };
-    let (entries, first) = if is_store { (shared::STORE_ENTRIES, shared::LOAD_ENTRIES) } else { (shared::LOAD_ENTRIES, 0) };
+    let (entries, first) =
+        if is_store { (shared::STORE_ENTRIES, shared::LOAD_ENTRIES) } else { (shared::LOAD_ENTRIES, 0) };
     if is_store {
         masm.branch(W8, AboveOrEqual, MODE, StoreMode::Define as u32, miss);
     }
@@ -65,7 +66,11 @@ fn access(masm: &mut Masm, is_store: bool, miss: Label) -> Label {
     masm.mov(W64, PLAN, SITE);
     masm.branch(W32, NotEqual, RESULT, at(SITE, Plan::SHAPE), other);
     masm.bind(found);
-    if is_store { execute_store(masm, miss) } else { execute_load(masm, miss) }
+    if is_store {
+        execute_store(masm, miss)
+    } else {
+        execute_load(masm, miss)
+    }
     masm.bind(other);
     search_site(masm, is_store, found, miss);
     found

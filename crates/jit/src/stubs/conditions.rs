@@ -1,9 +1,9 @@
 //! Stubs for baseline code's two most common conditions.
 
+use smallblock_bytecode::Opcode;
 use smallblock_masm::Condition::{AboveOrEqual, Equal, NotEqual};
 use smallblock_masm::Width::{W8, W32, W64};
 use smallblock_masm::{Gpr, Label};
-use smallblock_bytecode::Opcode;
 use smallblock_vm::cell::Header;
 use smallblock_vm::feedback::Types;
 use smallblock_vm::{JsString, Kind, Value};

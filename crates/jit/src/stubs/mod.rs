@@ -20,7 +20,9 @@ use smallblock_vm::interpreter::{self, handlers};
 use smallblock_vm::tiers::{ENTER_STUB, INTERPRET_STUB, NATIVE_STUB, STUB_COUNT};
 use smallblock_vm::{Function, Kind, Value, Vm};
 
-use crate::convention::{DATA, FRAME, Masm, NEW_FRAME, NOT_CELL_MASK, NUMBER_TAG, RESULT, SPARE, VECTOR, VM, address_of, at};
+use crate::convention::{
+    DATA, FRAME, Masm, NEW_FRAME, NOT_CELL_MASK, NUMBER_TAG, RESULT, SPARE, VECTOR, VM, address_of, at,
+};
 use crate::deoptimizer::{self, Registers};
 use crate::{runtime, tiering};
 
@@ -152,7 +154,8 @@ fn generate() -> Option<[usize; STUB_COUNT]> {
         define(Stub::Preserving(name), &|masm| preserving(masm, function));
     }
     for &opcode in Opcode::ALL {
-        handlers::handler_of(opcode).inspect(|&function| define(Stub::Handler(opcode), &|masm| handler(masm, function as usize)));
+        handlers::handler_of(opcode)
+            .inspect(|&function| define(Stub::Handler(opcode), &|masm| handler(masm, function as usize)));
     }
     let block = Box::leak(Box::new(ExecutableMemory::new())).install(&masm.finish())?;
     Some(offsets.map(|offset| block.address() + offset))
@@ -285,7 +288,10 @@ fn preserving(masm: &mut Masm, function: usize) {
     let (first, aligned) = (saved + 2, SPARE[1]);
     masm.sub(W64, STACK_POINTER, STACK_POINTER, saved * 8);
     CALLER_SAVED.into_iter().enumerate().for_each(|(index, register)| masm.store(W64, word(index), register));
-    FLOATS.into_iter().enumerate().for_each(|(index, register)| masm.store_float(word(CALLER_SAVED.len() + index), register));
+    FLOATS
+        .into_iter()
+        .enumerate()
+        .for_each(|(index, register)| masm.store_float(word(CALLER_SAVED.len() + index), register));
     masm.load(W64, ARGUMENTS[1], word(first));
     masm.load(W64, ARGUMENTS[2], word(first - 1));
     masm.store(W64, at(VM, Vm::TOP_FRAME), FRAME);
@@ -297,7 +303,10 @@ fn preserving(masm: &mut Masm, function: usize) {
     masm.pop(aligned);
     masm.store(W64, word(first), RESULT);
     CALLER_SAVED.into_iter().enumerate().for_each(|(index, register)| masm.load(W64, register, word(index)));
-    FLOATS.into_iter().enumerate().for_each(|(index, register)| masm.load_float(register, word(CALLER_SAVED.len() + index)));
+    FLOATS
+        .into_iter()
+        .enumerate()
+        .for_each(|(index, register)| masm.load_float(register, word(CALLER_SAVED.len() + index)));
     masm.add(W64, STACK_POINTER, STACK_POINTER, saved * 8);
     masm.ret();
 }
@@ -310,7 +319,9 @@ fn deoptimize(masm: &mut Masm) {
     for register in CALLER_SAVED.into_iter().chain(CALLEE_SAVED) {
         masm.store(W64, at(STACK_POINTER, Registers::offset_of_general(register)), register);
     }
-    FLOATS.into_iter().for_each(|register| masm.store_float(at(STACK_POINTER, Registers::offset_of_float(register)), register));
+    FLOATS
+        .into_iter()
+        .for_each(|register| masm.store_float(at(STACK_POINTER, Registers::offset_of_float(register)), register));
     masm.mov(W64, ARGUMENTS[1], FRAME);
     masm.load(W32, ARGUMENTS[2], at(STACK_POINTER, SIZE));
     masm.mov(W64, ARGUMENTS[3], STACK_POINTER);

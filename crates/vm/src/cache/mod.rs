@@ -40,7 +40,7 @@ pub enum Action {
     OutOfLineAccessor,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u8)]
 pub enum StoreMode {
     Sloppy,
@@ -142,8 +142,13 @@ impl Plan {
         }
     }
 
+    /// What a load would find now, if the receiver has the plan's shape: a value or an `Accessor`.
+    pub fn peek(&self, receiver: Value) -> Option<Value> {
+        (ShapeId::of(receiver) == self.shape).then(|| self.find(receiver))?
+    }
+
     #[inline(always)]
-    fn calls_accessor(&self) -> bool {
+    pub fn calls_accessor(&self) -> bool {
         self.action as u8 >= Action::CellAccessor as u8
     }
 

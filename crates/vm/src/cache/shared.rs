@@ -55,7 +55,12 @@ fn index(shape: ShapeId, key: PropertyKey, is_store: bool) -> usize {
 
 #[inline(always)]
 fn find(vm: &mut Vm, receiver: Value, key: PropertyKey, is_store: bool) -> Option<Plan> {
-    let shape = ShapeId::of(receiver);
+    find_plan(vm, ShapeId::of(receiver), key, is_store)
+}
+
+/// The plan that the table happens to hold. It may be stale.
+#[inline(always)]
+pub fn find_plan(vm: &mut Vm, shape: ShapeId, key: PropertyKey, is_store: bool) -> Option<Plan> {
     Some(*vm.shared_cache.entry(index(shape, key, is_store)))
         .filter(|plan| plan.shape == shape && plan.link == Some(key.raw()))
 }

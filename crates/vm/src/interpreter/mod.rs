@@ -34,7 +34,7 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    fn finished(result: Completion) -> Self {
+    pub fn finished(result: Completion) -> Self {
         Self { value: result.map_or(0, Value::bits), code: 0 }
     }
 

@@ -87,7 +87,7 @@ impl Object {
     /// Dense elements are not writable.
     pub(crate) const FROZEN: u8 = 4;
     pub(crate) const FIXED_LENGTH: u8 = 8;
-    pub(crate) const SPARSE: u8 = 16;
+    pub const SPARSE: u8 = 16;
     pub(crate) const PROTOTYPE: u8 = 32;
 
     // These are in the header's extra byte.

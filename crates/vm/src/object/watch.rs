@@ -48,6 +48,11 @@ impl PropertyCell {
         Self::allocate(vm, Property::new(value, Attributes::DEFAULT), None, None)
     }
 
+    /// The cell for looking up a key that is not an index. The object is watched from then on.
+    pub fn of_lookup(vm: &mut Vm, object: Object, key: PropertyKey) -> Option<Self> {
+        resolve(vm, object.into(), key)
+    }
+
     pub(super) fn holding(vm: &mut Vm, holder: Object, key: PropertyKey, property: Property) -> Self {
         Self::allocate(vm, property, Some(holder), Some(key))
     }

@@ -22,7 +22,13 @@ impl Builder<'_> {
         let seen = self.activation.data.vector.get().types(slot);
         let known = operands.iter().fold(Types::empty(), |all, &operand| {
             let is_fraction = self.graph.number_of(operand).is_some() && self.graph.int_of(operand).is_none();
-            all | if is_fraction { Types::DOUBLE } else if self.graph[operand].ty == Type::STRING { Types::STRING } else { Types::empty() }
+            all | if is_fraction {
+                Types::DOUBLE
+            } else if self.graph[operand].ty == Type::STRING {
+                Types::STRING
+            } else {
+                Types::empty()
+            }
         });
         match self.failures() {
             0 | 1 => seen | known,
@@ -45,9 +51,14 @@ impl Builder<'_> {
 
     /// An operand as a double. One that has only been an int32 passes through that, so that sums of them can be truncated.
     pub(super) fn float_operand(&mut self, node: NodeId, types: Types) -> NodeId {
-        let is_int = !types.intersects(Types::DOUBLE | Types::ODDBALL) && self.graph[node].representation == Representation::Tagged;
+        let is_int = !types.intersects(Types::DOUBLE | Types::ODDBALL)
+            && self.graph[node].representation == Representation::Tagged;
         let node = if is_int { self.int(node) } else { node };
-        self.number(Operation::ToFloat { takes_oddballs: types.contains(Types::ODDBALL) }, &[node], Representation::Float)
+        self.number(
+            Operation::ToFloat { takes_oddballs: types.contains(Types::ODDBALL) },
+            &[node],
+            Representation::Float,
+        )
     }
 
     pub(super) fn wrapping(&mut self, operator: IntOperator, left: NodeId, right: NodeId) -> NodeId {
@@ -107,14 +118,21 @@ impl Builder<'_> {
             _ => return self.bitwise(operator, left, right, types),
         };
         // An operand that is already a double stays one, unless integer arithmetic is what it came from.
-        let is_double = |node: NodeId| matches!(self.graph[node].operation, Operation::Float(_) | Operation::LoadElement(_)) && self.graph[node].representation == Representation::Float;
+        let is_double = |node: NodeId| {
+            matches!(self.graph[node].operation, Operation::Float(_) | Operation::LoadElement(_))
+                && self.graph[node].representation == Representation::Float
+        };
         if Types::INT.contains(types) && (exact == Operator::Remainder || !is_double(left) && !is_double(right)) {
             let is_swapped = matches!(exact, Operator::Add | Operator::Multiply) && self.graph.int_of(left).is_some();
             let operands = if is_swapped { [right, left] } else { [left, right] }.map(|it| self.int(it));
             return self.number(Operation::Checked(exact), &operands, Representation::Int32);
         }
         let operands = [left, right].map(|it| self.float_operand(it, types));
-        let operation = if exact == Operator::Remainder { Operation::FloatCall(address_of!(number::remainder)) } else { Operation::Float(exact) };
+        let operation = if exact == Operator::Remainder {
+            Operation::FloatCall(address_of!(number::remainder))
+        } else {
+            Operation::Float(exact)
+        };
         self.number(operation, &operands, Representation::Float)
     }
 
@@ -137,7 +155,8 @@ impl Builder<'_> {
         };
         let (left, right) = if commutes && self.graph.int_of(left).is_some() { (right, left) } else { (left, right) };
         let bits = self.wrapping(operator, left, right);
-        if operator != IntOperator::ShiftRightUnsigned || self.graph.int_of(right).is_some_and(|count| count & 31 != 0) {
+        if operator != IntOperator::ShiftRightUnsigned || self.graph.int_of(right).is_some_and(|count| count & 31 != 0)
+        {
             return bits;
         }
         if types.contains(Types::OVERFLOW) {

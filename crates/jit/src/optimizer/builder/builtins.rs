@@ -23,14 +23,21 @@ impl Builder<'_> {
         match (native.id, arguments) {
             (Builtin::FunctionCall, _) if self.graph[this].ty == Type::CALLABLE || failures == 0 => {
                 self.guard(Test::Is(Type::CALLABLE), &[this], true);
-                let (receiver, rest) = arguments.split_first().map_or((self.constant(Value::UNDEFINED), &[][..]), |it| (*it.0, it.1));
-                self.invoke(Invocation { callee: this, this: receiver, arguments: Some(rest.to_vec()), ..call.clone() }, None);
+                let (receiver, rest) =
+                    arguments.split_first().map_or((self.constant(Value::UNDEFINED), &[][..]), |it| (*it.0, it.1));
+                self.invoke(
+                    Invocation { callee: this, this: receiver, arguments: Some(rest.to_vec()), ..call.clone() },
+                    None,
+                );
             }
             (Builtin::BoundFunction, _) => {
                 const MOST_CAPTURES: usize = 16;
-                let is_simple = |it: &smallblock_vm::Record| it.length() <= MOST_CAPTURES && it.get(0).kind() == Some(Kind::Function);
+                let is_simple = |it: &smallblock_vm::Record| {
+                    it.length() <= MOST_CAPTURES && it.get(0).kind() == Some(Kind::Function)
+                };
                 let Some(captures) = function.captures().filter(is_simple) else { return false };
-                let mut values: Vec<NodeId> = captures.iter().map(|value| self.constant(value)).chain(arguments.iter().copied()).collect();
+                let mut values: Vec<NodeId> =
+                    captures.iter().map(|value| self.constant(value)).chain(arguments.iter().copied()).collect();
                 let arguments = Some(values.split_off(2));
                 self.invoke(Invocation { callee: values[0], this: values[1], arguments, ..call.clone() }, None);
             }
@@ -59,7 +66,11 @@ impl Builder<'_> {
                 let number = self.float(value);
                 self.complete_with_test(Test::Float(FloatCondition::Unordered), &[number, number], true);
             }
-            (Builtin::MathRound, &[value]) if self.graph[value].representation != Representation::Int32 && can_round() => self.round(value),
+            (Builtin::MathRound, &[value])
+                if self.graph[value].representation != Representation::Int32 && can_round() =>
+            {
+                self.round(value)
+            }
             _ => {
                 let Some(result) = self.math(native.id, native.on_number, arguments) else { return false };
                 self.complete(result);
@@ -84,7 +95,9 @@ impl Builder<'_> {
 
     fn pop(&mut self, array: NodeId) {
         let (length, [zero, one]) = (self.plain_array_length(array), [0, 1].map(|it| self.graph.int(it)));
-        if self.when(Test::Int(Condition::Equal), &[length, zero], true, |this| this.complete_with_value(Value::UNDEFINED)) {
+        if self
+            .when(Test::Int(Condition::Equal), &[length, zero], true, |this| this.complete_with_value(Value::UNDEFINED))
+        {
             let (last, hole) = (self.wrapping(IntOperator::Subtract, length, one), self.constant(Value::HOLE));
             let element = self.present_element(array, last);
             self.store_element(array, last, hole);
@@ -115,7 +128,13 @@ impl Builder<'_> {
             let first_surrogate = self.graph.int(0xd800);
             self.guard(IN_BOUNDS, &[unit, first_surrogate], true);
         }
-        self.complete_with(|this| if id == Builtin::StringCharAt { this.add(Operation::Character, &[unit], Representation::Tagged, Type::STRING) } else { unit });
+        self.complete_with(|this| {
+            if id == Builtin::StringCharAt {
+                this.add(Operation::Character, &[unit], Representation::Tagged, Type::STRING)
+            } else {
+                unit
+            }
+        });
     }
 
     fn apply_float(&mut self, function: FloatFunction, value: NodeId) -> NodeId {
@@ -127,23 +146,34 @@ impl Builder<'_> {
     fn round(&mut self, value: NodeId) {
         let (number, [half, one]) = (self.float(value), [0.5, 1.0].map(|it| self.graph.float(it)));
         let above = self.apply_float(FloatFunction::Round(RoundingMode::Ceil), number);
-        let [midpoint, below] = [half, one].map(|step| self.number(Operation::Float(Operator::Subtract), &[above, step], Representation::Float));
+        let [midpoint, below] = [half, one]
+            .map(|step| self.number(Operation::Float(Operator::Subtract), &[above, step], Representation::Float));
         if self.when(Test::Float(FloatCondition::Greater), &[midpoint, number], true, |this| this.complete(below)) {
             self.complete(above);
         }
     }
 
-    fn math(&mut self, id: Builtin, on_number: Option<extern "C" fn(f64) -> f64>, arguments: &[NodeId]) -> Option<NodeId> {
+    fn math(
+        &mut self,
+        id: Builtin,
+        on_number: Option<extern "C" fn(f64) -> f64>,
+        arguments: &[NodeId],
+    ) -> Option<NodeId> {
         let are_ints = arguments.iter().all(|&it| self.graph[it].representation == Representation::Int32);
         let rounding = |mode| FloatFunction::Round(mode);
         Some(match (id, arguments) {
-            (Builtin::MathFloor | Builtin::MathCeil | Builtin::MathRound | Builtin::MathTrunc, &[value]) if are_ints => value,
+            (Builtin::MathFloor | Builtin::MathCeil | Builtin::MathRound | Builtin::MathTrunc, &[value])
+                if are_ints =>
+            {
+                value
+            }
             (Builtin::MathFloor, &[value]) if can_round() => self.apply_float(rounding(RoundingMode::Floor), value),
             (Builtin::MathCeil, &[value]) if can_round() => self.apply_float(rounding(RoundingMode::Ceil), value),
             (Builtin::MathTrunc, &[value]) if can_round() => self.apply_float(rounding(RoundingMode::Truncate), value),
             (Builtin::MathAbs, &[value]) if are_ints => {
                 let zero = self.graph.int(0);
-                let negated = self.number(Operation::Checked(Operator::Subtract), &[zero, value], Representation::Int32);
+                let negated =
+                    self.number(Operation::Checked(Operator::Subtract), &[zero, value], Representation::Int32);
                 self.wrapping(IntOperator::Max, value, negated)
             }
             (Builtin::MathAbs, &[value]) => self.apply_float(FloatFunction::Abs, value),
@@ -153,10 +183,13 @@ impl Builder<'_> {
                 let operator = if id == Builtin::MathMin { IntOperator::Min } else { IntOperator::Max };
                 rest.iter().fold(*first, |best, &next| self.wrapping(operator, best, next))
             }
-            (Builtin::MathMin | Builtin::MathMax, [first, rest @ ..]) => rest.iter().fold(self.float(*first), |best, &next| {
-                let (next, operator) = (self.float(next), if id == Builtin::MathMin { Operator::Min } else { Operator::Max });
-                self.number(Operation::Float(operator), &[best, next], Representation::Float)
-            }),
+            (Builtin::MathMin | Builtin::MathMax, [first, rest @ ..]) => {
+                rest.iter().fold(self.float(*first), |best, &next| {
+                    let (next, operator) =
+                        (self.float(next), if id == Builtin::MathMin { Operator::Min } else { Operator::Max });
+                    self.number(Operation::Float(operator), &[best, next], Representation::Float)
+                })
+            }
             (Builtin::MathPow, &[base, exponent]) => {
                 let operands = [base, exponent].map(|it| self.float(it));
                 self.power(operands)

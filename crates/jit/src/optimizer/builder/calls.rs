@@ -41,11 +41,19 @@ pub struct Invocation {
 
 impl Builder<'_> {
     /// `receiver` is `this`, or else `new.target`. Without a window, the call forwards the actual arguments.
-    pub(super) fn call_site(&mut self, callee: Source, receiver: Result<Source, Source>, window: Option<Window>, feedback: CallFeedback) {
+    pub(super) fn call_site(
+        &mut self,
+        callee: Source,
+        receiver: Result<Source, Source>,
+        window: Option<Window>,
+        feedback: CallFeedback,
+    ) {
         let (data, callee) = (self.activation.data, self.read(callee));
         let site = data.vector.get().call(feedback);
         let frequency = self.activation.frequency * site.count.get() as f32 / data.calls.get().max(1) as f32;
-        let arguments = window.map(|it| it.arguments().iter().map(|register| self.get(register)).collect()).or_else(|| self.known_arguments());
+        let arguments = window
+            .map(|it| it.arguments().iter().map(|register| self.get(register)).collect())
+            .or_else(|| self.known_arguments());
         let (this, new_target) = match receiver {
             Ok(this) => (self.read(this), None),
             Err(new_target) => (self.constant(Value::HOLE), Some(self.read(new_target))),
@@ -60,14 +68,19 @@ impl Builder<'_> {
     /// `seen` is what the site's feedback holds.
     pub(super) fn invoke(&mut self, mut call: Invocation, seen: Option<Value>) {
         let (callee, seen) = (call.callee, seen.filter(|_| self.may_guess()));
-        let with_callee = |call: &Invocation, known: NodeId| Invocation { callee: known, new_target: call.new_target.map(|it| if it == callee { known } else { it }), ..call.clone() };
+        let with_callee = |call: &Invocation, known: NodeId| Invocation {
+            callee: known,
+            new_target: call.new_target.map(|it| if it == callee { known } else { it }),
+            ..call.clone()
+        };
         if self.graph[callee].operation == Operation::Phi && seen.and_then(Value::cast::<Function>).is_none() {
             // A polymorphic method call: the lookup has just chosen among these.
             let mut choices = self.graph[callee].inputs.to_vec();
             choices.retain(|&it| self.graph[it].ty == Type::CALLABLE && self.value_of(it).is_some());
             choices.sort_unstable();
             choices.dedup();
-            let is_exhaustive = self.graph[callee].ty == Type::CALLABLE && self.graph[callee].inputs.iter().all(|it| choices.contains(it));
+            let is_exhaustive = self.graph[callee].ty == Type::CALLABLE
+                && self.graph[callee].inputs.iter().all(|it| choices.contains(it));
             call.frequency /= choices.len().max(1) as f32;
             let last = choices.pop_if(|_| is_exhaustive);
             for choice in choices {
@@ -77,8 +90,11 @@ impl Builder<'_> {
                 return self.invoke(with_callee(&call, last), None);
             }
         }
-        let made_here = matches!(self.graph[callee].operation, Operation::Allocate(_)) && self.graph[callee].ty == Type::CALLABLE;
-        let mut data = made_here.then(|| self.load(callee, DATA, Type::INTERNAL)).and_then(|it| self.value_of(it)?.cast::<Gc<FunctionData>>());
+        let made_here =
+            matches!(self.graph[callee].operation, Operation::Allocate(_)) && self.graph[callee].ty == Type::CALLABLE;
+        let mut data = made_here
+            .then(|| self.load(callee, DATA, Type::INTERNAL))
+            .and_then(|it| self.value_of(it)?.cast::<Gc<FunctionData>>());
         if self.value_of(callee).is_none() && data.is_none() {
             if let Some(function) = seen.and_then(Value::cast::<Function>) {
                 call = with_callee(&call, self.expect(callee, function.into()));
@@ -90,7 +106,9 @@ impl Builder<'_> {
             }
         }
         let function = self.value_of(call.callee).and_then(Value::cast::<Function>);
-        if function.is_some_and(|it| it.kind() != Kind::Function && call.new_target.is_none() && self.builtin(it, &call)) {
+        if function
+            .is_some_and(|it| it.kind() != Kind::Function && call.new_target.is_none() && self.builtin(it, &call))
+        {
             return;
         }
         let data = data.or(function.map(Function::data));
@@ -107,7 +125,10 @@ impl Builder<'_> {
             if constructor.kind() != Kind::Function || constructor.data().is_derived {
                 return true;
             }
-            let target = call.new_target.and_then(|it| self.value_of(it)?.cast::<Function>()).filter(|it| it.kind() == Kind::Function);
+            let target = call
+                .new_target
+                .and_then(|it| self.value_of(it)?.cast::<Function>())
+                .filter(|it| it.kind() == Kind::Function);
             if let Some((shape, cell)) = target.and_then(Function::settled_instance_shape) {
                 self.fold_cell(cell);
                 call.this = self.allocate_object(shape, &[]);
@@ -115,7 +136,11 @@ impl Builder<'_> {
             }
         }
         let operation = Operation::Runtime { function: address_of!(runtime::instance_for), completes: false };
-        call.this = self.call_out(operation, &[call.callee, call.new_target.unwrap_or(call.callee)], Type::OTHER_OBJECT | Type::HOLE);
+        call.this = self.call_out(
+            operation,
+            &[call.callee, call.new_target.unwrap_or(call.callee)],
+            Type::OTHER_OBJECT | Type::HOLE,
+        );
         false
     }
 
@@ -123,53 +148,87 @@ impl Builder<'_> {
         let is_construct = call.new_target.is_some();
         if data.is_none() && !is_construct {
             let is_guarded = self.graph[call.callee].ty != Type::CALLABLE;
-            let guard = is_guarded.then(|| self.effect(Operation::Guard(Test::Is(Type::CALLABLE), true), &[call.callee]));
+            let guard =
+                is_guarded.then(|| self.effect(Operation::Guard(Test::Is(Type::CALLABLE), true), &[call.callee]));
             guard.inspect(|&guard| self.attach_exit(guard, crate::optimizer::ExitKind::Deliberate));
         }
         data.inspect(|&data| self.references.values.push(data.into()));
-        let operation = Operation::Call { data: data.map_or(0, Gc::address), is_construct, forwards: call.arguments.is_none() };
-        let inputs: Vec<NodeId> = [call.callee, call.this].into_iter().chain(call.new_target).chain(call.arguments.into_iter().flatten()).collect();
-        self.complete_with(|this| this.call_out(operation, &inputs, if is_construct { Type::OBJECT } else { Type::VISIBLE }));
+        let operation =
+            Operation::Call { data: data.map_or(0, Gc::address), is_construct, forwards: call.arguments.is_none() };
+        let inputs: Vec<NodeId> = [call.callee, call.this]
+            .into_iter()
+            .chain(call.new_target)
+            .chain(call.arguments.into_iter().flatten())
+            .collect();
+        self.complete_with(|this| {
+            this.call_out(operation, &inputs, if is_construct { Type::OBJECT } else { Type::VISIBLE })
+        });
     }
 
     fn should_inline(&self, data: Gc<FunctionData>, call: &Invocation) -> bool {
-        if !data.is_linked() || data.realm != self.activation.data.realm || call.arguments.as_ref().is_none_or(|it| it.len() > MOST_INLINED_ARGUMENTS) {
+        if !data.is_linked()
+            || data.realm != self.activation.data.realm
+            || call.arguments.as_ref().is_none_or(|it| it.len() > MOST_INLINED_ARGUMENTS)
+        {
             return false;
         }
-        let (size, recursions) = (data.code().words.len(), self.callers.iter().filter(|&&caller| caller == data).count());
+        let (size, recursions) =
+            (data.code().words.len(), self.callers.iter().filter(|&&caller| caller == data).count());
         let is_affordable = if size <= SMALL {
             self.inlined_words + size <= SMALL_INLINING_BUDGET && call.frequency >= LOWEST_FREQUENCY_IF_SMALL
         } else {
-            size <= LARGEST_INLINED && self.inlined_words + size <= INLINING_BUDGET && call.frequency >= LOWEST_FREQUENCY
+            size <= LARGEST_INLINED
+                && self.inlined_words + size <= INLINING_BUDGET
+                && call.frequency >= LOWEST_FREQUENCY
         };
         // These instructions need the function to have a frame of its own.
         let needs_frame = |instruction: Instruction| match instruction {
-            Instruction::CallRuntime(it) => matches!(it.function, Runtime::DirectEval | Runtime::DynamicImport | Runtime::ImportMeta | Runtime::NewCoroutine),
+            Instruction::CallRuntime(it) => matches!(
+                it.function,
+                Runtime::DirectEval | Runtime::DynamicImport | Runtime::ImportMeta | Runtime::NewCoroutine
+            ),
             _ => false,
         };
-        is_affordable && recursions == 0 && self.callers.len() < DEEPEST_INLINING && self.references.bodies.len() < u16::MAX.into() && !data.code().instructions().any(|it| needs_frame(it.1))
+        is_affordable
+            && recursions == 0
+            && self.callers.len() < DEEPEST_INLINING
+            && self.references.bodies.len() < u16::MAX.into()
+            && !data.code().instructions().any(|it| needs_frame(it.1))
     }
 
-    fn inline(&mut self, data: Gc<FunctionData>, Invocation { callee, this, new_target, arguments, frequency }: Invocation) {
+    fn inline(
+        &mut self,
+        data: Gc<FunctionData>,
+        Invocation { callee, this, new_target, arguments, frequency }: Invocation,
+    ) {
         let (code, arguments) = (data.code(), arguments.unwrap_or_default());
         self.inlined_words += code.words.len();
         self.references.bodies.push(Body { data, argument_count: arguments.len(), is_construct: new_target.is_some() });
         let mut registers = vec![self.constant(Value::UNDEFINED); code.register_count.into()];
         (registers[Register::CALLEE.index()], registers[Register::THIS.index()]) = (callee, this);
-        registers[Frame::PREFIX..][..code.parameter_count.into()].iter_mut().zip(&arguments).for_each(|(register, &argument)| *register = argument);
+        registers[Frame::PREFIX..][..code.parameter_count.into()]
+            .iter_mut()
+            .zip(&arguments)
+            .for_each(|(register, &argument)| *register = argument);
 
-        let call = InlinedCall { caller: self.frame_state(true), callee, this, new_target, arguments, returns: Vec::new() };
+        let call =
+            InlinedCall { caller: self.frame_state(true), callee, this, new_target, arguments, returns: Vec::new() };
         let inlined = Activation::new(data, self.references.bodies.len() as u16 - 1, Some(call), frequency);
-        let (caller, caller_registers) = (std::mem::replace(&mut self.activation, inlined), std::mem::replace(&mut self.path.registers, registers));
+        let (caller, caller_registers) =
+            (std::mem::replace(&mut self.activation, inlined), std::mem::replace(&mut self.path.registers, registers));
         self.callers.push(caller.data);
         self.walk_function(Offset(0));
         self.callers.pop();
 
-        for (path, result) in std::mem::replace(&mut self.activation, caller).call.into_iter().flat_map(|call| call.returns) {
+        for (path, result) in
+            std::mem::replace(&mut self.activation, caller).call.into_iter().flat_map(|call| call.returns)
+        {
             self.path = path;
             self.path.registers.clone_from(&caller_registers);
             let is_base_construction = new_target.is_some() && !data.is_derived;
-            if !is_base_construction || self.when(Test::Is(Type::OBJECT), &[result], false, |builder| builder.complete(this)) {
+            if !is_base_construction
+                || self.when(Test::Is(Type::OBJECT), &[result], false, |builder| builder.complete(this))
+            {
                 self.complete(result);
             }
         }

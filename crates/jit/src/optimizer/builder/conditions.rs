@@ -37,7 +37,8 @@ impl Builder<'_> {
 
     /// Ends the path through the current conditional jump, whose test has come out so.
     fn jump(&mut self, answer: bool) {
-        let test = self.activation.data.code().test_at(self.activation.offset).expect("the instruction is a conditional jump");
+        let test =
+            self.activation.data.code().test_at(self.activation.offset).expect("the instruction is a conditional jump");
         self.go_to(if answer == (test.when != 0) { test.target } else { self.activation.next });
     }
 
@@ -81,8 +82,16 @@ impl Builder<'_> {
         let numeric = Types::INT | Types::DOUBLE | if is_equality { Types::empty() } else { Types::ODDBALL };
         let representations = operands.map(|it| self.graph[it].representation);
         if is_equality && types.is_empty() && !are_numbers {
-            self.unexplored(|this| if relation == Relation::StrictEqual { this.jump_if(Test::StrictEqual, &operands) } else { this.generic() });
-        } else if representations == [Representation::Int32; 2] || Types::INT.contains(types) && !representations.contains(&Representation::Float) {
+            self.unexplored(|this| {
+                if relation == Relation::StrictEqual {
+                    this.jump_if(Test::StrictEqual, &operands)
+                } else {
+                    this.generic()
+                }
+            });
+        } else if representations == [Representation::Int32; 2]
+            || Types::INT.contains(types) && !representations.contains(&Representation::Float)
+        {
             let operands = operands.map(|it| self.int(it));
             self.jump_if(Test::Int(condition), &operands);
         } else if let [Some(left), Some(right)] = operands.map(|it| self.unsigned_bits(it)) {
@@ -102,7 +111,8 @@ impl Builder<'_> {
 
     /// The bits of a number that is known to be a uint32.
     fn unsigned_bits(&mut self, node: NodeId) -> Option<NodeId> {
-        let is_unsigned = self.graph[node].operation == Operation::Unsigned || self.graph.number_of(node).is_some_and(|it| f64::from(it as u32) == it);
+        let is_unsigned = self.graph[node].operation == Operation::Unsigned
+            || self.graph.number_of(node).is_some_and(|it| f64::from(it as u32) == it);
         is_unsigned.then(|| self.truncate(node))
     }
 
@@ -111,12 +121,19 @@ impl Builder<'_> {
             Types::STRING => Type::STRING,
             _ if !self.may_guess() => return self.generic(),
             Types::IDENTITY => Type::OBJECT,
-            _ if self.failures() == 0 && operands.iter().any(|&it| Type::BOOLEAN.contains(self.graph[it].ty)) && types == Types::ODDBALL => Type::BOOLEAN,
+            _ if self.failures() == 0
+                && operands.iter().any(|&it| Type::BOOLEAN.contains(self.graph[it].ty))
+                && types == Types::ODDBALL =>
+            {
+                Type::BOOLEAN
+            }
             _ => {
                 // Nullish values equal only each other, whatever else the operands may be.
                 let [left, right] = operands;
                 if types.contains(Types::ODDBALL) {
-                    self.when(Test::Is(Type::NULLISH), &[left], true, |this| this.jump_if(Test::Is(Type::NULLISH), &[right]));
+                    self.when(Test::Is(Type::NULLISH), &[left], true, |this| {
+                        this.jump_if(Test::Is(Type::NULLISH), &[right])
+                    });
                     self.when(Test::Is(Type::NULLISH), &[right], true, |this| this.jump(false));
                 }
                 let alike = match types - Types::ODDBALL {
@@ -143,7 +160,8 @@ impl Builder<'_> {
             return self.jump(value.builtin() == Builtin::FunctionApply);
         }
         let prototype = self.vm.intrinsic(Intrinsic::FunctionPrototype);
-        let apply = Value::from(prototype).peek(self.vm, names::apply()).filter(|it| it.builtin() == Builtin::FunctionApply);
+        let apply =
+            Value::from(prototype).peek(self.vm, names::apply()).filter(|it| it.builtin() == Builtin::FunctionApply);
         if let Some(apply) = apply.filter(|_| self.failures() == 0) {
             self.expect(operand, apply);
             return self.jump(true);
@@ -160,10 +178,23 @@ impl Builder<'_> {
     pub(super) fn instance_of(&mut self, it: InstanceOf) {
         let (value, constructor) = (self.read(it.value), self.read(it.constructor));
         let seen = self.value_of(constructor).or(self.activation.data.vector.get().call(it.feedback).target.get());
-        let function = seen.and_then(Value::cast::<Function>).filter(|it| matches!(it.kind(), Kind::Function | Kind::NativeFunction) && self.may_guess());
-        let ordinary = function.filter(|&it| self.fold_lookup(*it, symbols::has_instance()).is_some_and(|it| it.builtin() == Builtin::FunctionHasInstance));
-        let Some((function, prototype)) = ordinary.and_then(|it| Some((it, self.fold_lookup(*it, names::prototype())?.as_object()?))) else {
-            return self.complete_with(|this| this.call_out(Operation::runtime(address_of!(runtime::instance_of)), &[value, constructor], Type::BOOLEAN));
+        let function = seen
+            .and_then(Value::cast::<Function>)
+            .filter(|it| matches!(it.kind(), Kind::Function | Kind::NativeFunction) && self.may_guess());
+        let ordinary = function.filter(|&it| {
+            self.fold_lookup(*it, symbols::has_instance())
+                .is_some_and(|it| it.builtin() == Builtin::FunctionHasInstance)
+        });
+        let Some((function, prototype)) =
+            ordinary.and_then(|it| Some((it, self.fold_lookup(*it, names::prototype())?.as_object()?)))
+        else {
+            return self.complete_with(|this| {
+                this.call_out(
+                    Operation::runtime(address_of!(runtime::instance_of)),
+                    &[value, constructor],
+                    Type::BOOLEAN,
+                )
+            });
         };
         self.expect(constructor, function.into());
         if self.when(Test::Is(Type::OBJECT), &[value], false, |this| this.complete_with_value(Value::FALSE)) {

@@ -32,7 +32,8 @@ impl Builder<'_> {
     }
 
     pub(super) fn set_element(&mut self, it: KeyedStore, mode: StoreMode) {
-        let (access, key) = (Access { receiver: self.read(it.object), store: Some((self.read(it.value), mode)) }, self.read(it.key));
+        let (access, key) =
+            (Access { receiver: self.read(it.object), store: Some((self.read(it.value), mode)) }, self.read(it.key));
         self.keyed(access, key, self.activation.data.vector.get().element(it.feedback));
     }
 
@@ -47,7 +48,8 @@ impl Builder<'_> {
             return self.named(access, name, &site.plan);
         }
         let may_miss = seen.contains(Seen::ABSENT);
-        let needs_bare_prototypes = seen.intersects(Seen::ARRAY | Seen::OBJECT | Seen::STRING) && (may_miss || access.store.is_some());
+        let needs_bare_prototypes =
+            seen.intersects(Seen::ARRAY | Seen::OBJECT | Seen::STRING) && (may_miss || access.store.is_some());
         if seen.intersects(Seen::NAME | Seen::MANY_NAMES | Seen::OTHER)
             || !self.may_guess()
             || needs_bare_prototypes && !self.assume(self.vm.no_prototype_elements)
@@ -58,10 +60,19 @@ impl Builder<'_> {
 
         let index = self.int(key);
         self.guard(Test::Is(Type::CELL), &[receiver], true);
-        let kinds = [(Seen::ARRAY, Kind::Array), (Seen::TYPED, site.typed_kind.get()), (Seen::STRING, Kind::String), (Seen::OBJECT, Kind::Object)];
+        let kinds = [
+            (Seen::ARRAY, Kind::Array),
+            (Seen::TYPED, site.typed_kind.get()),
+            (Seen::STRING, Kind::String),
+            (Seen::OBJECT, Kind::Object),
+        ];
         let mut kinds = kinds.into_iter().filter(|it| seen.contains(it.0)).map(|it| it.1).peekable();
         while let Some(kind) = kinds.next().filter(|_| self.path.is_live()) {
-            let test = if matches!(kind, Kind::Array | Kind::String) { Test::Is(Type::of_kind(kind)) } else { Test::Kind(kind) };
+            let test = if matches!(kind, Kind::Array | Kind::String) {
+                Test::Is(Type::of_kind(kind))
+            } else {
+                Test::Kind(kind)
+            };
             let arm = |this: &mut Self| match kind {
                 Kind::String => this.string_element(receiver, index, may_miss),
                 Kind::Array | Kind::Object => this.dense_element(access, kind, index, may_miss),
@@ -169,7 +180,9 @@ impl Builder<'_> {
         });
         let (length, zero) = (self.load_int(receiver, FIXED_LENGTH), self.graph.int(0));
         // A view whose length may change has no fixed one.
-        if !self.require(IN_BOUNDS, &[index, length], may_miss, |this| this.guard(Test::Int(Condition::NotEqual), &[length, zero], true)) {
+        if !self.require(IN_BOUNDS, &[index, length], may_miss, |this| {
+            this.guard(Test::Int(Condition::NotEqual), &[length, zero], true)
+        }) {
             return;
         }
         let data = self.load_word(receiver, BYTES);
@@ -179,13 +192,23 @@ impl Builder<'_> {
         }
         let representation = if is_float { Representation::Float } else { Representation::Int32 };
         let element = self.number(Operation::LoadElement(kind), &[data, index, receiver], representation);
-        self.complete_with(|this| if kind == Kind::Uint32Array { this.number(Operation::Unsigned, &[element], Representation::Float) } else { element });
+        self.complete_with(|this| {
+            if kind == Kind::Uint32Array {
+                this.number(Operation::Unsigned, &[element], Representation::Float)
+            } else {
+                element
+            }
+        });
     }
 
     fn clamp(&mut self, value: NodeId) -> NodeId {
         if self.graph[value].representation != Representation::Int32 {
             let number = self.number(Operation::ToFloat { takes_oddballs: true }, &[value], Representation::Float);
-            let clamped = self.number(Operation::FloatCall(address_of!(runtime::clamp_to_byte)), &[number], Representation::Float);
+            let clamped = self.number(
+                Operation::FloatCall(address_of!(runtime::clamp_to_byte)),
+                &[number],
+                Representation::Float,
+            );
             return self.truncate(clamped);
         }
         let [low, high] = [0, u8::MAX.into()].map(|bound| self.graph.int(bound));

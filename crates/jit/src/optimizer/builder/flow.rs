@@ -161,7 +161,13 @@ impl Builder<'_> {
                     let result = self.read(it.value);
                     return self.leave(result);
                 }
-                Instruction::Move(it) if data.code().test_at(next).is_some() || matches!(data.code().instruction_at(next).0, Instruction::Jump(_) | Instruction::Return(_)) => {
+                Instruction::Move(it)
+                    if data.code().test_at(next).is_some()
+                        || matches!(
+                            data.code().instruction_at(next).0,
+                            Instruction::Jump(_) | Instruction::Return(_)
+                        ) =>
+                {
                     self.path.registers[it.0.destination.0.index()] = self.read(it.0.operand);
                     Some(next)
                 }
@@ -192,7 +198,8 @@ impl Builder<'_> {
     pub(super) fn merge(&mut self, paths: impl IntoIterator<Item = Path>) {
         let mut paths: SmallVec<[Path; 2]> = paths.into_iter().filter(Path::is_live).collect();
         // A lone path stays in its block, unless that would put code in the middle of what came since.
-        let is_behind = |path: &Path| matches!(path.tail, Tail::Open(block) if block.index() + 1 < self.graph.blocks.len());
+        let is_behind =
+            |path: &Path| matches!(path.tail, Tail::Open(block) if block.index() + 1 < self.graph.blocks.len());
         if paths.len() <= 1 && !paths.iter().any(is_behind) {
             self.path = paths.pop().unwrap_or_default();
             return;
@@ -247,7 +254,8 @@ impl Builder<'_> {
     fn arrive(&mut self, offset: Offset) -> Instruction {
         let (instruction, next) = self.activation.data.code().instruction_at(offset);
         let activation = &mut self.activation;
-        (activation.offset, activation.next, activation.destination, activation.state) = (offset, next, instruction.destination(), None);
+        (activation.offset, activation.next, activation.destination, activation.state) =
+            (offset, next, instruction.destination(), None);
         let paths = activation.pending.remove(&offset).unwrap_or_default();
         self.merge(paths);
         instruction
@@ -309,9 +317,14 @@ impl Builder<'_> {
         let mut targets: Vec<Offset> = table.targets.iter().copied().filter(|&target| target != it.target).collect();
         targets.sort_unstable();
         targets.dedup();
-        let successors = table.targets.iter().map(|target| targets.binary_search(target).map_or(0, |index| index as u32 + 1)).collect();
+        let successors = table
+            .targets
+            .iter()
+            .map(|target| targets.binary_search(target).map_or(0, |index| index as u32 + 1))
+            .collect();
         self.graph.tables.push(JumpTable { low: table.low, successors });
-        let (block, _) = self.terminate(Operation::Switch(self.graph.tables.len() as u32 - 1), &[operand], targets.len() + 1);
+        let (block, _) =
+            self.terminate(Operation::Switch(self.graph.tables.len() as u32 - 1), &[operand], targets.len() + 1);
         let path = std::mem::take(&mut self.path);
         for (successor, target) in [it.target].into_iter().chain(targets).enumerate() {
             self.path = Path { tail: Tail::Edge(block, successor), ..path.clone() };

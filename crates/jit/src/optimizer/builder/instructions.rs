@@ -46,7 +46,9 @@ impl Builder<'_> {
             Instruction::ToNumber(it) => self.convert_to_number(it.0),
             Instruction::ToNumeric(it) => self.convert_to_number(it.0),
             Instruction::ToString(it) => self.convert_unless(it.0.operand, Type::STRING),
-            Instruction::ToPropertyKey(it) => self.convert_unless(it.0.operand, Type::STRING | Type::NUMBER | Type::SYMBOL),
+            Instruction::ToPropertyKey(it) => {
+                self.convert_unless(it.0.operand, Type::STRING | Type::NUMBER | Type::SYMBOL)
+            }
             Instruction::ToThis(it) => self.convert_this(it.0),
             Instruction::Not(it) => {
                 let operand = self.read(it.0.operand);
@@ -101,7 +103,9 @@ impl Builder<'_> {
             }),
 
             Instruction::NewObject(it) => self.new_object(it),
-            Instruction::NewArray(it) => self.complete_with(|this| this.new_array(&it.values.iter().map(|it| this.get(it)).collect::<Vec<_>>())),
+            Instruction::NewArray(it) => {
+                self.complete_with(|this| this.new_array(&it.values.iter().map(|it| this.get(it)).collect::<Vec<_>>()))
+            }
             Instruction::CloneArray(it) => self.clone_array(it),
             Instruction::NewClosure(it) => self.new_closure(it),
             Instruction::IteratorOpen(it) => self.open_iterator(it.0),
@@ -113,14 +117,20 @@ impl Builder<'_> {
             Instruction::CallForwarding(it) => self.call_site(it.callee, Ok(it.this), None, it.feedback),
             Instruction::ConstructForwarding(it) => self.call_site(it.callee, Err(it.new_target), None, it.feedback),
             Instruction::CallRuntime(it) if it.function == Runtime::ThrowError => self.exit(ExitKind::Deliberate),
-            Instruction::CallRuntime(it) if it.function == Runtime::CheckDestructurable => self.check(it.arguments.first.into(), Type::NULLISH),
+            Instruction::CallRuntime(it) if it.function == Runtime::CheckDestructurable => {
+                self.check(it.arguments.first.into(), Type::NULLISH)
+            }
             Instruction::LoadNewTarget(_) => self.complete_with(Self::new_target),
             Instruction::ArgumentCount(_) => self.complete_with(Self::argument_count),
             Instruction::GetArgument(it) => self.get_argument(it.0),
             Instruction::NewArguments(it) => self.new_arguments(it),
             Instruction::NewRest(it) => self.new_rest(it),
             Instruction::Suspend(_) => {
-                let result = self.call_handler(data.liveness().before(self.activation.offset).iter().collect(), Type::VISIBLE, true);
+                let result = self.call_handler(
+                    data.liveness().before(self.activation.offset).iter().collect(),
+                    Type::VISIBLE,
+                    true,
+                );
                 self.leave(result);
             }
             _ => match self.simple_test(instruction) {
@@ -167,7 +177,8 @@ impl Builder<'_> {
     fn call_handler(&mut self, registers: Vec<Register>, ty: Type, is_last: bool) -> NodeId {
         let function = handler_of(self.instruction().opcode()).expect("whatever is not lowered has a handler") as usize;
         let inputs: Vec<NodeId> = registers.iter().map(|&register| self.get(register)).collect();
-        let (data, offset, registers) = (self.activation.data.address(), self.activation.offset, registers.iter().map(|it| it.0).collect());
+        let (data, offset, registers) =
+            (self.activation.data.address(), self.activation.offset, registers.iter().map(|it| it.0).collect());
         self.graph.handlers.push(HandlerCall { function, data, offset, registers, is_last });
         self.call_out(Operation::Handler(self.graph.handlers.len() as u32 - 1), &inputs, ty)
     }

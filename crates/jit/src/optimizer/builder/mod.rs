@@ -71,7 +71,19 @@ impl Activation {
     fn new(data: Gc<FunctionData>, body: u16, call: Option<InlinedCall>, frequency: f32) -> Self {
         let failures = MachineCode::of(&data, |code| code.failures.clone());
         let (loops, pending, offset) = (data.code().loops(), BTreeMap::new(), Offset(0));
-        Self { data, body, call, frequency, failures, loops, pending, offset, next: offset, destination: None, state: None }
+        Self {
+            data,
+            body,
+            call,
+            frequency,
+            failures,
+            loops,
+            pending,
+            offset,
+            next: offset,
+            destination: None,
+            state: None,
+        }
     }
 }
 
@@ -102,7 +114,10 @@ pub fn build(vm: &mut Vm, frame: Frame, start: Option<Offset>, serial: Serial) -
     let mut builder = Builder {
         vm,
         graph,
-        references: References { bodies: vec![Body { data, argument_count: 0, is_construct: false }], ..References::default() },
+        references: References {
+            bodies: vec![Body { data, argument_count: 0, is_construct: false }],
+            ..References::default()
+        },
         activation: Activation::new(data, 0, None, 1.0),
         callers: Vec::new(),
         path: Path::at_entry(vec![undefined; code.register_count.into()]),
@@ -129,12 +144,14 @@ impl Builder<'_> {
                 _ if start.is_some() || register == Register::THIS && data.is_derived => Type::all(),
                 _ => Type::VISIBLE,
             };
-            self.path.registers[register.index()] = self.add(Operation::Slot(register.0), &[], Representation::Tagged, ty);
+            self.path.registers[register.index()] =
+                self.add(Operation::Slot(register.0), &[], Representation::Tagged, ty);
         }
         // The one closure of a function has constant surroundings.
         if data.closure_count.get() == 1 {
             self.activation.offset = offset;
-            self.path.registers[Register::CALLEE.index()] = self.expect(self.get(Register::CALLEE), frame.callee().into());
+            self.path.registers[Register::CALLEE.index()] =
+                self.expect(self.get(Register::CALLEE), frame.callee().into());
         }
     }
 
@@ -204,7 +221,13 @@ impl Builder<'_> {
             values.extend(call.arguments.iter().filter(|_| data.keeps_arguments.get()));
         }
         values.extend(saved_registers(&data, offset, is_in_call).map(|register| self.get(register)));
-        self.graph.states.push(FrameState { parent: call.as_ref().map(|call| call.caller), body, offset, is_in_call, values });
+        self.graph.states.push(FrameState {
+            parent: call.as_ref().map(|call| call.caller),
+            body,
+            offset,
+            is_in_call,
+            values,
+        });
         StateId(self.graph.states.len() as u32 - 1)
     }
 
@@ -219,12 +242,17 @@ impl Builder<'_> {
     /// Under stress, exits now and then for no reason.
     fn force_exits(&mut self) {
         const PERIOD: i32 = 23;
-        let (data, counter) = (self.constant(self.references.bodies[0].data.into()), Field::int(FunctionData::CALLS, Memory::OTHER));
+        let (data, counter) =
+            (self.constant(self.references.bodies[0].data.into()), Field::int(FunctionData::CALLS, Memory::OTHER));
         let [zero, one, period] = [0, 1, PERIOD].map(|value| self.graph.int(value));
         let old = self.load_int(data, counter);
         let new = self.number(Operation::Int(IntOperator::Add), &[old, one], Representation::Int32);
         self.effect(Operation::Store(counter), &[data, new]);
-        let phase = self.number(Operation::Checked(super::operation::Operator::Remainder), &[new, period], Representation::Int32);
+        let phase = self.number(
+            Operation::Checked(super::operation::Operator::Remainder),
+            &[new, period],
+            Representation::Int32,
+        );
         let guard = self.effect(Operation::Guard(Test::Int(Condition::NotEqual), true), &[phase, zero]);
         self.attach_exit(guard, ExitKind::Forced);
     }
@@ -256,7 +284,8 @@ impl Builder<'_> {
     }
 
     fn value_of(&self, node: NodeId) -> Option<Value> {
-        let bits = self.graph.boxed_bits_of(node).filter(|_| self.graph[node].representation != Representation::Word)?;
+        let bits =
+            self.graph.boxed_bits_of(node).filter(|_| self.graph[node].representation != Representation::Word)?;
         // SAFETY: such constants are made from values, which the references keep alive.
         Some(unsafe { Value::from_bits(bits) })
     }
@@ -298,7 +327,9 @@ impl Builder<'_> {
 
     fn load(&mut self, cell: NodeId, field: Field, ty: Type) -> NodeId {
         match self.graph[cell].operation {
-            Operation::Allocate(_) if field.memory == Memory::IMMUTABLE => self.graph[cell].inputs[field.offset as usize / 8 - 1],
+            Operation::Allocate(_) if field.memory == Memory::IMMUTABLE => {
+                self.graph[cell].inputs[field.offset as usize / 8 - 1]
+            }
             _ => self.add(Operation::Load(field), &[cell], Representation::Tagged, ty),
         }
     }

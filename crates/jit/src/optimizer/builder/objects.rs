@@ -31,7 +31,9 @@ impl Builder<'_> {
     }
 
     pub(super) fn new_object(&mut self, it: NewObject) {
-        let Some(shape) = self.activation.data.vector.get().cached_shape(it.feedback) else { return self.unexplored(Self::generic) };
+        let Some(shape) = self.activation.data.vector.get().cached_shape(it.feedback) else {
+            return self.unexplored(Self::generic);
+        };
         let values: Vec<NodeId> = it.values.iter().map(|register| self.get(register)).collect();
         self.complete_with(|this| this.allocate_object(shape, &values));
     }
@@ -53,7 +55,9 @@ impl Builder<'_> {
         const LONGEST_INLINE: u32 = 16;
         let elements = self.activation.data.constant(it.elements).cast::<Array>();
         let Some(elements) = elements.filter(|it| it.length() <= LONGEST_INLINE) else { return self.generic() };
-        let values: Vec<NodeId> = (0..elements.length() as usize).map(|index| self.constant(elements.element(index).unwrap_or(Value::HOLE))).collect();
+        let values: Vec<NodeId> = (0..elements.length() as usize)
+            .map(|index| self.constant(elements.element(index).unwrap_or(Value::HOLE)))
+            .collect();
         self.complete_with(|this| this.new_array(&values));
     }
 
@@ -65,12 +69,15 @@ impl Builder<'_> {
         let mut words = [self.graph.word(0); Function::SIZE / 8 - 1];
         words[Function::ENVIRONMENT / 8 - 1] = self.read(it.environment);
         words[Function::DATA / 8 - 1] = self.constant(data.into());
-        self.complete_with(|this| this.add(Operation::Allocate(data.closure_header().bits()), &words, Representation::Tagged, Type::CALLABLE));
+        self.complete_with(|this| {
+            this.add(Operation::Allocate(data.closure_header().bits()), &words, Representation::Tagged, Type::CALLABLE)
+        });
     }
 
     /// Relies on arrays being iterated by the builtin methods, if they are.
     fn assume_plain_iteration(&mut self) -> bool {
-        let [array, iterator] = [Intrinsic::ArrayPrototype, Intrinsic::ArrayIteratorPrototype].map(|it| self.vm.intrinsic(it));
+        let [array, iterator] =
+            [Intrinsic::ArrayPrototype, Intrinsic::ArrayIteratorPrototype].map(|it| self.vm.intrinsic(it));
         self.fold_lookup(array, symbols::iterator()).is_some_and(|it| it.builtin() == Builtin::ArrayValues)
             && self.fold_lookup(iterator, names::next()).is_some_and(|it| it.builtin() == Builtin::ArrayIteratorNext)
             && self.fold_lookup(iterator, names::return_()) == Some(Value::UNDEFINED)
@@ -100,7 +107,8 @@ impl Builder<'_> {
 
     pub(super) fn step_iterator(&mut self, it: Unary) {
         self.iteration(it, |this, record| {
-            let position = this.load(record, record_field(IteratorRecord::POSITION), Type::NUMBER | Type::UNDEFINED | Type::HOLE);
+            let position =
+                this.load(record, record_field(IteratorRecord::POSITION), Type::NUMBER | Type::UNDEFINED | Type::HOLE);
             let index = this.int(position);
             let array = this.load(record, record_field(IteratorRecord::SUBJECT), Type::ARRAY);
             let length = this.load_int(array, LENGTH);
@@ -119,7 +127,8 @@ impl Builder<'_> {
 
     pub(super) fn close_iterator(&mut self, it: IteratorClose) {
         let record = self.read(it.record);
-        let position = self.load(record, record_field(IteratorRecord::POSITION), Type::NUMBER | Type::UNDEFINED | Type::HOLE);
+        let position =
+            self.load(record, record_field(IteratorRecord::POSITION), Type::NUMBER | Type::UNDEFINED | Type::HOLE);
         if self.when(Test::Is(Type::UNDEFINED), &[position], false, Self::proceed) {
             self.generic();
         }

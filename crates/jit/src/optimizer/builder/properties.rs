@@ -44,14 +44,20 @@ impl Builder<'_> {
     }
 
     pub(super) fn set_property(&mut self, it: NamedStore, mode: StoreMode) {
-        let (data, access) = (self.activation.data, Access { receiver: self.read(it.object), store: Some((self.read(it.value), mode)) });
+        let (data, access) =
+            (self.activation.data, Access { receiver: self.read(it.object), store: Some((self.read(it.value), mode)) });
         self.named(access, data.constant(it.name), data.vector.get().property(it.feedback));
     }
 
     /// Leaves the access to a stub, which takes the address of the instruction's feedback.
     pub(super) fn call_cache<Site>(&mut self, stubs: [Stub; 2], access: Access, key: NodeId, site: &Site) {
-        let (stub, site, mode) = (stubs[usize::from(access.store.is_some())], std::ptr::from_ref(site) as usize, access.store.map(|it| it.1));
-        let inputs: SmallVec<[NodeId; 3]> = [access.receiver, key].into_iter().chain(access.store.map(|it| it.0)).collect();
+        let (stub, site, mode) = (
+            stubs[usize::from(access.store.is_some())],
+            std::ptr::from_ref(site) as usize,
+            access.store.map(|it| it.1),
+        );
+        let inputs: SmallVec<[NodeId; 3]> =
+            [access.receiver, key].into_iter().chain(access.store.map(|it| it.0)).collect();
         self.complete_with(|this| this.call_out(Operation::Cache { stub, site, mode }, &inputs, Type::VISIBLE));
     }
 
@@ -75,8 +81,14 @@ impl Builder<'_> {
     /// The receiver's shape, as far as it matters to a plan, if no test is needed for it.
     fn known_shape(&self, receiver: NodeId) -> Option<ShapeId> {
         // The cells of a watched object speak for it whatever its shape becomes.
-        let watched = self.value_of(receiver).and_then(Value::as_object).map(Object::shape).filter(|&it| self.vm.shapes[it].root.mode == Mode::Watched);
-        watched.or(self.path.shape_of(receiver)).or((self.graph[receiver].ty == Type::STRING).then_some(ShapeId::STRING))
+        let watched = self
+            .value_of(receiver)
+            .and_then(Value::as_object)
+            .map(Object::shape)
+            .filter(|&it| self.vm.shapes[it].root.mode == Mode::Watched);
+        watched
+            .or(self.path.shape_of(receiver))
+            .or((self.graph[receiver].ty == Type::STRING).then_some(ShapeId::STRING))
     }
 
     pub(super) fn named(&mut self, access: Access, key: Value, site: &Cell<Plan>) {
@@ -85,7 +97,10 @@ impl Builder<'_> {
             let key = this.constant(key);
             this.call_cache([Stub::Load, Stub::Store], access, key, site);
         };
-        let is_usable = |plan: &Plan| plan.cell.is_none_or(|cell| !cell.value().is_hole()) && ![ShapeId::NUMBER, ShapeId::BOOLEAN].contains(&plan.shape);
+        let is_usable = |plan: &Plan| {
+            plan.cell.is_none_or(|cell| !cell.value().is_hole())
+                && ![ShapeId::NUMBER, ShapeId::BOOLEAN].contains(&plan.shape)
+        };
         if let Some(shape) = self.known_shape(receiver).filter(|_| self.may_guess()) {
             let is_shared = access.store.is_none_or(|store| store.1.is_assignment());
             let shared = shared::find_plan(self.vm, shape, name, access.store.is_some()).filter(|_| is_shared);
@@ -99,14 +114,18 @@ impl Builder<'_> {
 
         let mut cases: Vec<Case> = Vec::new();
         for plan in first.chain().filter(is_usable).filter(|plan| self.may_guess() || !plan.calls_accessor()) {
-            let same = |case: &&mut Case| (case.plan.action, case.plan.offset, case.plan.cell, case.plan.next_shape) == (plan.action, plan.offset, plan.cell, plan.next_shape);
+            let same = |case: &&mut Case| {
+                (case.plan.action, case.plan.offset, case.plan.cell, case.plan.next_shape)
+                    == (plan.action, plan.offset, plan.cell, plan.next_shape)
+            };
             match cases.iter_mut().find(same) {
                 Some(case) => case.shapes.insert(0, plan.shape),
                 None => cases.push(Case { plan, shapes: smallvec![plan.shape] }),
             }
         }
         cases.reverse();
-        let is_complete = !first.has_failed && self.may_guess() && first.chain().all(|plan| plan.is_stale() || is_usable(&plan));
+        let is_complete =
+            !first.has_failed && self.may_guess() && first.chain().all(|plan| plan.is_stale() || is_usable(&plan));
         let last = cases.pop_if(|_| is_complete);
         let mut misses = Vec::new();
         if last.is_none() && !cases.is_empty() {
@@ -123,7 +142,11 @@ impl Builder<'_> {
         }
         match last {
             Some(case) => {
-                if *case.shapes == [ShapeId::STRING] { self.guard(Test::Is(Type::STRING), &[receiver], true) } else { self.guard_shapes(receiver, &case.shapes) }
+                if *case.shapes == [ShapeId::STRING] {
+                    self.guard(Test::Is(Type::STRING), &[receiver], true)
+                } else {
+                    self.guard_shapes(receiver, &case.shapes)
+                }
                 self.execute(access, name, &case);
             }
             None => {
@@ -136,7 +159,11 @@ impl Builder<'_> {
 
     /// The cell that holds a plan's slot, and the field in it.
     fn slot(&mut self, receiver: NodeId, key: PropertyKey, plan: &Plan) -> (NodeId, Field) {
-        let owner = if let Location::Inline(_) = plan.location() { receiver } else { self.load(receiver, SLOTS, Type::INTERNAL) };
+        let owner = if let Location::Inline(_) = plan.location() {
+            receiver
+        } else {
+            self.load(receiver, SLOTS, Type::INTERNAL)
+        };
         (owner, Field::word(plan.offset.into(), Memory::property(key)))
     }
 
@@ -194,15 +221,22 @@ impl Builder<'_> {
                 self.load(owner, field, Type::INTERNAL)
             }
         };
-        let current = self.value_of(receiver).filter(|&it| ShapeId::of(it) == plan.shape && self.failures() == 0).and_then(|it| plan.peek(it));
+        let current = self
+            .value_of(receiver)
+            .filter(|&it| ShapeId::of(it) == plan.shape && self.failures() == 0)
+            .and_then(|it| plan.peek(it));
         current.inspect(|&current| pair = self.expect(pair, current));
-        let known = self.value_of(pair).and_then(Value::cast::<Accessor>).map(|it| if access.store.is_some() { it.setter() } else { it.getter() });
+        let known = self
+            .value_of(pair)
+            .and_then(Value::cast::<Accessor>)
+            .map(|it| if access.store.is_some() { it.setter() } else { it.getter() });
         let offset = if access.store.is_some() { Accessor::SETTER } else { Accessor::GETTER };
         let callee = match known {
             Some(function) => self.constant(function),
             None => self.load(pair, Field::word(offset, Memory::IMMUTABLE), Type::CALLABLE | Type::UNDEFINED),
         };
-        let is_typed_length = known.is_some_and(|it| it.builtin() == Builtin::TypedArrayLength) && shapes.iter().all(|&it| self.vm.shapes[it].root.kind.is_typed_array());
+        let is_typed_length = known.is_some_and(|it| it.builtin() == Builtin::TypedArrayLength)
+            && shapes.iter().all(|&it| self.vm.shapes[it].root.kind.is_typed_array());
         if is_typed_length && self.failures() == 0 && self.assume(self.vm.no_detached_buffers) {
             let (length, zero) = (self.load_int(receiver, FIXED_LENGTH), self.graph.int(0));
             self.guard(Test::Int(Condition::NotEqual), &[length, zero], true);
@@ -210,6 +244,9 @@ impl Builder<'_> {
         }
         self.guard(Test::Is(Type::CALLABLE), &[callee], true);
         let arguments = Some(access.store.iter().map(|store| store.0).collect());
-        self.invoke(Invocation { callee, this: receiver, new_target: None, arguments, frequency: self.activation.frequency }, None);
+        self.invoke(
+            Invocation { callee, this: receiver, new_target: None, arguments, frequency: self.activation.frequency },
+            None,
+        );
     }
 }

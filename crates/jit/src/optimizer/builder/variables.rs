@@ -1,6 +1,9 @@
 //! Environments, globals, and what a function was called with.
 
-use smallblock_bytecode::opcode::{CopyEnvironment, GlobalLoad, NewArguments, NewEnvironment, NewRest, Plain, SetGlobal, SetVariable, Unary, VariableLoad};
+use smallblock_bytecode::opcode::{
+    CopyEnvironment, GlobalLoad, NewArguments, NewEnvironment, NewRest, Plain, SetGlobal, SetVariable, Unary,
+    VariableLoad,
+};
 use smallblock_bytecode::{Register, SiteFeedback, Source};
 use smallblock_masm::Condition;
 use smallblock_vm::cell::Header;
@@ -32,7 +35,11 @@ impl Builder<'_> {
         let callee = self.get(Register::CALLEE);
         match self.value_of(callee).and_then(Value::cast::<Function>) {
             Some(function) => self.constant(function.environment()),
-            None => self.load(callee, Field::word(Function::ENVIRONMENT, Memory::IMMUTABLE), Type::INTERNAL | Type::UNDEFINED),
+            None => self.load(
+                callee,
+                Field::word(Function::ENVIRONMENT, Memory::IMMUTABLE),
+                Type::INTERNAL | Type::UNDEFINED,
+            ),
         }
     }
 
@@ -48,7 +55,12 @@ impl Builder<'_> {
     }
 
     pub(super) fn new_record(&mut self, kind: Kind, values: &[NodeId]) -> NodeId {
-        self.add(Operation::Allocate(Header::new(kind, values.len() as u32, 0).bits()), values, Representation::Tagged, Type::INTERNAL)
+        self.add(
+            Operation::Allocate(Header::new(kind, values.len() as u32, 0).bits()),
+            values,
+            Representation::Tagged,
+            Type::INTERNAL,
+        )
     }
 
     pub(super) fn new_environment(&mut self, it: NewEnvironment) {
@@ -56,7 +68,9 @@ impl Builder<'_> {
             return self.generic();
         }
         let mut values = vec![self.read(it.parent)];
-        values.extend((0..it.size).map(|index| self.constant(if index < it.holes { Value::HOLE } else { Value::UNDEFINED })));
+        values.extend(
+            (0..it.size).map(|index| self.constant(if index < it.holes { Value::HOLE } else { Value::UNDEFINED })),
+        );
         self.complete_with(|this| this.new_record(Kind::Environment, &values));
     }
 
@@ -65,12 +79,16 @@ impl Builder<'_> {
             return self.generic();
         }
         let (old, mut values) = (self.read(it.environment), vec![self.outer_environment(it.environment, 1)]);
-        values.extend((0..it.size as usize).map(|index| self.load(old, record_field(Environment::FIRST_SLOT + index), Type::all())));
+        values.extend(
+            (0..it.size as usize)
+                .map(|index| self.load(old, record_field(Environment::FIRST_SLOT + index), Type::all())),
+        );
         self.complete_with(|this| this.new_record(Kind::Environment, &values));
     }
 
     pub(super) fn get_variable(&mut self, it: VariableLoad, is_settled: bool) {
-        let (environment, index) = (self.outer_environment(it.environment, it.depth), Environment::FIRST_SLOT + it.slot as usize);
+        let (environment, index) =
+            (self.outer_environment(it.environment, it.depth), Environment::FIRST_SLOT + it.slot as usize);
         let current = self.constant_record(environment).and_then(|record| record.get(index).present());
         match current.and_then(Value::defined).filter(|_| is_settled) {
             Some(value) => self.complete_with_value(value),
@@ -105,12 +123,16 @@ impl Builder<'_> {
         let cell = self.read(it.operand);
         match self.value_of(cell).and_then(Value::cast::<PropertyCell>).filter(|cell| !cell.value().is_hole()) {
             Some(cell) => self.complete_with(|this| this.read_cell(cell)),
-            None => self.complete_with(|this| this.load(cell, Field::word(PropertyCell::VALUE, Memory::OTHER), Type::all())),
+            None => {
+                self.complete_with(|this| this.load(cell, Field::word(PropertyCell::VALUE, Memory::OTHER), Type::all()))
+            }
         }
     }
 
     fn global(&mut self, slot: SiteFeedback, access: impl FnOnce(&mut Self, PropertyCell)) {
-        let Some(cached) = self.activation.data.vector.get().cached(slot) else { return self.unexplored(Self::generic) };
+        let Some(cached) = self.activation.data.vector.get().cached(slot) else {
+            return self.unexplored(Self::generic);
+        };
         match cached.cast::<PropertyCell>().filter(|cell| !cell.value().is_hole()) {
             Some(cell) => access(self, cell),
             None => self.generic(),
@@ -135,7 +157,9 @@ impl Builder<'_> {
             let global = builder.vm.intrinsic(Intrinsic::Global);
             builder.complete_with_value(global.into());
         };
-        if (types.contains(Types::ODDBALL) || Type::NULLISH.contains(self.graph[this].ty)) && !self.when(Test::Is(Type::NULLISH), &[this], true, global) {
+        if (types.contains(Types::ODDBALL) || Type::NULLISH.contains(self.graph[this].ty))
+            && !self.when(Test::Is(Type::NULLISH), &[this], true, global)
+        {
             return;
         }
         if !types.contains(Types::OTHER) {
@@ -180,7 +204,8 @@ impl Builder<'_> {
             return;
         }
         let Some(mut arguments) = self.known_arguments() else {
-            return self.complete_with(|this| this.add(Operation::Argument, &[index], Representation::Tagged, Type::VISIBLE));
+            return self
+                .complete_with(|this| this.add(Operation::Argument, &[index], Representation::Tagged, Type::VISIBLE));
         };
         let Some(last) = arguments.pop() else { return miss(self) };
         for (position, argument) in arguments.into_iter().enumerate() {
@@ -200,12 +225,18 @@ impl Builder<'_> {
                 this.call_out(Operation::runtime(address_of!(runtime::new_arguments)), &inputs, Type::OTHER_OBJECT)
             }),
         };
-        if self.activation.data.vector.get().types(it.feedback).is_empty() { self.unexplored(lower) } else { lower(self) }
+        if self.activation.data.vector.get().types(it.feedback).is_empty() {
+            self.unexplored(lower)
+        } else {
+            lower(self)
+        }
     }
 
     pub(super) fn new_rest(&mut self, it: NewRest) {
         match self.known_arguments() {
-            Some(arguments) => self.complete_with(|this| this.new_array(arguments.get(it.first.into()..).unwrap_or_default())),
+            Some(arguments) => {
+                self.complete_with(|this| this.new_array(arguments.get(it.first.into()..).unwrap_or_default()))
+            }
             None => self.generic(),
         }
     }

@@ -29,24 +29,32 @@ impl Emitter<'_> {
         let (exit, site) = self.exit_with_site(run);
         self.masm.set_site(site);
         match operation {
-            Operation::Call { data, is_construct, forwards } => self.call_function(run, data, is_construct, forwards, exit),
+            Operation::Call { data, is_construct, forwards } => {
+                self.call_function(run, data, is_construct, forwards, exit)
+            }
             Operation::Cache { stub, site, mode } => {
                 self.pass(run, [RECEIVER, KEY, VALUE].map(Place::General));
                 self.masm.mov(W64, SITE, site);
                 mode.inspect(|&mode| self.masm.mov(W32, MODE, mode as u32));
                 self.masm.call_stub(stub);
             }
-            Operation::Runtime(function) => {
+            Operation::Runtime { function, completes } => {
                 self.pass(run, ARGUMENTS[1..].iter().copied().map(Place::General));
                 self.masm.store(W64, at(VM, Vm::TOP_FRAME), FRAME);
                 self.masm.call_rust(function);
+                if !completes {
+                    return self.masm.branch(W64, Equal, RESULT, 0, exit);
+                }
             }
             Operation::Handler(index) => {
                 // The handler sees a frame that is real only where its operands are.
                 let call = &self.graph.handlers[index as usize];
-                let [lowest, highest] = [call.registers.iter().min(), call.registers.iter().max()].map(|it| usize::from(*it.unwrap_or(&0)));
+                let [lowest, highest] =
+                    [call.registers.iter().min(), call.registers.iter().max()].map(|it| usize::from(*it.unwrap_or(&0)));
                 let window = self.window(highest - lowest + 1);
-                call.registers.iter().enumerate().for_each(|(input, &register)| self.store_slot(window + usize::from(register) - lowest, run, input));
+                call.registers.iter().enumerate().for_each(|(input, &register)| {
+                    self.store_slot(window + usize::from(register) - lowest, run, input)
+                });
                 self.masm.mov(W64, ARGUMENTS[1], FRAME);
                 self.masm.lea(ARGUMENTS[2], slot(window).offset(-8 * lowest as i32));
                 self.masm.mov(W64, ARGUMENTS[3], call.data);
@@ -77,7 +85,11 @@ impl Emitter<'_> {
         } else {
             self.masm.store(W32, at(NEW_FRAME, Frame::COUNT), count as u32 | flag);
         }
-        if data == 0 { self.masm.load_data(DATA, NEW_FRAME) } else { self.masm.mov(W64, DATA, data) }
+        if data == 0 {
+            self.masm.load_data(DATA, NEW_FRAME)
+        } else {
+            self.masm.mov(W64, DATA, data)
+        }
         self.masm.call(at(DATA, FunctionData::ENTRY));
         if is_construct {
             self.masm.branch(W64, Equal, RESULT, 0, exit);

@@ -31,17 +31,27 @@ impl Emitter<'_> {
                 let (left, right) = (self.operand(run, 0), self.operand(run, 1));
                 self.masm.branch(W64, when(answer, Equal), left, right, target);
             }
-            Test::Float(condition) => self.masm.branch_float(if answer { condition } else { condition.negate() }, run.float(0), run.float(1), target),
+            Test::Float(condition) => self.masm.branch_float(
+                if answer { condition } else { condition.negate() },
+                run.float(0),
+                run.float(1),
+                target,
+            ),
             Test::Is(set) => self.is_of_type(run.general(0), set & known, known, answer, [target, next]),
             Test::Shapes(set) => {
                 let (shape, shapes) = (at(run.general(0), Header::SHAPE), self.graph.shapes(set));
                 for (index, id) in shapes.iter().enumerate() {
-                    let (condition, label) = if index + 1 < shapes.len() { (Equal, yes) } else { (when(answer, Equal), target) };
+                    let (condition, label) =
+                        if index + 1 < shapes.len() { (Equal, yes) } else { (when(answer, Equal), target) };
                     self.masm.branch(W32, condition, shape, id.0, label);
                 }
             }
+            Test::Present => self.masm.branch_value(!answer, run.general(0), Value::HOLE, target),
+            Test::NotNull => self.masm.branch(W64, when(answer, NotEqual), run.general(0), 0, target),
             Test::Kind(kind) => self.masm.branch_kind(answer, run.general(0), kind, target),
-            Test::Lacks(flags) => self.masm.branch_test(W8, answer, at(run.general(0), Header::FLAGS), u32::from(flags), target),
+            Test::Lacks(flags) => {
+                self.masm.branch_test(W8, answer, at(run.general(0), Header::FLAGS), u32::from(flags), target)
+            }
             Test::Truthy => self.is_truthy(run, known, answer, [yes, no]),
             Test::StrictEqual => self.are_equal(run, known, answer, [yes, no]),
             Test::Inherits => self.inherits(run, answer, [yes, no]),
@@ -55,10 +65,15 @@ impl Emitter<'_> {
         if wanted.is_empty() {
             return (!answer).then(|| self.masm.jump(target)).unwrap_or_default();
         }
-        if rest.is_empty() || rest.bits().count_ones() == 1 && !rest.intersects(Type::OTHER_OBJECT | Type::INTERNAL) && wanted.bits().count_ones() > 1 {
+        if rest.is_empty()
+            || rest.bits().count_ones() == 1
+                && !rest.intersects(Type::OTHER_OBJECT | Type::INTERNAL)
+                && wanted.bits().count_ones() > 1
+        {
             return self.is_of_type(value, rest, known, !answer, [target, next]);
         }
-        let (yes, no, kind) = (if answer { target } else { next }, if answer { next } else { target }, at(value, Header::KIND));
+        let (yes, no, kind) =
+            (if answer { target } else { next }, if answer { next } else { target }, at(value, Header::KIND));
         // Whether to branch on a match, and where, for the part that is about to be tested.
         let mut part = |part: Type| {
             let is_wanted = wanted.intersects(part) && wanted.contains(part & known);
@@ -85,7 +100,8 @@ impl Emitter<'_> {
             (Type::SYMBOL, Equal, Kind::Symbol),
             (Type::BIGINT, Equal, Kind::BigInt),
         ] {
-            ranges.extend(part(ty).map(|(matches, label)| (when(matches, condition), condition == Below, first, label)));
+            ranges
+                .extend(part(ty).map(|(matches, label)| (when(matches, condition), condition == Below, first, label)));
         }
         debug_assert!(wanted.is_empty(), "no test for {wanted:?}");
         if !ranges.is_empty() && may_be_other {

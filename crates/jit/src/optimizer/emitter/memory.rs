@@ -37,7 +37,8 @@ impl Emitter<'_> {
             }
             Operation::Barrier => {
                 let (owner, value) = (run.general(0), run.general(1));
-                let labels = self.detour(move |this| this.masm.call_preserving(Preserving::Remember, None, owner, value));
+                let labels =
+                    self.detour(move |this| this.masm.call_preserving(Preserving::Remember, None, owner, value));
                 self.masm.test_barrier(owner, value, Type::CELL.contains(self.graph[run.node].ty), labels);
                 self.masm.bind(labels[1]);
             }
@@ -46,7 +47,9 @@ impl Emitter<'_> {
                 match kind {
                     Kind::Float32Array => self.masm.load_float32(run.result().float(), element),
                     Kind::Float64Array => self.masm.load_float(run.result().float(), element),
-                    Kind::Int8Array | Kind::Int16Array => self.masm.load_signed32(element_width(kind), result(), element),
+                    Kind::Int8Array | Kind::Int16Array => {
+                        self.masm.load_signed32(element_width(kind), result(), element)
+                    }
                     _ => self.masm.load(element_width(kind), result(), element),
                 }
             }
@@ -73,7 +76,8 @@ impl Emitter<'_> {
             Operation::CodeUnit => self.code_unit(run),
             Operation::Character => {
                 let (string, unit) = (result(), run.general(0));
-                let [wide, back] = self.detour(move |this| this.masm.call_preserving(Preserving::StringFromUnit, Some(string), unit, 0));
+                let [wide, back] = self
+                    .detour(move |this| this.masm.call_preserving(Preserving::StringFromUnit, Some(string), unit, 0));
                 self.masm.branch(W32, AboveOrEqual, unit, CHARACTERS.len(), wide);
                 self.masm.shl(W32, string, unit, size_of::<StaticAtom>().ilog2());
                 self.masm.add(W64, string, string, CHARACTERS.as_ptr() as usize);
@@ -109,7 +113,8 @@ impl Emitter<'_> {
     }
 
     fn allocate(&mut self, cell: Gpr, size: usize) {
-        let [empty, back] = self.detour(move |this| this.masm.call_preserving(Preserving::Allocate, Some(cell), allocation_size(size), 0));
+        let [empty, back] = self
+            .detour(move |this| this.masm.call_preserving(Preserving::Allocate, Some(cell), allocation_size(size), 0));
         self.masm.allocate(cell, size, empty);
         self.masm.bind(back);
     }
@@ -146,7 +151,8 @@ impl Emitter<'_> {
 
     fn reserve_slot(&mut self, run: &Run, index: usize) {
         let (object, slots) = (run.general(0), run.temporaries[0].general());
-        let [grow, back] = self.detour(move |this| this.masm.call_preserving(Preserving::ReserveSlots, None, object, index));
+        let [grow, back] =
+            self.detour(move |this| this.masm.call_preserving(Preserving::ReserveSlots, None, object, index));
         self.masm.load(W64, slots, at(object, Object::SLOTS));
         self.masm.branch(W64, Equal, slots, 0, grow);
         self.masm.branch(W32, BelowOrEqual, at(slots, Slots::CAPACITY), index, grow);
@@ -154,7 +160,8 @@ impl Emitter<'_> {
     }
 
     fn reserve_element(&mut self, run: &Run) {
-        let (array, index, temporary, exit) = (run.general(0), run.general(1), run.temporaries[0].general(), self.exit(run));
+        let (array, index, temporary, exit) =
+            (run.general(0), run.general(1), run.temporaries[0].general(), self.exit(run));
         let [grow, back] = self.detour(move |this| {
             this.masm.call_preserving(Preserving::ReserveElement, Some(temporary), array, index);
             this.masm.branch(W32, Equal, temporary, 0, exit);

@@ -58,11 +58,27 @@ pub fn emit(graph: &Graph, allocation: &Allocation, exits: Exits, descriptions: 
     u16::try_from(allocation.frame_size + 1).ok()?;
     let mut masm = Masm::default();
     let (labels, destinations) = (graph.block_ids().map(|_| masm.label()).collect(), destinations(graph, allocation));
-    let mut order: Vec<BlockId> = graph.block_ids().filter(|&it| !graph[it].nodes.is_empty() && destinations[it.index()] == it).collect();
+    let mut order: Vec<BlockId> =
+        graph.block_ids().filter(|&it| !graph[it].nodes.is_empty() && destinations[it.index()] == it).collect();
     order.sort_by_key(|&it| graph[it].is_cold && it.0 != 0);
-    let (rare_paths, exit_labels, lazy_branches, extent) = (Vec::new(), Vec::new(), Vec::new(), allocation.frame_size + 1);
+    let (rare_paths, exit_labels, lazy_branches, extent) =
+        (Vec::new(), Vec::new(), Vec::new(), allocation.frame_size + 1);
     let reads_floats = graph.nodes.iter().any(|node| numbers::reads_floats(node.operation));
-    let mut emitter = Emitter { masm, graph, allocation, descriptions, destinations, labels, next: None, rare_paths, exits, exit_labels, lazy_branches, extent, reads_floats };
+    let mut emitter = Emitter {
+        masm,
+        graph,
+        allocation,
+        descriptions,
+        destinations,
+        labels,
+        next: None,
+        rare_paths,
+        exits,
+        exit_labels,
+        lazy_branches,
+        extent,
+        reads_floats,
+    };
 
     let prologue = match graph.entry {
         Entry::Call { parameters, keeps_arguments } => Some(emitter.masm.prologue(parameters, keeps_arguments)),
@@ -88,7 +104,13 @@ pub fn emit(graph: &Graph, allocation: &Allocation, exits: Exits, descriptions: 
         masm.jump_stub(Stub::Deoptimize);
     }
     exits.shrink();
-    (exits.all.len() < 1 << Serial::EXIT_BITS).then(|| Compiled { bytes: masm.finish(), takeover, lazy_branches: lazy_branches.into(), exits, extent })
+    (exits.all.len() < 1 << Serial::EXIT_BITS).then(|| Compiled {
+        bytes: masm.finish(),
+        takeover,
+        lazy_branches: lazy_branches.into(),
+        exits,
+        extent,
+    })
 }
 
 fn destinations(graph: &Graph, allocation: &Allocation) -> Vec<BlockId> {
@@ -132,7 +154,9 @@ impl<'a> Emitter<'a> {
         self.masm.bind(self.labels[block.index()]);
         for step in &self.allocation.steps[block.index()] {
             match *step {
-                Step::Load(value, register) => self.copy(place_of(register), self.source(Held { value, register: None })),
+                Step::Load(value, register) => {
+                    self.copy(place_of(register), self.source(Held { value, register: None }))
+                }
                 Step::Define(value, register) => self.spill(value, register),
                 Step::Run(ref run) => {
                     self.run(block, run);
@@ -143,11 +167,16 @@ impl<'a> Emitter<'a> {
     }
 
     fn spill(&mut self, value: NodeId, register: Register) {
-        self.allocation.slots[value.index()].inspect(|&slot| self.copy(Place::Slot(slot as u16), Source::Place(place_of(register))));
+        self.allocation.slots[value.index()]
+            .inspect(|&slot| self.copy(Place::Slot(slot as u16), Source::Place(place_of(register))));
     }
 
     fn place(&self, held: Held) -> Place {
-        let slot = || Place::Slot(self.allocation.slots[held.value.index()].expect("a value outside the registers has a slot") as u16);
+        let slot = || {
+            Place::Slot(
+                self.allocation.slots[held.value.index()].expect("a value outside the registers has a slot") as u16
+            )
+        };
         held.register.map_or_else(slot, place_of)
     }
 
@@ -187,12 +216,21 @@ impl<'a> Emitter<'a> {
 
     /// The node's exit, and its site.
     fn exit_with_site(&mut self, run: &Run) -> (Label, u32) {
-        let (description, (_, kind)) = self.descriptions.of(run.node).zip(self.graph[run.node].exit).expect("the operation can exit");
+        let (description, (_, kind)) =
+            self.descriptions.of(run.node).zip(self.graph[run.node].exit).expect("the operation can exit");
         let leaves = self.descriptions.leaves(run.node).iter().zip(&run.leaves);
         let places: Vec<Place> = leaves.map(|(&value, &register)| self.place(Held { value, register })).collect();
-        let is_same = |last: &Exit| (last.recipes, last.frame, last.kind) == (description.recipes, description.frame, kind) && self.exits.places[last.places as usize..] == places;
+        let is_same = |last: &Exit| {
+            (last.recipes, last.frame, last.kind) == (description.recipes, description.frame, kind)
+                && self.exits.places[last.places as usize..] == places
+        };
         if !self.exits.all.last().is_some_and(is_same) {
-            self.exits.all.push(Exit { frame: description.frame, recipes: description.recipes, places: self.exits.places.len() as u32, kind });
+            self.exits.all.push(Exit {
+                frame: description.frame,
+                recipes: description.recipes,
+                places: self.exits.places.len() as u32,
+                kind,
+            });
             self.exits.places.extend(places);
             self.exit_labels.push(self.masm.label());
         }
@@ -205,7 +243,9 @@ impl<'a> Emitter<'a> {
     }
 
     fn moves_of(&self, block: BlockId, successor: usize) -> Vec<(Place, Source)> {
-        let moves = self.allocation.edges[block.index()][successor].iter().map(|&(to, from)| (self.place(to), self.source(from)));
+        let moves = self.allocation.edges[block.index()][successor]
+            .iter()
+            .map(|&(to, from)| (self.place(to), self.source(from)));
         moves.filter(|&(to, from)| from != Source::Place(to)).collect()
     }
 
@@ -244,8 +284,14 @@ impl<'a> Emitter<'a> {
             Operation::Branch(test) => {
                 // The edge that is followed in line has its moves in line too.
                 let cost = |successor: usize| {
-                    let (destination, has_moves) = (self.destination(block, successor), !self.moves_of(block, successor).is_empty());
-                    (!(has_moves && destination <= block), Some(destination) != self.next, self.graph[destination].is_cold, !has_moves)
+                    let (destination, has_moves) =
+                        (self.destination(block, successor), !self.moves_of(block, successor).is_empty());
+                    (
+                        !(has_moves && destination <= block),
+                        Some(destination) != self.next,
+                        self.graph[destination].is_cold,
+                        !has_moves,
+                    )
                 };
                 let followed = usize::from(cost(1) < cost(0));
                 let taken = self.edge(block, 1 - followed);
@@ -272,7 +318,8 @@ impl<'a> Emitter<'a> {
 
     fn switch(&mut self, block: BlockId, run: &Run, table: u32) {
         let (table, index) = (&self.graph.tables[table as usize], run.temporaries[0].general());
-        let edges: Vec<Label> = (0..self.graph[block].successors.len()).map(|successor| self.edge(block, successor)).collect();
+        let edges: Vec<Label> =
+            (0..self.graph[block].successors.len()).map(|successor| self.edge(block, successor)).collect();
         let default = edges[0];
         self.masm.mov(W64, index, run.general(0));
         if self.representation(run, 0) == Representation::Tagged {

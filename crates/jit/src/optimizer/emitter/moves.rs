@@ -49,7 +49,10 @@ impl Emitter<'_> {
                 None => {
                     let spare = Place::Slot(self.allocation.frame_size as u16);
                     self.copy(spare, Source::Place(blocked));
-                    moves.iter_mut().filter(|it| it.1 == Source::Place(blocked)).for_each(|it| it.1 = Source::Place(spare));
+                    moves
+                        .iter_mut()
+                        .filter(|it| it.1 == Source::Place(blocked))
+                        .for_each(|it| it.1 = Source::Place(spare));
                 }
             }
         }

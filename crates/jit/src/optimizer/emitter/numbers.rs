@@ -1,6 +1,6 @@
 //! Arithmetic, and conversions between representations.
 
-use smallblock_masm::Condition::{Equal, GreaterOrEqual, Less, LessOrEqual, NotEqual};
+use smallblock_masm::Condition::{Below, Equal, GreaterOrEqual, Less, LessOrEqual, NotEqual};
 use smallblock_masm::Width::{W32, W64};
 use smallblock_masm::{FloatCondition, Fpr, Gpr, Label, Operand};
 use smallblock_vm::{Kind, Value};
@@ -47,7 +47,8 @@ impl<'a> Emitter<'a> {
                     Operator::Add => self.masm.float_add(result, left, right),
                     Operator::Subtract => self.masm.float_sub(result, left, right),
                     Operator::Multiply => self.masm.float_mul(result, left, right),
-                    _ => self.masm.float_div(result, left, right),
+                    Operator::Divide | Operator::Remainder => self.masm.float_div(result, left, right),
+                    Operator::Min | Operator::Max => self.extreme(operator == Operator::Min, result, left, right),
                 }
             }
             Operation::FloatFunction(function) => {
@@ -83,12 +84,14 @@ impl<'a> Emitter<'a> {
             IntOperator::ShiftRight => self.masm.sar(W32, result, left, right),
             IntOperator::ShiftRightUnsigned => self.masm.shr(W32, result, left, right),
             IntOperator::Min => self.masm.select(W32, Less, left, right, result, left, right),
+            IntOperator::MinUnsigned => self.masm.select(W32, Below, left, right, result, left, right),
             IntOperator::Max => self.masm.select(W32, Less, left, right, result, right, left),
         }
     }
 
     fn checked(&mut self, run: &Run, operator: Operator) {
-        let (result, left, right, exit) = (run.result().general(), run.general(0), self.operand(run, 1), self.exit(run));
+        let (result, left, right, exit) =
+            (run.result().general(), run.general(0), self.operand(run, 1), self.exit(run));
         let positive = self.graph.int_of(run.inputs[1].value).filter(|&it| it > 0);
         match operator {
             Operator::Add => self.masm.add32_overflow(result, left, right, exit),
@@ -116,7 +119,28 @@ impl<'a> Emitter<'a> {
                 self.masm.branch(W32, NotEqual, remainder, 0, exit);
             }
             Operator::Remainder => self.remainder(run, right, positive, exit),
+            Operator::Min | Operator::Max => unreachable!("these cannot overflow"),
         }
+    }
+
+    fn extreme(&mut self, is_min: bool, result: Fpr, left: Fpr, right: Fpr) {
+        let done = self.masm.label();
+        // Equal operands differ at most in the sign of zero. A sum passes on a NaN.
+        let tie = self.rarely(move |this| {
+            this.masm.float_add(result, left, right);
+            this.masm.branch_float(FloatCondition::Unordered, left, right, done);
+            if is_min {
+                this.masm.float_or_bits(result, left, right)
+            } else {
+                this.masm.float_and_bits(result, left, right)
+            }
+            this.masm.jump(done);
+        });
+        self.masm.branch_float(FloatCondition::EqualOrUnordered, left, right, tie);
+        self.masm.move_float(result, left);
+        self.masm.branch_float(if is_min { FloatCondition::Less } else { FloatCondition::Greater }, left, right, done);
+        self.masm.move_float(result, right);
+        self.masm.bind(done);
     }
 
     fn remainder(&mut self, run: &Run, divisor: Operand, positive: Option<i32>, exit: Label) {
@@ -205,7 +229,8 @@ impl<'a> Emitter<'a> {
         if self.representation(run, 0) == Representation::Float {
             return self.truncate_double(result, run.float(0));
         }
-        let (value, exit, temporary, double) = (run.general(0), self.exit(run), run.temporaries[0].general(), run.temporaries[1].float());
+        let (value, exit, temporary, double) =
+            (run.general(0), self.exit(run), run.temporaries[0].general(), run.temporaries[1].float());
         let [oddball, back] = self.detour(move |this| oddball_to_int(&mut this.masm, result, value, exit));
         let not_int = self.rarely(move |this| {
             this.masm.branch_number(false, value, oddball);
@@ -223,6 +248,30 @@ impl<'a> Emitter<'a> {
         if self.representation(run, 0) == Representation::Int32 {
             return self.masm.box_int(result, run.general(0));
         }
+        // An integer that is boxed as a double would send every later use of it down a slow path.
+        let (source, [inexact, done]) = (run.inputs[0].value, self.masm.labels());
+        let is_likely_fraction = match self.graph[source].operation {
+            Operation::Float(Operator::Min | Operator::Max) => false,
+            Operation::Float(Operator::Subtract)
+                if matches!(
+                    self.graph[self.graph[source].inputs[0]].operation,
+                    Operation::FloatFunction(FloatFunction::Round(_))
+                ) =>
+            {
+                false
+            }
+            Operation::Float(_) => !self.graph.is_small_sum(source),
+            other => matches!(
+                other,
+                Operation::LoadElement(_) | Operation::FloatFunction(FloatFunction::Sqrt | FloatFunction::Negate)
+            ),
+        };
+        if !is_likely_fraction {
+            exact_int(&mut self.masm, result, run.float(0), run.temporaries[0].float(), inexact);
+            self.masm.box_int(result, result);
+            self.masm.jump(done);
+        }
+        self.masm.bind(inexact);
         self.masm.float_to_bits(result, run.float(0));
         self.masm.sub(W64, result, result, NUMBER_TAG);
         // Only memory that scripts write as bytes yields a NaN that would pass for something else.
@@ -231,6 +280,7 @@ impl<'a> Emitter<'a> {
             self.masm.branch_float(FloatCondition::Unordered, run.float(0), run.float(0), nan);
             self.masm.bind(back);
         }
+        self.masm.bind(done);
     }
 }
 
