@@ -41,7 +41,7 @@ impl<'a> Parser<'_, '_, 'a> {
             self.state.scopes.add(name, VariableKind::Const);
         }
         let earlier_problem = self.state.unless_pattern.take();
-        let heritage = if self.eat(Kind::Extends) { Some(self.left_hand_side(true)?) } else { None };
+        let heritage = if self.eat(Kind::Extends) { Some(self.left_hand_side()?) } else { None };
         self.reject_pattern_syntax()?;
 
         self.open_scope(ScopeKind::Class);

@@ -270,11 +270,11 @@ impl<'a> Parser<'_, '_, 'a> {
         }
     }
 
-    pub(super) fn left_hand_side(&mut self, allows_calls: bool) -> Parse<Expr<'a>> {
+    pub(super) fn left_hand_side(&mut self) -> Parse<Expr<'a>> {
         self.check_stack()?;
         let start = self.start();
         let primary = self.primary()?;
-        self.suffixes(start, primary, allows_calls)
+        self.suffixes(start, primary, true)
     }
 
     fn suffixes(&mut self, start: u32, mut object: Expr<'a>, allows_calls: bool) -> Parse<Expr<'a>> {
