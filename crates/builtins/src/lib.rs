@@ -25,7 +25,7 @@ mod object;
 mod primitive;
 mod promise;
 mod proxy;
-mod receiver;
+pub mod receiver;
 mod reflect;
 mod regexp;
 mod string;
@@ -40,6 +40,7 @@ pub use weak::clean_up_weak_references;
 
 pub static LIBRARY: Library = Library {
     definition,
+    additions: |_| &[],
     validate_regexp: smallblock_regexp::validate,
     compile_regexp: regexp::compile_literal,
     new_regexp: regexp::instantiate_literal,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use smallblock_bytecode::SourceFile;
 use smallblock_vm::gc::Tracer;
+use smallblock_vm::library::Library;
 use smallblock_vm::record::Payload;
 use smallblock_vm::tiers::Tiers;
 use smallblock_vm::{Completion, Counters, Intrinsic, Options, Realm, Vm, error, module, promise, script};
@@ -15,6 +16,12 @@ use crate::{Error, Loader, console, test262};
 const TIERS: Option<&Tiers> = Some(&smallblock_jit::TIERS);
 #[cfg(not(all(feature = "jit", target_arch = "x86_64", unix)))]
 const TIERS: Option<&Tiers> = None;
+
+static LIBRARY: Library = Library {
+    #[cfg(feature = "intl")]
+    additions: smallblock_intl::additions,
+    ..smallblock_builtins::LIBRARY
+};
 
 pub struct Engine {
     pub(crate) vm: Box<Vm>,
@@ -45,7 +52,7 @@ impl Payload for Root {
 impl Engine {
     /// An engine whose scripts can reach nothing outside it.
     pub fn new(options: Options) -> Self {
-        let mut vm = Vm::new(&smallblock_builtins::LIBRARY, TIERS, options);
+        let mut vm = Vm::new(&LIBRARY, TIERS, options);
         let realm = vm.enter(|vm| {
             let realm = Realm::new(vm);
             *vm.extension::<Root>().0.insert(realm)

@@ -87,6 +87,8 @@ kinds! {
     AsyncDisposableStack = 2,
     RawJson,
     CallSite = 2,
+    /// An instance of a class that an optional part of the library supplies. See [`crate::supplied`].
+    Supplied = 2,
     ModuleNamespace = 2,
     ArrayBuffer = 5,
     SharedArrayBuffer = 5,

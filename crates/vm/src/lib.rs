@@ -30,6 +30,7 @@ pub mod record;
 pub mod script;
 pub mod shape;
 pub mod string;
+pub mod supplied;
 pub mod table;
 pub mod tiers;
 pub mod typed_array;

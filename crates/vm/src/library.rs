@@ -15,6 +15,8 @@ use crate::{Completion, Value, Vm};
 /// What the VM needs from the library.
 pub struct Library {
     pub definition: fn(Intrinsic) -> &'static Definition,
+    /// Properties that optional parts of the library add to an intrinsic. One that has the key of another replaces it.
+    pub additions: fn(Intrinsic) -> &'static [&'static [Declaration]],
     pub validate_regexp: RegExpValidator,
     /// Compiles a literal's pattern and flags, once for its site, into a value that only `new_regexp` reads.
     pub compile_regexp: fn(&mut Vm, JsString, JsString) -> Completion,
@@ -127,6 +129,7 @@ pub enum Content {
     /// A getter and a setter.
     Accessor(Native, Option<Native>),
     Intrinsic(Intrinsic),
+    Supplied(&'static Definition),
     Number(f64),
     Text(&'static str),
     Computed(fn(&mut Vm) -> Value),
@@ -223,6 +226,7 @@ impl Declaration {
                 Accessor::new(vm, get, set).into()
             }
             Content::Intrinsic(intrinsic) => vm.intrinsic(*intrinsic).into(),
+            Content::Supplied(definition) => crate::supplied::intrinsic(vm, definition).into(),
             Content::Number(number) => (*number).into(),
             Content::Text(text) => JsString::new(vm, text).into(),
             Content::Computed(compute) => compute(vm),

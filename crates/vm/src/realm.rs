@@ -7,7 +7,8 @@ use crate::function::{Function, FunctionData};
 use crate::gc::{self, Tracer};
 use crate::object::{Object, watch};
 use crate::shape::ShapeId;
-use crate::{Value, Vm, handle};
+use crate::table::Table;
+use crate::{Value, Vm, handle, library};
 
 macro_rules! counted {
     ($(#[$doc:meta])* $type:ident: $($name:ident,)*) => {
@@ -120,6 +121,8 @@ pub struct RealmCell {
     header: Header,
     host: Field<Option<Function>>,
     lexicals: Field<Option<Object>>,
+    /// The intrinsics that optional parts of the library supply, by the address of their definition.
+    pub(crate) supplied: Field<Option<Table>>,
     intrinsics: [Field<Option<Object>>; Intrinsic::ALL.len()],
     /// For a prototype, the shape of its instances when they are new.
     instance_shapes: [Cell<ShapeId>; Intrinsic::ALL.len()],
@@ -135,6 +138,7 @@ impl Realm {
             header: Header::new(Kind::Realm, 0, 0),
             host: Field::new(None),
             lexicals: Field::new(None),
+            supplied: Field::new(None),
             intrinsics: [const { Field::new(None) }; _],
             instance_shapes: [const { Cell::new(ShapeId::NONE) }; _],
             layouts: [const { Cell::new(ShapeId::NONE) }; _],
@@ -222,6 +226,7 @@ impl Realm {
     pub(crate) fn trace(self, tracer: &mut Tracer) {
         let objects = self.0.intrinsics.iter().chain([&self.0.lexicals]).filter_map(Field::get);
         objects.map(Value::from).chain(self.0.host.get().map(Value::from)).for_each(|value| tracer.visit(value));
+        self.0.supplied.get().inspect(|&table| tracer.visit(table));
         self.0.instance_shapes.iter().chain(&self.0.layouts).for_each(|shape| tracer.visit_shape(shape.get()));
     }
 }
@@ -237,6 +242,9 @@ impl Vm {
 #[cold]
 fn instantiate(vm: &mut Vm, intrinsic: Intrinsic) -> Object {
     let (realm, object) = (vm.realm(), (vm.library.definition)(intrinsic).instantiate(vm));
+    if let additions @ [_, ..] = (vm.library.additions)(intrinsic) {
+        library::declare(vm, object, additions);
+    }
     realm.0.write_some(vm, &realm.0.intrinsics[intrinsic as usize], object);
     object
 }

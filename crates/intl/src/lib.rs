@@ -1,0 +1,22 @@
+//! The parts of Smallblock's standard library that need locale data, each behind a cargo feature.
+
+#![forbid(unsafe_code)]
+
+#[cfg(feature = "intl")]
+mod intl;
+
+use smallblock_vm::Intrinsic;
+use smallblock_vm::library::Declaration;
+
+/// For `Library::additions`.
+pub fn additions(intrinsic: Intrinsic) -> &'static [&'static [Declaration]] {
+    match intrinsic {
+        Intrinsic::Global => GLOBAL,
+        _ => &[],
+    }
+}
+
+static GLOBAL: &[&[Declaration]] = &[
+    #[cfg(feature = "intl")]
+    &[smallblock_vm::supplied::link("Intl", &intl::NAMESPACE)],
+];
