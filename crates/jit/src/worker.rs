@@ -14,7 +14,7 @@ impl Worker {
     /// `None` if the system gives no thread.
     pub fn start() -> Option<Self> {
         let ((graphs, inbox), (outbox, results)) = (channel(), channel());
-        let work = move || inbox.into_iter().try_for_each(|graph| outbox.send(optimizer::compile(graph))).is_ok();
+        let work = move || inbox.into_iter().all(|graph| outbox.send(optimizer::compile(graph)).is_ok());
         std::thread::Builder::new().name("smallblock-optimizer".into()).spawn(work).ok()?;
         Some(Self { graphs, results })
     }

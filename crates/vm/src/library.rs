@@ -25,6 +25,7 @@ pub struct Library {
     pub parse_json: fn(&mut Vm, JsString) -> Completion,
 }
 
+pub type StepFn = fn(&mut Vm, Value) -> Completion<Option<Value>>;
 pub type NativeFn = fn(&mut Vm, Call) -> Completion;
 
 /// Builtins that the VM or the optimizer recognizes.
@@ -82,7 +83,7 @@ pub struct Native {
     /// What the function computes from a first argument that is a number, for optimized code to call directly.
     pub on_number: Option<extern "C" fn(f64) -> f64>,
     /// For an iterator's `next`: the next value from `this`, or `None` at the end, with no result object between.
-    pub step: Option<fn(&mut Vm, Value) -> Completion<Option<Value>>>,
+    pub step: Option<StepFn>,
 }
 
 impl Native {

@@ -39,7 +39,10 @@ fn call(vm: &mut Vm, at: Context, function: Runtime, arguments: &[Value]) -> Com
 
         Runtime::DeclareGlobals => globals::declare(vm, known(a), b.to_boolean()).map(done),
         Runtime::InitializeGlobalFunction => globals::initialize_function(vm, name(a), b, c.to_boolean()).map(done),
-        Runtime::InitializeGlobalLexical => Ok(globals::initialize_lexical(vm, name(a), b)).map(done),
+        Runtime::InitializeGlobalLexical => {
+            globals::initialize_lexical(vm, name(a), b);
+            Ok(Value::UNDEFINED)
+        }
         Runtime::SetGlobalBlockFunction => globals::unless_shadowed(vm, name(a))
             .map_or(Ok(()), |global| shared::store(vm, global.into(), name(a), b, StoreMode::Sloppy))
             .map(done),
@@ -54,7 +57,10 @@ fn call(vm: &mut Vm, at: Context, function: Runtime, arguments: &[Value]) -> Com
         Runtime::DirectEval => {
             script::direct_eval(vm, a, b, &at.data.code().eval_scopes[c.as_int().unwrap_or(0) as usize])
         }
-        Runtime::MapArguments => Ok(arguments::map(vm, known(a), b, known(c))).map(done),
+        Runtime::MapArguments => {
+            arguments::map(vm, known(a), b, known(c));
+            Ok(Value::UNDEFINED)
+        }
 
         Runtime::CallWithArray => known::<Object>(c).to_arguments(vm).and_then(|list| a.call(vm, b, &list)),
         Runtime::ConstructWithArray => {

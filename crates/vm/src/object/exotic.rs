@@ -28,7 +28,6 @@ pub trait Exotic: Sync {
         if !own::is_extensible(object) || object.has_immutable_prototype() || chain.any(|link| link == object) {
             return Ok(false);
         }
-        drop(chain);
         own::set_prototype(vm, object, prototype.map_or(Value::NULL, Value::from));
         Ok(true)
     }

@@ -147,7 +147,10 @@ impl Builder<'_> {
                     self.jump_if(Test::StrictEqual, &operands);
                 }
                 self.merge(unlike);
-                return self.path.is_live().then(|| self.generic()).unwrap_or_default();
+                if self.path.is_live() {
+                    self.generic();
+                }
+                return;
             }
         };
         operands.into_iter().for_each(|it| self.guard(Test::Is(alike), &[it], true));

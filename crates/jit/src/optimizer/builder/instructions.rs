@@ -14,7 +14,7 @@ use crate::optimizer::types::Type;
 
 impl Builder<'_> {
     pub(super) fn lower(&mut self, instruction: Instruction) {
-        if self.vm.options.stress_deopt && self.activation.offset.0 % 3 == 0 {
+        if self.vm.options.stress_deopt && self.activation.offset.0.is_multiple_of(3) {
             self.force_exits();
         }
         let (data, assignment) = (self.activation.data, StoreMode::assignment(self.activation.data.is_strict));

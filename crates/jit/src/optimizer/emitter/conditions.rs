@@ -63,7 +63,10 @@ impl Emitter<'_> {
     fn is_of_type(&mut self, value: Gpr, mut wanted: Type, mut known: Type, answer: bool, [target, next]: [Label; 2]) {
         let rest = known - wanted;
         if wanted.is_empty() {
-            return (!answer).then(|| self.masm.jump(target)).unwrap_or_default();
+            if !answer {
+                self.masm.jump(target);
+            }
+            return;
         }
         if rest.is_empty()
             || rest.bits().count_ones() == 1
