@@ -4,6 +4,8 @@
 
 #[cfg(feature = "intl")]
 mod intl;
+#[cfg(feature = "temporal")]
+mod temporal;
 
 use smallblock_vm::Intrinsic;
 use smallblock_vm::library::Declaration;
@@ -12,6 +14,8 @@ use smallblock_vm::library::Declaration;
 pub fn additions(intrinsic: Intrinsic) -> &'static [&'static [Declaration]] {
     match intrinsic {
         Intrinsic::Global => GLOBAL,
+        #[cfg(feature = "temporal")]
+        Intrinsic::DatePrototype => &[temporal::DATE_METHODS],
         _ => &[],
     }
 }
@@ -19,4 +23,6 @@ pub fn additions(intrinsic: Intrinsic) -> &'static [&'static [Declaration]] {
 static GLOBAL: &[&[Declaration]] = &[
     #[cfg(feature = "intl")]
     &[smallblock_vm::supplied::link("Intl", &intl::NAMESPACE)],
+    #[cfg(feature = "temporal")]
+    &[smallblock_vm::supplied::link("Temporal", &temporal::NAMESPACE)],
 ];

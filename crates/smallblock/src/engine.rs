@@ -18,7 +18,7 @@ const TIERS: Option<&Tiers> = Some(&smallblock_jit::TIERS);
 const TIERS: Option<&Tiers> = None;
 
 static LIBRARY: Library = Library {
-    #[cfg(feature = "intl")]
+    #[cfg(any(feature = "intl", feature = "temporal"))]
     additions: smallblock_intl::additions,
     ..smallblock_builtins::LIBRARY
 };

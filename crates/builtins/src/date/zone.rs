@@ -55,6 +55,11 @@ impl Zone {
     }
 }
 
+/// The rules that `Date` follows, for whatever must agree with it.
+pub fn local_time_zone(vm: &mut Vm) -> TimeZone {
+    vm.extension::<Zone>().rules.clone()
+}
+
 #[inline]
 pub fn to_local(vm: &mut Vm, time: i64) -> i64 {
     time + vm.extension::<Zone>().offset(time)
