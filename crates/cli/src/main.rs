@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{ArgGroup, Parser, ValueEnum};
-use smallblock::{Engine, Options, Tier};
+use smallblock::{Engine, Options, Tier, Trace};
 
 /// Runs JavaScript.
 #[derive(Parser)]
@@ -32,6 +32,10 @@ struct Arguments {
     /// Exercise part of the engine as hard as possible; may be repeated
     #[arg(long, value_name = "PART", value_delimiter = ',')]
     stress: Vec<Stress>,
+
+    /// Report what the compilers do; may be repeated
+    #[arg(long, value_name = "WHAT", value_delimiter = ',')]
+    trace: Vec<Traced>,
 
     /// On exit, print counts of compilations, deoptimizations and collections to standard error
     #[arg(long)]
@@ -60,6 +64,16 @@ enum Stress {
     Gc,
 }
 
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Traced {
+    /// Print each compilation and deoptimization to standard error
+    Tiers,
+    /// Print each optimized graph to standard error
+    Graphs,
+    /// Name machine code in /tmp/perf-PID.map, for Linux's perf
+    Perf,
+}
+
 impl Arguments {
     fn options(&self) -> Options {
         Options {
@@ -71,6 +85,11 @@ impl Arguments {
             stress_jit: self.stress.contains(&Stress::Jit) || self.stress.contains(&Stress::Deopt),
             stress_deopt: self.stress.contains(&Stress::Deopt),
             stress_gc: self.stress.contains(&Stress::Gc),
+            trace: Trace {
+                tiers: self.trace.contains(&Traced::Tiers),
+                graphs: self.trace.contains(&Traced::Graphs),
+                perf: self.trace.contains(&Traced::Perf),
+            },
         }
     }
 }

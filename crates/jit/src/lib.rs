@@ -12,6 +12,7 @@ mod optimizer;
 mod runtime;
 mod stubs;
 mod tiering;
+mod trace;
 mod worker;
 
 use smallblock_vm::tiers::Tiers;

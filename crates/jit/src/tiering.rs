@@ -22,7 +22,7 @@ use smallblock_vm::{Value, Vm, interpreter};
 use crate::code::{Baseline, MachineCode, Optimized, References, Serial};
 use crate::optimizer::{self, Compiled, ExitKind};
 use crate::worker::Worker;
-use crate::{baseline, stubs};
+use crate::{baseline, stubs, trace};
 
 /// How many calls' worth of running earns optimized code.
 const HOT_CALLS: i32 = 500;
@@ -63,6 +63,9 @@ pub fn install(vm: &mut Vm) {
         Some(table) => vm.stubs = *table,
         None => vm.tiers = None,
     }
+    if vm.options.trace.perf {
+        stubs::name_for_perf(&vm.stubs);
+    }
 }
 
 /// What a call takes from the budget. A call to a long function runs only part of it.
@@ -93,6 +96,7 @@ fn start_warming(vm: &Vm, data: &FunctionData) {
 pub fn compile_baseline(vm: &mut Vm, data: Gc<FunctionData>) {
     let compiled = baseline::compile(&data);
     let Some(block) = state(vm).memory.install(&compiled.bytes) else { return };
+    trace::installed(vm, &block, "baseline", &data, None);
     data.entry.set(block.address());
     data.tier.set(Tier::Baseline);
     MachineCode::of(&data, |code| code.baseline = Some(Baseline { block, entries: compiled.entries.into() }));
@@ -190,6 +194,8 @@ fn finish(vm: &mut Vm, Job { serial, start, references }: Job, compiled: Option<
         MachineCode::of(&data, |code| code.discarded += 1);
         return start_warming(vm, &data);
     };
+    trace::installed(vm, &block, "optimized", &data, start);
+    compiled.listing.as_ref().inspect(|listing| eprintln!("{}\n{listing}", trace::name(&data, start)));
     references.cells().for_each(|value| gc::keep_until_next_collection(vm, value));
     for dependency in &references.dependencies {
         dependency.cell.add_dependent();
@@ -234,6 +240,14 @@ pub fn guess_failed(vm: &mut Vm, data: Gc<FunctionData>, site: u32) {
     for exit in taken.into_iter().map(|site| exits.at(site)) {
         let frame = exits.frames[exit.frame as usize];
         let place = (references.bodies[usize::from(frame.body)].data, frame.offset);
+        trace::tiers(vm, || {
+            format!(
+                "{:?} exit from {} at {}",
+                exit.kind,
+                trace::name(&data, None),
+                trace::name(&place.0, Some(place.1))
+            )
+        });
         is_surprised |= exit.kind == ExitKind::Unexplored;
         if exit.kind == ExitKind::Guess && !blamed.contains(&place) {
             MachineCode::of(&place.0, |code| code.failures.push(place.1));
@@ -247,6 +261,7 @@ pub fn guess_failed(vm: &mut Vm, data: Gc<FunctionData>, site: u32) {
 pub fn invalidate(vm: &mut Vm, cell: PropertyCell) {
     for (data, serial) in state(vm).dependents.remove(&Value::from(cell)).unwrap_or_default() {
         vm.counters.invalidations += 1;
+        trace::tiers(vm, || format!("a dependency of {} has changed", trace::name(&data, None)));
         discard(vm, data, serial);
     }
 }

@@ -16,4 +16,4 @@ pub use engine::{Engine, Statistics};
 pub use smallblock_vm::error::{Location, Report as Error};
 pub use smallblock_vm::module::Loader;
 pub use smallblock_vm::tiers::Tier;
-pub use smallblock_vm::{Counters, Options};
+pub use smallblock_vm::{Counters, Options, Trace};

@@ -45,11 +45,29 @@ pub struct Options {
     pub stress_deopt: bool,
     /// Collect very often, and verify the heap each time.
     pub stress_gc: bool,
+    pub trace: Trace,
+}
+
+/// What the compilers report as they work.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Trace {
+    /// Each compilation and deoptimization, on standard error.
+    pub tiers: bool,
+    /// Each optimized graph, on standard error.
+    pub graphs: bool,
+    /// The names of machine code, in the file that Linux's `perf` reads.
+    pub perf: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { max_tier: Tier::Optimizer, stress_jit: false, stress_deopt: false, stress_gc: false }
+        Self {
+            max_tier: Tier::Optimizer,
+            stress_jit: false,
+            stress_deopt: false,
+            stress_gc: false,
+            trace: Trace::default(),
+        }
     }
 }
 

@@ -123,6 +123,8 @@ pub struct Graph {
     pub tables: Vec<JumpTable>,
     pub entry: Entry,
     pub first_site: u32,
+    /// Whether the compiled code is to come with the final graph as text.
+    pub wants_listing: bool,
     constants: HashMap<(u64, Representation), NodeId>,
 }
 
@@ -138,6 +140,7 @@ impl Graph {
             tables: Vec::new(),
             entry,
             first_site,
+            wants_listing: false,
             constants: HashMap::new(),
         }
     }

@@ -116,6 +116,13 @@ pub fn table() -> Option<&'static [usize; STUB_COUNT]> {
     TABLE.get_or_init(generate).as_ref()
 }
 
+pub fn name_for_perf(table: &[usize; STUB_COUNT]) {
+    for (index, &address) in table.iter().enumerate() {
+        let size = table.iter().filter(|&&other| other > address).min().map_or(64, |next| next - address);
+        crate::trace::symbol(address, size, format_args!("stub {index}"));
+    }
+}
+
 fn generate() -> Option<[usize; STUB_COUNT]> {
     let (mut masm, mut offsets) = (Masm::default(), [0; STUB_COUNT]);
     let mut define = |stub: Stub, body: &dyn Fn(&mut Masm)| {

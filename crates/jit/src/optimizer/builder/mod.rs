@@ -110,6 +110,7 @@ pub fn build(vm: &mut Vm, frame: Frame, start: Option<Offset>, serial: Serial) -
         Some(_) => Entry::Takeover { registers: code.register_count },
     };
     let mut graph = Graph::new(entry, serial.first_site());
+    graph.wants_listing = vm.options.trace.graphs;
     let undefined = graph.constant(Value::UNDEFINED.bits(), Representation::Tagged, Type::UNDEFINED);
     let mut builder = Builder {
         vm,

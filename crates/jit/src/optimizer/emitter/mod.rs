@@ -32,6 +32,7 @@ pub struct Compiled {
     pub exits: Exits,
     /// How many registers the frame uses.
     pub extent: u32,
+    pub listing: Option<String>,
 }
 
 type RarePath<'a> = Box<dyn FnOnce(&mut Emitter<'a>) + 'a>;
@@ -110,6 +111,7 @@ pub fn emit(graph: &Graph, allocation: &Allocation, exits: Exits, descriptions: 
         lazy_branches: lazy_branches.into(),
         exits,
         extent,
+        listing: graph.wants_listing.then(|| graph.to_string()),
     })
 }
 
