@@ -3,14 +3,15 @@
 use smallblock_vm::library::{Definition, getter, method};
 use smallblock_vm::supplied::{link, prototype};
 use smallblock_vm::{Call, Completion, Object, Value, Vm};
-use temporal_rs::options::RelativeTo;
+use temporal_rs::options::{RelativeTo, RoundingOptions, Unit};
 use temporal_rs::{Duration, PlainDate, TemporalResult, ZonedDateTime};
 
 use super::class::{Class, Fielded, argument, constructor, ordinary_object, this, unwrap};
 use super::convert::{self, OrThrow, ToValue, range_error, type_error};
 use super::fields::{Fields, Parts};
 use super::methods::{Shared, read, source_text};
-use super::options::{Options, Resolution, TextOptions};
+use super::month_count;
+use super::options::{Options, Resolution, TextOptions, out_of_range};
 use super::zone::Zones;
 
 type Rows = Shared<Duration>;
@@ -154,6 +155,19 @@ fn relative_to(vm: &mut Vm, options: Options) -> Completion<Option<RelativeTo>> 
     relative_to.map(Some).or_throw(vm)
 }
 
+fn check_months(duration: &Duration, largest_unit: Option<Unit>, start: &Option<RelativeTo>) -> TemporalResult<()> {
+    let calendar = match start {
+        Some(RelativeTo::PlainDate(date)) => date.calendar(),
+        Some(RelativeTo::ZonedDateTime(zoned)) => zoned.calendar(),
+        None => return Ok(()),
+    };
+    month_count::check(calendar, largest_unit, || {
+        let mut in_years = RoundingOptions::default();
+        in_years.largest_unit = Some(Unit::Year);
+        duration.round_with_provider(in_years, start.clone(), &Zones)
+    })
+}
+
 /// <https://tc39.es/proposal-temporal/#sec-temporal.duration.compare>
 fn compare(vm: &mut Vm, call: Call) -> Completion {
     let (one, two) = (argument::<Duration>(vm, call.arg(0))?, argument(vm, call.arg(1))?);
@@ -174,12 +188,19 @@ fn round(vm: &mut Vm, call: Call) -> Completion {
     let (largest_unit, relative_to) = (options.choice(vm, "largestUnit")?, relative_to(vm, options)?);
     let mut rounding = options.rounding(vm)?;
     rounding.largest_unit = largest_unit;
+    let existing_unit =
+        if duration.years() != 0 { Some(Unit::Year) } else { (duration.months() != 0).then_some(Unit::Month) };
+    let default_unit = existing_unit.max(rounding.smallest_unit);
+    check_months(&duration, largest_unit.filter(|&unit| unit != Unit::Auto).or(default_unit), &relative_to)
+        .or_throw(vm)?;
     duration.round_with_provider(rounding, relative_to, &Zones).to_value(vm)
 }
 
 /// <https://tc39.es/proposal-temporal/#sec-temporal.duration.prototype.total>
 fn total(vm: &mut Vm, call: Call) -> Completion {
     let (duration, options) = (this::<Duration>(vm, call)?, Options::required(vm, call.arg(0), "unit")?);
-    let (relative_to, unit) = (relative_to(vm, options)?, options.required_choice(vm, "unit")?);
+    let (relative_to, unit) = (relative_to(vm, options)?, options.unit(vm, "unit")?);
+    let unit = unit.ok_or_else(|| out_of_range(vm, "unit", "undefined"))?;
+    check_months(&duration, Some(unit), &relative_to).or_throw(vm)?;
     duration.total_with_provider(unit, relative_to, &Zones).map(|total| total.as_inner()).to_value(vm)
 }

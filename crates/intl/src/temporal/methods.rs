@@ -4,12 +4,13 @@ use std::marker::PhantomData;
 
 use smallblock_vm::library::{Declaration, getter, method, to_string_tag};
 use smallblock_vm::{Call, Completion, Object, Value, Vm, error};
-use temporal_rs::options::{Overflow, RoundingMode};
+use temporal_rs::options::{DifferenceSettings, Overflow, RoundingMode, Unit};
 use temporal_rs::{Calendar, Duration, PlainTime};
 
 use super::class::{Class, Dated, Fielded, Linear, Rounded, Timed, argument, this, unwrap};
 use super::convert::{self, OrThrow, ToValue, range_error, type_error};
 use super::fields::{Fields, Parts};
+use super::month_count;
 use super::options::{Options, Resolution, TextOptions};
 
 pub struct Shared<T>(PhantomData<T>);
@@ -187,6 +188,17 @@ fn difference<T: Linear>(vm: &mut Vm, call: Call, direction: Direction) -> Compl
     if let Direction::Backward = direction {
         settings.rounding_mode = settings.rounding_mode.map(RoundingMode::negate);
     }
+    let default_unit = if T::PARTS.contains(Parts::DAY) { settings.smallest_unit } else { None };
+    month_count::check(
+        &value.calendar(),
+        settings.largest_unit.filter(|&unit| unit != Unit::Auto).or(default_unit),
+        || {
+            let mut in_years = DifferenceSettings::default();
+            in_years.largest_unit = Some(Unit::Year);
+            value.until(&other, in_years)
+        },
+    )
+    .or_throw(vm)?;
     direction.apply(value.until(&other, settings).or_throw(vm)?).to_value(vm)
 }
 

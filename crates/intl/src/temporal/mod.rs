@@ -7,6 +7,7 @@ mod duration;
 mod fields;
 mod instant;
 mod methods;
+mod month_count;
 mod now;
 mod options;
 mod plain_date;

@@ -6,7 +6,7 @@ use smallblock_vm::{Completion, Object, Throw, Value, Vm, error};
 use temporal_rs::TimeZone;
 use temporal_rs::options::{
     DifferenceSettings, Disambiguation, DisplayCalendar, DisplayOffset, DisplayTimeZone, OffsetDisambiguation,
-    Overflow, RoundingIncrement, RoundingOptions, ToStringRoundingOptions,
+    Overflow, RoundingIncrement, RoundingOptions, ToStringRoundingOptions, Unit,
 };
 use temporal_rs::parsers::Precision;
 
@@ -40,7 +40,7 @@ pub struct TextOptions {
 }
 
 #[cold]
-fn out_of_range(vm: &mut Vm, name: &str, text: &str) -> Throw {
+pub fn out_of_range(vm: &mut Vm, name: &str, text: &str) -> Throw {
     error::range_error(vm, &format!("Value {text} out of range for Temporal options property {name}"))
 }
 
@@ -78,8 +78,12 @@ impl Options {
         self.string(vm, name)?.map(|text| text.parse().map_err(|_| out_of_range(vm, name, &text))).transpose()
     }
 
-    pub fn required_choice<T: FromStr>(self, vm: &mut Vm, name: &str) -> Completion<T> {
-        self.choice(vm, name)?.ok_or_else(|| out_of_range(vm, name, "undefined"))
+    /// For an option that cannot be `auto`, which `temporal_rs` does not always check.
+    pub fn unit(self, vm: &mut Vm, name: &str) -> Completion<Option<Unit>> {
+        match self.choice(vm, name)? {
+            Some(Unit::Auto) => Err(out_of_range(vm, name, "auto")),
+            unit => Ok(unit),
+        }
     }
 
     pub fn overflow(self, vm: &mut Vm) -> Completion<Overflow> {
@@ -98,7 +102,7 @@ impl Options {
             rounding.increment = Some(RoundingIncrement::try_from(increment.to_number(vm)?).or_throw(vm)?);
         }
         rounding.rounding_mode = self.choice(vm, "roundingMode")?;
-        rounding.smallest_unit = self.choice(vm, "smallestUnit")?;
+        rounding.smallest_unit = self.unit(vm, "smallestUnit")?;
         Ok(rounding)
     }
 

@@ -17,7 +17,7 @@ use super::class::{
 use super::convert::{self, OrThrow, ToValue};
 use super::fields::{Fields, Parts};
 use super::methods::{self, Shared, read};
-use super::options::{Options, Resolution, TextOptions};
+use super::options::{Options, Resolution, TextOptions, out_of_range};
 use super::zone::Zones;
 
 type Rows = Shared<ZonedDateTime>;
@@ -174,7 +174,8 @@ fn with_time_zone(vm: &mut Vm, call: Call) -> Completion {
 /// <https://tc39.es/proposal-temporal/#sec-temporal.zoneddatetime.prototype.gettimezonetransition>
 fn get_time_zone_transition(vm: &mut Vm, call: Call) -> Completion {
     let value = this::<ZonedDateTime>(vm, call)?;
-    let direction = Options::required(vm, call.arg(0), "direction")?.required_choice(vm, "direction")?;
+    let direction = Options::required(vm, call.arg(0), "direction")?.choice(vm, "direction")?;
+    let direction = direction.ok_or_else(|| out_of_range(vm, "direction", "undefined"))?;
     let transition = value.get_time_zone_transition_with_provider(direction, &Zones).or_throw(vm)?;
     transition.map_or(Ok(Value::NULL), |transition| transition.to_value(vm))
 }
