@@ -7,8 +7,8 @@ use smallblock_vm::library::{
 use smallblock_vm::object::own;
 use smallblock_vm::record::Accessor;
 use smallblock_vm::{
-    Attributes, Call, Completion, Function, Intrinsic, JsString, Kind, List, Property, Value, Vm, error, names,
-    operators, script, symbols,
+    Attributes, Call, Completion, Function, Intrinsic, JsString, Kind, List, Property, Throw, Value, Vm, arguments,
+    error, frame, names, operators, script, symbols,
 };
 
 pub static CONSTRUCTOR: Definition = Definition {
@@ -26,8 +26,8 @@ pub static PROTOTYPE: Definition = Definition {
         method("bind", 1, bind),
         method("call", 1, call).known_as(Builtin::FunctionCall),
         method("toString", 0, to_string),
-        restricted("arguments"),
-        restricted("caller"),
+        restricted("arguments", |vm| accessor(vm, &ARGUMENTS)),
+        restricted("caller", |vm| accessor(vm, &CALLER)),
         method("[Symbol.hasInstance]", 1, has_instance)
             .known_as(Builtin::FunctionHasInstance)
             .keyed_by(symbols::has_instance)
@@ -37,7 +37,7 @@ pub static PROTOTYPE: Definition = Definition {
 
 pub static THROW_TYPE_ERROR: Definition = Definition {
     base: Base::Custom(|vm, _| {
-        static THROWER: Native = Native::new("", 0, throw_type_error);
+        static THROWER: Native = Native::new("", 0, |vm, _| Err(throw_type_error(vm)));
         let thrower = *Function::native(vm, &THROWER, &[]);
         own::restrict(vm, thrower, Attributes::HIDDEN);
         thrower
@@ -49,25 +49,51 @@ pub static THROW_TYPE_ERROR: Definition = Definition {
 /// Argument lists up to this long are assembled on the native stack.
 const SHORT_LIST: usize = 16;
 
-const fn restricted(name: &'static str) -> Declaration {
-    let accessor = Content::Computed(|vm| {
-        let thrower = vm.intrinsic(Intrinsic::ThrowTypeError).into();
-        Accessor::new(vm, thrower, thrower).into()
-    });
-    property(name, accessor, Attributes::CONFIGURABLE.union(Attributes::ACCESSOR))
+/// The specification has one thrower guard both `caller` and `arguments`, and descriptors say so. But old code reads
+/// those of sloppy functions, so each really has an accessor of its own, as in V8.
+const fn restricted(name: &'static str, accessor: fn(&mut Vm) -> Value) -> Declaration {
+    property(name, Content::Computed(accessor), Attributes::CONFIGURABLE.union(Attributes::ACCESSOR))
 }
 
-/// Old code reads `caller` and `arguments` of sloppy functions, so for those they are `null`.
+static ARGUMENTS: Native = Native::new("", 0, running_arguments).known_as(Builtin::RestrictedAccessor);
+static CALLER: Native = Native::new("", 0, caller).known_as(Builtin::RestrictedAccessor);
+
+fn accessor(vm: &mut Vm, native: &'static Native) -> Value {
+    let function = Function::native(vm, native, &[]).into();
+    Accessor::new(vm, function, function).into()
+}
+
 /// <https://tc39.es/ecma262/#sec-%throwtypeerror%>
-fn throw_type_error(vm: &mut Vm, call: Call) -> Completion {
-    let function = call.this().cast::<Function>();
-    let info = function.as_ref().and_then(Function::info);
-    if info.is_some_and(|it| it.kind == FunctionKind::Normal && !(it.is_strict || it.is_async || it.is_generator)) {
-        return Ok(Value::NULL);
-    }
+fn throw_type_error(vm: &mut Vm) -> Throw {
     let message = "'caller', 'callee', and 'arguments' properties may not be accessed on strict mode functions or the \
                    arguments objects for calls to them";
-    Err(error::type_error(vm, message))
+    error::type_error(vm, message)
+}
+
+fn is_unrestricted(function: &Function) -> bool {
+    function
+        .info()
+        .is_some_and(|it| it.kind == FunctionKind::Normal && !(it.is_strict || it.is_async || it.is_generator))
+}
+
+fn unrestricted_receiver(vm: &mut Vm, call: Call) -> Completion<Function> {
+    call.this().cast().filter(is_unrestricted).ok_or_else(|| throw_type_error(vm))
+}
+
+/// The function that made the innermost call of the receiver, looking through builtins and `eval`.
+fn caller(vm: &mut Vm, call: Call) -> Completion {
+    let callee = unrestricted_receiver(vm, call)?;
+    let mut callers = frame::activations(vm).map(|it| it.function).skip_while(|&it| it != callee).skip(1);
+    let is_function =
+        |it: &Function| it.info().is_some_and(|it| !matches!(it.kind, FunctionKind::Script | FunctionKind::Eval));
+    Ok(callers.find(is_function).filter(is_unrestricted).map_or(Value::NULL, Value::from))
+}
+
+/// A copy of the arguments of the receiver's innermost call. Only a function that reads its own arguments still has them.
+fn running_arguments(vm: &mut Vm, call: Call) -> Completion {
+    let callee = unrestricted_receiver(vm, call)?;
+    let activation = frame::activations(vm).find(|it| it.function == callee);
+    Ok(activation.map_or(Value::NULL, |it| arguments::unmapped(vm, callee, &it.arguments.unwrap_or_default()).into()))
 }
 
 /// <https://tc39.es/ecma262/#sec-function-p1-p2-pn-body>

@@ -66,6 +66,23 @@ pub struct SourceFile {
     pub name: Box<str>,
     /// WTF-8. All positions are byte offsets into it.
     pub text: Box<[u8]>,
+    /// For an evaluated string, where it was first compiled.
+    pub origin: OnceLock<EvalOrigin>,
+}
+
+impl SourceFile {
+    pub fn new(name: &str, text: impl Into<Box<[u8]>>) -> Arc<Self> {
+        Arc::new(Self { name: name.into(), text: text.into(), origin: OnceLock::new() })
+    }
+}
+
+/// The call in a named source that led to `eval` or a `Function` constructor.
+#[derive(Clone, Debug)]
+pub struct EvalOrigin {
+    pub caller: Arc<FunctionInfo>,
+    pub offset: Offset,
+    /// The names of the evaluated functions that lie between, outermost first.
+    pub through: Vec<Text>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,6 +108,8 @@ pub struct FunctionInfo {
     pub span: std::ops::Range<u32>,
     /// The `name` property, whether declared or taken from the context, with any `get ` or `set `.
     pub name: Text,
+    /// What stack traces call a function without a name: the property that it is assigned to, such as `a.b`.
+    pub inferred_name: Option<Text>,
     /// The `length` property.
     pub length: u16,
     pub kind: FunctionKind,
@@ -103,6 +122,13 @@ pub struct FunctionInfo {
     pub(crate) code: OnceLock<FunctionCode>,
     /// Present unless the code was generated along with the enclosing function.
     pub(crate) deferred: Option<Deferred>,
+}
+
+impl FunctionInfo {
+    /// The name in stack traces, which may be empty.
+    pub fn debug_name(&self) -> &Text {
+        self.inferred_name.as_ref().unwrap_or(&self.name)
+    }
 }
 
 /// A range of instructions, and the `Catch` that a throw in it goes to.

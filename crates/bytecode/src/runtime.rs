@@ -70,6 +70,10 @@ runtime! {
     SetFunctionName,
     /// `(object, key, value)`: a strict assignment in a function that is not.
     SetStrict,
+    /// `(name, value)`: likewise, to a global variable.
+    SetGlobalStrict,
+    /// `(object, key)`: a strict `delete` in a function that is not; `true`.
+    DeleteStrict,
 
     /// `(constructor closure, heritage or the hole)`: links a class to its parent, and yields its new prototype object.
     /// The generator keeps home objects, field initializers and computed field keys in the class's scope.
@@ -83,7 +87,7 @@ runtime! {
     /// `(home object's prototype, key, value, this, strict: boolean)`. The key may be unconverted.
     SetSuper,
     /// `(returned value, this or the hole)`: what a derived constructor returns, or the fitting error.
-    /// A plain `return` needs only `CheckInitialized` on `this`.
+    /// The error belongs to the caller's realm.
     DerivedResult,
 
     /// `(callee)`: the coroutine of the running generator, async function, async generator or module, as its

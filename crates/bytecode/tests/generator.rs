@@ -13,7 +13,7 @@ fn options() -> Options {
 }
 
 fn file(text: &str) -> Arc<SourceFile> {
-    Arc::new(SourceFile { name: "test.js".into(), text: text.as_bytes().into() })
+    SourceFile::new("test.js", text.as_bytes())
 }
 
 /// The disassembly of every function inside `outer`.

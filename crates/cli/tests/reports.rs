@@ -62,3 +62,34 @@ fn a_missing_module_and_an_endless_await_are_errors() {
     let result = run("endless", "--module", &[("a.js", "await new Promise(() => {});")]);
     assert_eq!(result, (false, "Uncaught Error: A top-level await in a.js never settled\n".into()));
 }
+
+#[test]
+fn a_source_may_have_a_byte_order_mark_a_shebang_and_any_line_ending() {
+    for (index, start) in
+        ["\n", "\u{feff}\n", "#!/usr/bin/env smallblock\n", "\u{feff}#!smallblock\n"].iter().enumerate()
+    {
+        for (ending, flag) in [("\n", "--script"), ("\r\n", "--script"), ("\r", "--script"), ("\r\n", "--module")] {
+            let source = format!("{start}print(`a\nb`.length) // three\n  throw 1\n").replace('\n', ending);
+            let result = run(&format!("start{index}"), flag, &[("a.js", &source)]);
+            assert_eq!(result, (false, "3\nUncaught 1\na.js:4:3\n  throw 1\n  ^\n".into()), "{source:?}");
+        }
+    }
+}
+
+#[test]
+fn a_byte_order_mark_takes_no_column() {
+    let files = [("a.js", "\u{feff}import b from './b.json' with { type: 'json' }; throw b;"), ("b.json", "\u{feff}1")];
+    let (_, text) = run("mark", "--module", &files);
+    assert!(text.starts_with("Uncaught 1\na.js:1:49\n"), "{text}");
+}
+
+#[test]
+fn scripts_share_one_global_scope_and_jobs_run_last() {
+    let output = Command::new(env!("CARGO_BIN_EXE_smallblock"))
+        .arg("--script")
+        .arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/js/prelude.js"))
+        .args(["-e", "Promise.resolve('job').then(console.log); console.log(typeof assert)"])
+        .output()
+        .unwrap();
+    assert_eq!((output.status.code(), &*output.stdout), (Some(0), &b"function\njob\n"[..]));
+}

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use smallblock_bytecode::{Offset, Register};
 use smallblock_masm::{Fpr, Gpr};
+use smallblock_vm::cell::Header;
 use smallblock_vm::frame::{Activation, Frame};
 use smallblock_vm::interpreter::{self, Outcome};
 use smallblock_vm::{Value, Vm};
@@ -39,14 +40,17 @@ struct Reader<'a> {
     frame: Frame,
     /// With these, removed objects are made. Without, they read as `undefined`.
     machine: Option<(&'a mut Vm, &'a Registers)>,
-    objects: Vec<u64>,
+    /// The removed objects so far, each with its header.
+    objects: Vec<(u64, u64)>,
+    /// The header of the value that was read last, if that is a removed object.
+    last_header: Option<u64>,
 }
 
 impl<'a> Reader<'a> {
     fn new(exits: &'a Exits, exit: Exit, frame: Frame, machine: Option<(&'a mut Vm, &'a Registers)>) -> Self {
         let (recipes, places) =
             (exits.recipes[exit.recipes as usize..].iter(), exits.places[exit.places as usize..].iter());
-        Self { exits, recipes, places, frame, machine, objects: Vec::new() }
+        Self { exits, recipes, places, frame, machine, objects: Vec::new(), last_header: None }
     }
 
     fn raw(&mut self) -> u64 {
@@ -63,6 +67,7 @@ impl<'a> Reader<'a> {
     }
 
     fn word(&mut self) -> u64 {
+        self.last_header = None;
         match *self.recipes.next().expect("each value has a recipe") {
             Recipe::Tagged => self.raw(),
             Recipe::Int32 => Value::int(self.raw() as i32).bits(),
@@ -71,15 +76,21 @@ impl<'a> Reader<'a> {
             Recipe::Unsigned => Value::from(self.number() as i32 as u32).bits(),
             Recipe::Sum => Value::number(self.number() + self.number()).bits(),
             Recipe::Difference => Value::number(self.number() - self.number()).bits(),
-            Recipe::Again(index) => self.objects[usize::from(index)],
+            Recipe::Again(index) => self.object(index.into()),
             Recipe::Object { words } => {
                 let words: Vec<u64> = (0..words).map(|_| self.word()).collect();
                 let object =
                     self.machine.as_mut().map_or(Value::UNDEFINED.bits(), |machine| allocate(machine.0, &words));
-                self.objects.push(object);
-                object
+                self.objects.push((object, words[0]));
+                self.object(self.objects.len() - 1)
             }
         }
+    }
+
+    fn object(&mut self, index: usize) -> u64 {
+        let (object, header) = self.objects[index];
+        self.last_header = Some(header);
+        object
     }
 
     fn value(&mut self) -> Value {
@@ -167,28 +178,28 @@ fn rebuild(vm: &mut Vm, root: Frame, site: u32, registers: &Registers) -> Option
     Some((frame, start))
 }
 
-pub fn activations(_: &Vm, frame: Frame) -> Vec<Activation> {
+/// Reads what `Reader::call` does.
+fn inlined_activation(vm: &Vm, reader: &mut Reader, body: Body, offset: Offset) -> Activation {
+    let function = reader.value().cast().expect("the callee of a frame that makes a call is never removed");
+    let this = reader.value().present().unwrap_or(Value::UNDEFINED);
+    let prototype = reader.last_header.map(|header| vm.shapes.prototype(Header::shape_in(header)));
+    let is_construct = body.is_construct.then(|| reader.value()).is_some();
+    let arguments = body.data.keeps_arguments.get().then(|| (0..body.argument_count).map(|_| reader.value()).collect());
+    let (this, is_this_removed) = (prototype.unwrap_or(this), prototype.is_some());
+    Activation { function, this, is_this_removed, offset: Some(offset), is_construct, arguments }
+}
+
+pub fn activations(vm: &Vm, frame: Frame) -> Vec<Activation> {
     let (exits, references) = tables(frame, frame.site());
     let exit = exits.at(frame.site());
     let mut reader = Reader::new(&exits, exit, frame, None);
     let (mut saved, mut activations): (Vec<SavedFrame>, _) = (exits.frames_of(exit).collect(), Vec::new());
     while let Some(next) = saved.pop() {
-        let (body, offset) = (references.bodies[usize::from(next.body)], Some(next.offset));
-        let (function, this, is_construct) = if activations.is_empty() {
-            (frame.callee(), frame.get(Register::THIS), frame.is_construct())
+        let body = references.bodies[usize::from(next.body)];
+        activations.push(if activations.is_empty() {
+            frame.activation(Some(next.offset))
         } else {
-            let call = reader.call(body);
-            (
-                call[0].cast().expect("the callee of a frame that makes a call is never removed"),
-                call[1],
-                body.is_construct,
-            )
-        };
-        activations.push(Activation {
-            function,
-            this: this.present().unwrap_or(Value::UNDEFINED),
-            offset,
-            is_construct,
+            inlined_activation(vm, &mut reader, body, next.offset)
         });
         if !saved.is_empty() {
             reader.registers(body, next);

@@ -1,9 +1,7 @@
 //! One isolate with one global scope.
 
 use std::io::Write;
-use std::sync::Arc;
 
-use smallblock_bytecode::SourceFile;
 use smallblock_vm::gc::Tracer;
 use smallblock_vm::library::Library;
 use smallblock_vm::record::Payload;
@@ -73,7 +71,7 @@ impl Engine {
 
     /// Runs a classic script in the global scope. Errors refer to it by `name`.
     pub fn run_script(&mut self, name: &str, source: impl Into<String>) -> Result<(), Error> {
-        let source = Arc::new(SourceFile { name: name.into(), text: source.into().into_bytes().into() });
+        let source = script::named_source(name, source.into());
         self.attempt(|vm| script::run(vm, source).map(drop))
     }
 
@@ -84,7 +82,7 @@ impl Engine {
 
     /// Runs a module, and then jobs until there are none. `name` is what the loader resolves imports of it to.
     pub fn run_module(&mut self, name: &str, source: impl Into<String>) -> Result<(), Error> {
-        let source = Arc::new(SourceFile { name: name.into(), text: source.into().into_bytes().into() });
+        let source = script::named_source(name, source.into());
         self.attempt(|vm| {
             let evaluation = module::run(vm, source)?;
             evaluation.mark_handled(vm);

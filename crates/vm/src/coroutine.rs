@@ -5,7 +5,7 @@
 use smallblock_bytecode::opcode::Suspend;
 use smallblock_bytecode::{Offset, Operation, Register, SuspendReason};
 
-use crate::frame::Frame;
+use crate::frame::{Activation, Frame};
 use crate::function::Function;
 use crate::record::Record;
 use crate::{Completion, Value, Vm, interpreter};
@@ -46,6 +46,8 @@ impl Coroutine {
         let record = Record::filled(vm, length, Value::UNDEFINED);
         record.set(vm, FUNCTION, function.into());
         record.set(vm, STATE, Value::TRUE);
+        // Stack traces show `this` even where the code has no more use for it.
+        record.set(vm, FIRST_REGISTER, vm.top_frame.get(Register::THIS));
         Self(record)
     }
 
@@ -78,6 +80,12 @@ impl Coroutine {
             None if self.0.get(STATE) == Value::TRUE => State::Running,
             None => State::Finished,
         }
+    }
+
+    /// Where a suspended coroutine stands.
+    pub(crate) fn activation(self) -> Option<Activation> {
+        let (function, this, offset) = (self.function(), self.0.get(FIRST_REGISTER), Some(self.stopped_at()?.0));
+        Some(Activation { function, this, is_this_removed: false, offset, is_construct: false, arguments: None })
     }
 
     /// Ends a suspended coroutine without running it.

@@ -11,6 +11,8 @@
 //! A caller builds the callee's frame inside its own. A function that reads its actual arguments moves its frame to just
 //! above them, so that its locals do not overwrite them.
 
+use std::borrow::Cow;
+
 use smallblock_bytecode::{Offset, Register};
 
 use crate::cell::Gc;
@@ -23,13 +25,16 @@ use crate::{Value, Vm};
 pub struct Frame(pub *mut u64);
 
 /// A function that is running, whether or not it has a frame of its own.
-#[derive(Clone, Copy)]
 pub struct Activation {
     pub function: Function,
     pub this: Value,
+    /// Whether optimized code never made the receiver. `this` is then its prototype, which still tells its class.
+    pub is_this_removed: bool,
     /// `None` in a native function.
     pub offset: Option<Offset>,
     pub is_construct: bool,
+    /// The actual arguments, if the function keeps them.
+    pub arguments: Option<Cow<'static, [Value]>>,
 }
 
 impl Frame {
@@ -165,6 +170,18 @@ impl Frame {
         self.values(-(self.argument_count() as isize), self.argument_count())
     }
 
+    /// The frame's own function, which has reached `offset`.
+    pub fn activation(self, offset: Option<Offset>) -> Activation {
+        Activation {
+            function: self.callee(),
+            this: self.get(Register::THIS).present().unwrap_or(Value::UNDEFINED),
+            is_this_removed: false,
+            offset,
+            is_construct: self.is_construct(),
+            arguments: self.data().keeps_arguments.get().then(|| self.kept_arguments().into()),
+        }
+    }
+
     #[inline(always)]
     pub fn is_construct(self) -> bool {
         self.read::<u32>(Self::COUNT) & Self::CONSTRUCT != 0
@@ -198,15 +215,9 @@ impl Frame {
 /// The running functions, innermost first. The values stay alive only while their frames do.
 pub fn activations(vm: &Vm) -> impl Iterator<Item = Activation> {
     vm.top_frame.and_callers().filter(|&frame| frame.callee() != frame.data().realm.host()).flat_map(|frame| {
-        let function = frame.callee();
-        let is_script = function.data().is_linked();
+        let is_script = frame.data().is_linked();
         let tiers = vm.tiers.filter(|_| is_script && frame.site() & Frame::OPTIMIZED_SITE != 0);
-        let own = Activation {
-            function,
-            this: frame.get(Register::THIS).present().unwrap_or(Value::UNDEFINED),
-            offset: is_script.then(|| Offset(frame.site())),
-            is_construct: frame.is_construct(),
-        };
-        tiers.map(|tiers| (tiers.activations)(vm, frame)).into_iter().flatten().chain(tiers.is_none().then_some(own))
+        let own = tiers.is_none().then(|| frame.activation(is_script.then(|| Offset(frame.site()))));
+        tiers.map(|tiers| (tiers.activations)(vm, frame)).into_iter().flatten().chain(own)
     })
 }

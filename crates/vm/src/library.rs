@@ -36,6 +36,8 @@ pub enum Builtin {
     FunctionCall,
     FunctionApply,
     FunctionHasInstance,
+    /// An accessor of `caller` or `arguments`, which property descriptors show as `%ThrowTypeError%`.
+    RestrictedAccessor,
     /// Its captures are the target, `this`, and the bound arguments.
     BoundFunction,
     ArrayConstructor,

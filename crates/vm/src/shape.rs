@@ -254,7 +254,7 @@ impl Shapes {
     }
 
     #[inline(always)]
-    pub(crate) fn prototype(&self, id: ShapeId) -> Value {
+    pub fn prototype(&self, id: ShapeId) -> Value {
         self.prototypes[id.0 as usize]
     }
 

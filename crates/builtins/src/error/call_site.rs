@@ -12,7 +12,7 @@ pub static PROTOTYPE: Definition = Definition {
         method("getColumnNumber", 0, |vm, call| coordinate(vm, call, Site::position, COLUMN)),
         method("getEnclosingColumnNumber", 0, |vm, call| coordinate(vm, call, Site::function_position, COLUMN)),
         method("getEnclosingLineNumber", 0, |vm, call| coordinate(vm, call, Site::function_position, LINE)),
-        method("getEvalOrigin", 0, |vm, call| site(vm, call).map(|_| Value::UNDEFINED)),
+        method("getEvalOrigin", 0, eval_origin),
         method("getFileName", 0, |vm, call| text(vm, call, file_name)),
         method("getFunction", 0, |vm, call| unless_strict(vm, call, |site| site.function().into())),
         method("getFunctionName", 0, |vm, call| text(vm, call, Site::function_name)),
@@ -20,10 +20,10 @@ pub static PROTOTYPE: Definition = Definition {
         method("getMethodName", 0, |vm, call| text(vm, call, Site::method_name)),
         method("getPosition", 0, |vm, call| Ok(site(vm, call)?.position().map_or(0, |it| it.offset).into())),
         method("getPromiseIndex", 0, |vm, call| site(vm, call).map(|_| Value::NULL)),
-        method("getScriptNameOrSourceURL", 0, |vm, call| text(vm, call, file_name)),
-        method("getThis", 0, |vm, call| unless_strict(vm, call, Site::this)),
+        method("getScriptNameOrSourceURL", 0, |vm, call| text(vm, call, source_name)),
+        method("getThis", 0, |vm, call| unless_strict(vm, call, Site::receiver)),
         method("getTypeName", 0, |vm, call| text(vm, call, Site::type_name)),
-        method("isAsync", 0, never),
+        method("isAsync", 0, |vm, call| Ok(site(vm, call)?.is_async().into())),
         method("isConstructor", 0, |vm, call| Ok(site(vm, call)?.is_construct().into())),
         method("isEval", 0, |vm, call| Ok(site(vm, call)?.is_eval().into())),
         method("isNative", 0, never),
@@ -55,6 +55,15 @@ fn text(vm: &mut Vm, call: Call, text: fn(Site, &mut Vm) -> Option<String>) -> C
     let Some(text) = text(site(vm, call)?, vm) else { return Ok(Value::NULL) };
     JsString::check_length(vm, text.len())?;
     Ok(JsString::new(vm, &text).into())
+}
+
+fn eval_origin(vm: &mut Vm, call: Call) -> Completion {
+    let origin = text(vm, call, |site, vm| site.position()?.eval_origin(vm))?;
+    Ok(if origin.is_null() { Value::UNDEFINED } else { origin })
+}
+
+fn source_name(site: Site, _vm: &mut Vm) -> Option<String> {
+    site.position()?.source_name().map(String::from)
 }
 
 fn file_name(site: Site, _vm: &mut Vm) -> Option<String> {

@@ -31,10 +31,12 @@ enum Receiver {
     NewTarget(Source),
 }
 
-fn call_position(callee: Expr<'_>) -> u32 {
+/// The name that is called, or else the parenthesis that opens the arguments.
+fn call_position(callee: Expr<'_>, source: &[u8]) -> u32 {
+    let closing = source[callee.span.end as usize..].iter().take_while(|&&it| it == b')' || it.is_ascii_whitespace());
     match callee.kind {
         E::Member { .. } | E::Identifier(_) | E::Super => access_position(callee),
-        _ => callee.span.end,
+        _ => callee.span.end + closing.count() as u32,
     }
 }
 
@@ -169,7 +171,7 @@ impl<'a> Generator<'a> {
                 let arguments = Arguments::Forwarded(it.scoped(|it| it.window_of(&[])));
                 it.invoke(destination, this, Receiver::This(receiver), arguments, Some(object.span));
             };
-            self.code.at(call_position(callee));
+            self.code.at(call_position(callee, &self.unit.source.text));
             return self.if_else(is_apply, forward, |it| {
                 let list = it.operand(list);
                 let arguments = Arguments::Window(it.window_of(&[receiver, list]));
@@ -177,7 +179,7 @@ impl<'a> Generator<'a> {
             });
         }
         let arguments = self.arguments(mark, arguments);
-        self.code.at(call_position(callee));
+        self.code.at(call_position(callee, &self.unit.source.text));
         self.invoke(destination, function, Receiver::This(this), arguments, Some(callee.span));
     }
 
@@ -252,7 +254,7 @@ impl<'a> Generator<'a> {
                 this.push(substitution);
             }
         });
-        self.code.at(call_position(tag));
+        self.code.at(call_position(tag, &self.unit.source.text));
         self.invoke(destination, function, Receiver::This(this), Arguments::Window(window), Some(tag.span));
     }
 

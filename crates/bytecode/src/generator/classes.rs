@@ -11,8 +11,8 @@ use smallblock_syntax::scope::{Scope, VariableKind};
 
 use super::Generator;
 use super::builder::Literal;
-use super::functions::Naming;
 use super::layout::{Layout, Link, Role, Slot};
+use super::naming::Naming;
 use super::references::PropertyKey;
 use super::scopes::{Address, Enclosure};
 use crate::opcode as op;
@@ -126,7 +126,7 @@ impl<'a> Generator<'a> {
         let objects = [prototype, constructor];
 
         let info = self.constructor_info(sides[0], name, homes[0].enclosure(class.span.start).link);
-        self.new_closure(info, homes[0].environment, constructor);
+        self.new_closure(info, naming, homes[0].environment, constructor);
         self.name_at_run_time(constructor, naming, ast::MethodKind::Method);
         self.code.at(class.heritage.map_or(class.span.start, |heritage| heritage.span.start));
         self.code.runtime(Runtime::NewClass, &[constructor.into(), heritage], Some(prototype));
@@ -192,21 +192,16 @@ impl<'a> Generator<'a> {
         field_count: usize,
         generate: impl for<'i> FnOnce(&mut Generator<'i>, Side<'i>),
         side: Side<'a>,
-    ) -> Result<Arc<FunctionInfo>, CompileError> {
+    ) -> Result<FunctionInfo, CompileError> {
         let mut generator = Generator::new(self.unit, &info, outer, 0);
         generator.load_outer_environment();
         generate(&mut generator, side);
         generator.code.emit(op::Return { value: Register::THIS.into() });
         info.code = generator.finish(field_count)?.into();
-        Ok(Arc::new(info))
+        Ok(info)
     }
 
-    fn constructor_info(
-        &self,
-        side: Side<'a>,
-        name: &[u8],
-        outer: Option<Link>,
-    ) -> Result<Arc<FunctionInfo>, CompileError> {
+    fn constructor_info(&self, side: Side<'a>, name: &[u8], outer: Option<Link>) -> Result<FunctionInfo, CompileError> {
         let (class, field_count) = (side.class, side.initializer_steps());
         if let Some(function) = class.constructor {
             return self.unit.function_info(function, name, outer, Some((class.span, field_count)));
@@ -232,7 +227,7 @@ impl<'a> Generator<'a> {
         let outer = home.enclosure(side.class.span.start).link;
         let (info, closure) =
             (self.synthesize(info, outer, 0, |this, side| this.initialize_members(side), side), self.code.temporary());
-        self.new_closure(info, home.environment, closure);
+        self.new_closure(info, Naming::None, home.environment, closure);
         Some(closure)
     }
 

@@ -36,7 +36,7 @@ pub(super) enum Control {
 
 /// How a `finally` block was reached; higher values stand for exits.
 const NORMAL: u32 = 0;
-const THROWN: u32 = 1;
+pub(super) const THROWN: u32 = 1;
 
 impl<'a> Generator<'a> {
     /// Generates a statement that `break`, and `continue` if it has that label, can leave.
@@ -182,29 +182,5 @@ impl<'a> Generator<'a> {
         }
         self.code.emit(op::Throw { value: value.into() });
         self.code.bind(done);
-    }
-
-    /// Disposes of a `using` resource after `rest`.
-    pub(super) fn with_resource(&mut self, resource: Register, is_async: bool, rest: impl FnOnce(&mut Self)) {
-        let (disposer, flag) = (self.code.temporary(), self.code.literal(Literal::Boolean(is_async)));
-        self.code.runtime(Runtime::GetDisposer, &[resource.into(), flag], Some(disposer));
-        self.with_finalizer(rest, |this, way, value| {
-            let dispose = |this: &mut Self| {
-                let absent = this.code.label();
-                this.code.test(op::JumpIfNullish, disposer, true, absent);
-                this.call_values(disposer, disposer.into(), resource.into(), &[]);
-                this.code.bind(absent);
-                if is_async {
-                    this.await_value(disposer, disposer.into());
-                }
-            };
-            this.try_catch(disposer, dispose, |this| {
-                let alone = this.code.label();
-                this.code.compare_to(way, Literal::number(THROWN), false, alone);
-                this.code.runtime(Runtime::NewSuppressedError, &[disposer.into(), value.into()], Some(disposer));
-                this.code.bind(alone);
-                this.code.emit(op::Throw { value: disposer.into() });
-            });
-        });
     }
 }

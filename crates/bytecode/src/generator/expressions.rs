@@ -7,7 +7,7 @@ use super::Generator;
 use super::builder::Literal;
 use super::conditions::is_comparison;
 use super::effects::may_assign;
-use super::functions::Naming;
+use super::naming::Naming;
 use super::patterns::Mode;
 use super::references::{PropertyKey, Reference};
 use super::scopes::Storage;
@@ -351,14 +351,6 @@ impl<'a> Generator<'a> {
         });
         self.code.bind(done);
         self.code.copy(destination, result);
-    }
-
-    /// The name that an anonymous function assigned to `target` takes.
-    pub(super) fn naming_for(&self, target: Expr<'a>) -> Naming<'a> {
-        match target.kind {
-            E::Identifier(name) if !target.parenthesized => Naming::Fixed(self.text(name)),
-            _ => Naming::None,
-        }
     }
 
     fn assign(&mut self, target: Expr<'a>, value: Expr<'a>, position: u32, hint: Option<Register>) -> Source {

@@ -9,6 +9,7 @@ use smallblock_syntax::{self as syntax, Arena, Context, FunctionFlags, FunctionR
 use super::builder::{Builder, Literal};
 use super::classes::Home;
 use super::layout::{Link, Role};
+use super::naming::Naming;
 use super::patterns::Mode;
 use super::scopes::{Enclosure, Placement, Storage};
 use super::{Generator, Unit};
@@ -17,14 +18,6 @@ use crate::{
     CompileError, Constant, Destination, ErrorClass, FunctionCode, FunctionInfo, FunctionKind, Register, Runtime,
     Source, Text,
 };
-
-/// The name that an anonymous function or class takes from where it stands.
-#[derive(Clone, Copy)]
-pub(super) enum Naming<'a> {
-    None,
-    Fixed(&'a [u8]),
-    Computed(Source),
-}
 
 /// What it takes to compile a function later.
 #[derive(Debug)]
@@ -80,7 +73,7 @@ pub(crate) fn dynamic_function(unit: Unit<'_>, program: &ast::Program<'_>) -> Re
     else {
         unreachable!("that goal yields one function expression")
     };
-    unit.function_info(function, function.name.map_or(&[], |name| unit.names.text(name)), None, None)
+    unit.function_info(function, function.name.map_or(&[], |name| unit.names.text(name)), None, None).map(Arc::new)
 }
 
 impl Unit<'_> {
@@ -90,6 +83,7 @@ impl Unit<'_> {
             source: self.source.clone(),
             span: span.start..span.end,
             name: Text::from_wtf8(name),
+            inferred_name: None,
             length: 0,
             kind,
             is_strict: true,
@@ -108,7 +102,7 @@ impl Unit<'_> {
         name: &[u8],
         outer: Option<Link>,
         class: Option<(Span, usize)>,
-    ) -> Result<Arc<FunctionInfo>, CompileError> {
+    ) -> Result<FunctionInfo, CompileError> {
         use syntax::FunctionKind as K;
         let record = self.records[function.record as usize].clone();
         let kind = match record.kind {
@@ -130,32 +124,11 @@ impl Unit<'_> {
             Some(tree) => info.code = deferred.generate(*self, &info, tree)?.into(),
             None => info.deferred = Some(deferred),
         }
-        Ok(Arc::new(info))
+        Ok(info)
     }
 }
 
 impl<'a> Generator<'a> {
-    /// Evaluates an expression, naming it if it is an anonymous function or class.
-    pub(super) fn named(&mut self, expression: Expr<'a>, naming: Naming<'a>, hint: Option<Register>) -> Source {
-        if !matches!(expression.kind, E::Function(_) | E::Class(_)) || self.must_stop() {
-            return self.evaluate(expression, hint);
-        }
-        let destination = self.code.or_temporary(hint);
-        self.scoped(|this| match expression.kind {
-            E::Function(function) => this.function_expression(function, naming, destination),
-            E::Class(class) => this.class(class, naming, destination),
-            _ => {}
-        });
-        destination.into()
-    }
-
-    /// A function's or class's own name takes precedence over that of its place.
-    pub(super) fn own_naming(&self, name: Option<Name>, naming: Naming<'a>) -> Naming<'a> {
-        name.map_or(naming, |name| {
-            Naming::Fixed(if name == Name::DEFAULT_EXPORT { b"default" } else { self.text(name) })
-        })
-    }
-
     fn start_of(&self, function: &Function<'a>) -> u32 {
         self.unit.records[function.record as usize].span.start
     }
@@ -167,6 +140,7 @@ impl<'a> Generator<'a> {
         destination: Register,
     ) {
         let enclosure = self.enclosure(Some(self.start_of(function)));
+        let naming = self.suggestions.remove(&function.record).unwrap_or(naming);
         self.closure(function, self.own_naming(function.name, naming), ast::MethodKind::Method, enclosure, destination);
     }
 
@@ -213,20 +187,21 @@ impl<'a> Generator<'a> {
             ast::MethodKind::Setter => &[b"set ", name].concat(),
         };
         let info = self.unit.function_info(function, name, enclosure.link, None);
-        self.new_closure(info, enclosure.environment, destination);
+        self.new_closure(info, naming, enclosure.environment, destination);
         self.name_at_run_time(destination, naming, kind);
     }
 
     pub(super) fn new_closure(
         &mut self,
-        info: Result<Arc<FunctionInfo>, CompileError>,
+        info: Result<FunctionInfo, CompileError>,
+        naming: Naming<'a>,
         environment: Source,
         destination: Register,
     ) {
         match info {
             Ok(info) if self.code.is_reachable() => {
                 let (function, feedback) = (self.code.functions.len() as u32, self.code.feedback());
-                self.code.functions.push(info);
+                self.code.functions.push(Arc::new(FunctionInfo { inferred_name: self.inferred_name(naming), ..info }));
                 self.code.emit(op::NewClosure {
                     destination: Destination(destination),
                     function,
@@ -318,7 +293,15 @@ impl<'a> Generator<'a> {
     fn derived_constructor_body(&mut self, body: &'a [ast::Statement<'a>]) {
         let result = self.code.temporary();
         let returns = self.region(result, |this| this.body_statements(body));
-        let instance = self.this(self.info.span.start, None);
+        let instance = self.implicit(Name::THIS, None);
+        if !self.has_called_super {
+            let (present, undefined) = (self.code.label(), self.code.undefined());
+            self.code.test(op::JumpIfHole, instance, false, present);
+            self.code.at(self.info.span.start);
+            self.code.runtime(Runtime::DerivedResult, &[undefined, instance], Some(result));
+            self.code.emit(op::Return { value: result.into() });
+            self.code.bind(present);
+        }
         self.code.emit(op::Return { value: instance });
         for (_, label) in returns {
             self.code.bind(label);

@@ -6,7 +6,7 @@ use smallblock_syntax::ast::{self, Expr, ExpressionKind as E, Key, Method, Prope
 use super::Generator;
 use super::builder::Literal;
 use super::classes::Home;
-use super::functions::Naming;
+use super::naming::Naming;
 use super::references::{PropertyKey, array_index};
 use crate::opcode as op;
 use crate::{Constant, Destination, MAX_LITERAL_VALUES, MethodKind, Register, Runtime, Source, Text};

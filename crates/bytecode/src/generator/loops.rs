@@ -66,7 +66,7 @@ impl<'a> Generator<'a> {
         self.in_scope(&statement.scope, |this| {
             match statement.head {
                 Some(ForHead::Declaration(head)) if head.kind.is_using() => {
-                    return this.using(head.kind, head.declarators, &mut run);
+                    return this.using(head, &mut run);
                 }
                 Some(ForHead::Declaration(head)) => this.declaration(head),
                 Some(ForHead::Expression(head)) => this.effect(head),
@@ -183,7 +183,7 @@ impl<'a> Generator<'a> {
                 }
                 DeclarationKind::Using | DeclarationKind::AwaitUsing => {
                     let resource = fetch(this, None);
-                    return this.with_resource(resource, kind == DeclarationKind::AwaitUsing, |this| {
+                    return this.with_resource(resource, kind, None, |this| {
                         this.bind(target, Mode::Initialize, target.span, |_, _| resource.into());
                         this.statement(&statement.body);
                     });

@@ -10,6 +10,7 @@ mod classes;
 mod conditions;
 mod control;
 mod coroutines;
+mod disposal;
 mod effects;
 mod expressions;
 mod functions;
@@ -17,6 +18,7 @@ mod layout;
 mod literals;
 mod loops;
 mod modules;
+mod naming;
 mod patterns;
 mod programs;
 mod references;
@@ -26,7 +28,7 @@ mod variables;
 
 use std::sync::Arc;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use smallblock_syntax::ast::Expr;
 use smallblock_syntax::{FunctionRecord, Name, Names, StackLimit};
 
@@ -37,6 +39,7 @@ use control::Control;
 pub(crate) use functions::{Deferred, dynamic_function};
 pub(crate) use layout::Link;
 pub(crate) use modules::module;
+use naming::Naming;
 pub(crate) use programs::{eval, script};
 use scopes::OpenScope;
 
@@ -75,6 +78,8 @@ struct Generator<'a> {
     has_called_super: bool,
     /// The names assigned by `this.name = ...`.
     own_properties: HashSet<&'a [u8]>,
+    /// Names for functions that are yet to be generated, by their records.
+    suggestions: HashMap<u32, Naming<'a>>,
     /// The unfinished operators of left-nested chains.
     spine: Vec<Expr<'a>>,
 }
@@ -103,6 +108,7 @@ impl<'a> Generator<'a> {
             lazy_arguments: None,
             has_called_super: false,
             own_properties: HashSet::default(),
+            suggestions: HashMap::default(),
             spine: Vec::new(),
         }
     }
@@ -123,6 +129,11 @@ impl<'a> Generator<'a> {
 
     fn fail(&mut self, error: CompileError) {
         self.error.get_or_insert(error);
+    }
+
+    /// Instructions take their strictness from their function, so such code needs runtime calls instead.
+    fn is_stricter_than_function(&self) -> bool {
+        self.is_strict && !self.info.is_strict
     }
 
     fn text(&self, name: Name) -> &'a [u8] {

@@ -11,6 +11,7 @@ use smallblock_syntax::scope::{ScopeKind, Variable, VariableKind};
 
 use super::builder::Literal;
 use super::layout::{Link, Role, chain};
+use super::references::PropertyKey;
 use super::scopes::{Binding, Placement};
 use super::{Generator, Unit};
 use crate::opcode as op;
@@ -145,7 +146,7 @@ impl<'a> Generator<'a> {
         let (found, done, undefined) = (self.code.temporary(), self.code.label(), self.code.undefined());
         self.get_keyed(op::In, found, object, key);
         self.code.test(op::JumpIfTruthy, found, true, done);
-        self.set_named(object, self.text(name), undefined);
+        self.set(object, PropertyKey::Name(self.text(name)), undefined);
         self.code.bind(done);
     }
 
@@ -163,7 +164,7 @@ impl<'a> Generator<'a> {
             Owner::Variable(binding) => self.write(binding, closure),
             Owner::Object(object) => {
                 let object = self.read(object, None);
-                self.set_named(object, self.text(name), closure);
+                self.set(object, PropertyKey::Name(self.text(name)), closure);
             }
             Owner::Conflict => {}
         }

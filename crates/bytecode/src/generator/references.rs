@@ -9,7 +9,7 @@ use super::builder::Literal;
 use super::scopes::{Address, Binding, Readiness, Storage};
 use super::variables::Variable;
 use crate::opcode::{self as op, KeyedLoad, KeyedStore, NamedLoad, NamedStore};
-use crate::{Destination, ErrorClass, Operation, Place, Register, Runtime, Source};
+use crate::{Destination, ErrorClass, FunctionKind, Operation, Place, Register, Runtime, Source, Text};
 
 #[derive(Clone, Copy)]
 pub(super) enum PropertyKey<'a> {
@@ -78,6 +78,11 @@ impl<'a> Generator<'a> {
                 self.super_reference(target, later)
             }
             E::Member { object, name, optional } => {
+                // A sloppy function can read its own arguments as `f.arguments`.
+                self.code.keeps_arguments |= name == b"arguments"
+                    && !self.info.is_strict
+                    && self.info.kind == FunctionKind::Normal
+                    && matches!(object.kind, E::Identifier(it) if Text::from_wtf8(self.text(it)) == self.info.name);
                 let object = self.accessed_object(object, optional, later, spare);
                 Reference::Property { object, key: PropertyKey::Name(name) }
             }
@@ -190,14 +195,7 @@ impl<'a> Generator<'a> {
         match reference {
             Reference::Variable(variable) => self.store_variable(variable, value),
             Reference::Declared(binding) => self.initialize(binding, value),
-            Reference::Property { object, key } if self.is_strict && !self.info.is_strict => {
-                let key = self.key_value(key);
-                self.code.runtime(Runtime::SetStrict, &[object, key, value], None);
-            }
-            Reference::Property { object, key: PropertyKey::Name(name) } => self.set_named(object, name, value),
-            Reference::Property { object, key: PropertyKey::Value(key) } => {
-                self.put_keyed(op::SetElement, object, key, value)
-            }
+            Reference::Property { object, key } => self.set(object, key, value),
             Reference::Private { object, name } => self.set_private(object, name, value),
             Reference::Super { prototype, key, this } => {
                 let is_strict = self.code.literal(Literal::Boolean(self.is_strict));
@@ -211,7 +209,11 @@ impl<'a> Generator<'a> {
         let delete = |this: &mut Self, object, key| {
             let key = this.key_value(key);
             this.code.at(target.span.start);
-            this.code.emit(op::Delete { destination: Destination(destination), object, key });
+            if this.is_stricter_than_function() {
+                this.code.runtime(Runtime::DeleteStrict, &[object, key], Some(destination));
+            } else {
+                this.code.emit(op::Delete { destination: Destination(destination), object, key });
+            }
         };
         match target.kind {
             E::OptionalChain(chain) => {
@@ -272,8 +274,15 @@ impl<'a> Generator<'a> {
         self.code.emit(make(KeyedLoad { destination: Destination(destination), object, key, feedback }));
     }
 
-    pub(super) fn set_named(&mut self, object: Source, name: &'a [u8], value: Source) {
-        self.put_named(op::SetProperty, object, name, value);
+    pub(super) fn set(&mut self, object: Source, key: PropertyKey<'a>, value: Source) {
+        match key {
+            _ if self.is_stricter_than_function() => {
+                let key = self.key_value(key);
+                self.code.runtime(Runtime::SetStrict, &[object, key, value], None);
+            }
+            PropertyKey::Name(name) => self.put_named(op::SetProperty, object, name, value),
+            PropertyKey::Value(key) => self.put_keyed(op::SetElement, object, key, value),
+        }
     }
 
     fn put_named<O: Operation>(&mut self, make: fn(NamedStore) -> O, object: Source, name: &'a [u8], value: Source) {

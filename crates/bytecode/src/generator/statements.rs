@@ -7,11 +7,11 @@ use smallblock_syntax::ast::{
 };
 use smallblock_syntax::scope::VariableKind;
 
-use super::Generator;
 use super::builder::{Label, Literal};
-use super::functions::Naming;
+use super::naming::Naming;
 use super::patterns::Mode;
 use super::scopes::Readiness;
+use super::{Generator, disposal};
 use crate::opcode as op;
 use crate::{Runtime, Source};
 
@@ -38,13 +38,10 @@ impl<'a> Generator<'a> {
     }
 
     pub(super) fn statements(&mut self, statements: &'a [Statement<'a>]) {
-        for (index, statement) in statements.iter().enumerate() {
-            if let S::Declaration(Declaration { kind, declarators }) = statement.kind
-                && kind.is_using()
-            {
-                return self.using(kind, declarators, &mut |this| this.statements(&statements[index + 1..]));
-            }
-            self.statement(statement);
+        let (plain, disposing) = statements.split_at(disposal::first_using(statements).unwrap_or(statements.len()));
+        plain.iter().for_each(|statement| self.statement(statement));
+        if !disposing.is_empty() {
+            self.disposing_statements(disposing);
         }
     }
 
@@ -154,26 +151,6 @@ impl<'a> Generator<'a> {
                 None => {}
             }
         }
-    }
-
-    /// Generates `using` declarators, and `rest` as the code that uses their resources.
-    pub(super) fn using(
-        &mut self,
-        kind: DeclarationKind,
-        declarators: &'a [Declarator<'a>],
-        rest: &mut dyn FnMut(&mut Self),
-    ) {
-        if self.must_stop() {
-            return;
-        }
-        let [Declarator { target, value: Some(value) }, others @ ..] = declarators else { return rest(self) };
-        let resource = self.code.temporary();
-        self.named_into(value, self.naming_for(target), resource);
-        self.code.at(value.span.start);
-        self.with_resource(resource, kind == DeclarationKind::AwaitUsing, |this| {
-            this.bind(target, Mode::Initialize, value.span, |_, _| resource.into());
-            this.using(kind, others, rest);
-        });
     }
 
     fn return_statement(&mut self, operand: Option<Expr<'a>>) {
@@ -299,8 +276,7 @@ impl<'a> Generator<'a> {
     /// The statements of a function's body, noting when a derived constructor is sure to have its `this`.
     pub(super) fn body_statements(&mut self, mut body: &'a [Statement<'a>]) {
         let calls_super = |statement: &Statement<'a>| matches!(statement.kind, S::Expression(it) if matches!(it.kind, E::Call { callee, .. } if matches!(callee.kind, E::Super)));
-        let is_using = |statement: &Statement<'a>| matches!(statement.kind, S::Declaration(it) if it.kind.is_using());
-        if let Some(index) = body.iter().take_while(|it| !is_using(it)).position(calls_super) {
+        if let Some(index) = body.iter().take(disposal::first_using(body).unwrap_or(body.len())).position(calls_super) {
             self.statements(&body[..=index]);
             self.has_called_super = true;
             body = &body[index + 1..];

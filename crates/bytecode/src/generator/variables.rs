@@ -5,6 +5,7 @@ use smallblock_syntax::scope::VariableKind;
 
 use super::Generator;
 use super::builder::Literal;
+use super::references::PropertyKey;
 use super::scopes::{Address, Binding, Readiness, Storage};
 use crate::opcode::{self as op, GlobalLoad, VariableLoad};
 use crate::{Destination, ErrorClass, Register, Runtime, Source};
@@ -196,6 +197,10 @@ impl<'a> Generator<'a> {
                 let cell = self.read_slot(address, None).into();
                 self.code.emit(op::SetCell { cell, value });
             }
+            Storage::Global if self.is_stricter_than_function() => {
+                let name = self.code.literal(Literal::String(self.text(binding.name)));
+                self.code.runtime(Runtime::SetGlobalStrict, &[name, value], None);
+            }
             Storage::Global => {
                 let (name, feedback) = (self.code.string(self.text(binding.name)), self.code.feedback());
                 self.code.emit(op::SetGlobal { name, value, feedback });
@@ -224,7 +229,7 @@ impl<'a> Generator<'a> {
         let name = self.text(binding.name);
         let on_object = |this: &mut Self| {
             this.look_again(holder, name);
-            this.set_named(holder.into(), name, value);
+            this.set(holder.into(), PropertyKey::Name(name), value);
         };
         self.either(holder, on_object, |this| this.assign_binding(binding, value));
     }

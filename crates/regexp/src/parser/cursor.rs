@@ -7,6 +7,15 @@ use crate::{Error, Flags};
 const MAX_DEPTH: u32 = 256;
 /// The greatest size of a pattern: its code units, plus a charge for escapes that expand to large sets.
 const MAX_SIZE: usize = 1 << 23;
+/// The greatest length of a pattern that is mostly the zeros of `\u{000…}`.
+const MAX_PADDED_LENGTH: usize = MAX_SIZE * 4;
+
+/// How many zeros lead the digits of braced escapes. They cost later stages nothing.
+fn escape_padding(source: &[u16]) -> usize {
+    let opening = b"\\u{".map(u16::from);
+    let starts = (0..source.len()).filter(|&at| source[..at].ends_with(&opening));
+    starts.map(|at| source[at..].iter().take_while(|&&unit| unit == u16::from(b'0')).count()).sum()
+}
 
 /// What the whole pattern holds, which decides the meaning of `\1` and `\k` even before the groups appear.
 #[derive(Clone, Copy)]
@@ -27,7 +36,8 @@ pub struct Cursor<'a> {
 impl<'a> Cursor<'a> {
     pub fn new(source: &'a [u16], flags: Flags) -> Result<Cursor<'a>, Error> {
         let mut cursor = Cursor { source, position: 0, flags, depth: 0, size: 0, groups: None };
-        cursor.charge(source.len())?;
+        let is_padded = flags.either_unicode() && (MAX_SIZE..MAX_PADDED_LENGTH).contains(&source.len());
+        cursor.charge(source.len() - if is_padded { escape_padding(source) } else { 0 })?;
         Ok(cursor)
     }
 

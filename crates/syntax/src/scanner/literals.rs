@@ -76,7 +76,7 @@ impl Scanner<'_> {
             [b'0', b'o' | b'O', ..] => self.prefixed_number(start, 3)?,
             [b'0', b'b' | b'B', ..] => self.prefixed_number(start, 1)?,
             [b'0', b'_', ..] => {
-                return Err(Problem::new(start + 1, start + 2, "Numeric separator can not be used after leading 0"));
+                return Err(Problem::new(start + 1, start + 2, "Numeric separator can not be used after leading 0."));
             }
             [b'0', b'0'..=b'9', ..] => (self.legacy_number(start)?, false),
             [b'.', ..] => (self.finish_decimal(start, start)?, false),
@@ -260,7 +260,7 @@ impl Scanner<'_> {
         let message = match self.token.legacy {
             None => return Ok(end),
             Some(Legacy::DecimalEscape) => "\\8 and \\9 are not allowed in template strings.",
-            Some(_) => "Octal escape sequences are not allowed in template strings",
+            Some(_) => "Octal escape sequences are not allowed in template strings.",
         };
         Err(Problem::new(start, end, message))
     }

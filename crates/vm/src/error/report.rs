@@ -48,7 +48,7 @@ pub(crate) fn note_throw(vm: &mut Vm, data: Gc<FunctionData>, offset: Offset, va
 
 fn throw_position(vm: &mut Vm, value: Value) -> Option<Position> {
     let (info, offset, _) = vm.extension::<LastThrow>().0.as_ref().filter(|last| last.2 == value.bits())?;
-    Some(Position { source: info.source.clone(), offset: info.compiled()?.positions.position_at(*offset)? })
+    Some(Position::of(info, *offset))
 }
 
 /// Runs no script.

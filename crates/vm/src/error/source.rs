@@ -2,13 +2,15 @@
 
 use std::sync::{Arc, Weak};
 
-use smallblock_bytecode::SourceFile;
+use smallblock_bytecode::{EvalOrigin, FunctionInfo, Offset, SourceFile, Text};
 
-use crate::Vm;
 use crate::record::Payload;
+use crate::{Vm, frame};
 
 /// How many sources keep their table of lines.
 const CACHED_SOURCES: usize = 32;
+/// How many levels of `eval` within `eval` an origin names.
+const DEEPEST_ORIGIN: usize = 8;
 
 /// A byte offset in a source.
 #[derive(Clone)]
@@ -53,10 +55,61 @@ impl LineTables {
     }
 }
 
+/// The origin of a string that the running code is evaluating.
+pub(crate) fn eval_origin(vm: &Vm) -> Option<EvalOrigin> {
+    let (caller, offset) = frame::activations(vm).find_map(|it| Some((it.function.info()?.clone(), it.offset?)))?;
+    if !caller.source.name.is_empty() {
+        return Some(EvalOrigin { caller, offset, through: Vec::new() });
+    }
+    let mut origin = caller.source.origin.get()?.clone();
+    origin.through.truncate(DEEPEST_ORIGIN);
+    origin.through.push(caller.debug_name().clone());
+    Some(origin)
+}
+
+/// What a `//# sourceURL=` among the comments that end a source says.
+fn source_url(text: &[u8]) -> Option<&str> {
+    let mut lines = text.trim_ascii_end().rsplit(|&byte| byte == b'\n').map(|line| str::from_utf8(line).ok());
+    let mut url = None;
+    while url.is_none() {
+        let comment = lines.next()??.rsplit_once("//# ")?.1;
+        url = comment.strip_prefix("sourceURL=").map(str::trim);
+    }
+    url.filter(|url| !url.is_empty() && !url.contains([' ', '"', '\'']))
+}
+
 impl Position {
-    /// Evaluated strings have no name of their own.
+    /// Where an instruction is, or failing that its function.
+    pub fn of(function: &FunctionInfo, instruction: Offset) -> Self {
+        let offset = function.compiled().and_then(|code| code.positions.position_at(instruction));
+        Self { source: function.source.clone(), offset: offset.unwrap_or(function.span.start) }
+    }
+
+    /// An evaluated string has a name only if it gives itself one.
+    pub fn source_name(&self) -> Option<&str> {
+        if self.source.name.is_empty() { source_url(&self.source.text) } else { Some(&self.source.name) }
+    }
+
     pub fn file(&self) -> &str {
-        if self.source.name.is_empty() { "<anonymous>" } else { &self.source.name }
+        self.source_name().unwrap_or("<anonymous>")
+    }
+
+    /// `eval at f (file:line:column)`, for a position in an evaluated string.
+    pub fn eval_origin(&self, vm: &mut Vm) -> Option<String> {
+        let origin = self.source.origin.get()?;
+        let wrap = |place: String, name: &Text| match name.to_string() {
+            name if name.is_empty() => format!("eval at <anonymous> ({place})"),
+            name => format!("eval at {name} ({place})"),
+        };
+        let place = Self::of(&origin.caller, origin.offset).format(vm);
+        Some([origin.caller.debug_name()].into_iter().chain(&origin.through).fold(place, wrap))
+    }
+
+    /// `file:line:column`, after the origin of a source without a name.
+    pub fn format(&self, vm: &mut Vm) -> String {
+        let (line, column) = self.line_and_column(vm);
+        let origin = self.source_name().is_none().then(|| self.eval_origin(vm)).flatten();
+        format!("{}{}:{line}:{column}", origin.map_or(String::new(), |it| it + ", "), self.file())
     }
 
     /// The line's number and its range of bytes, with its terminator.

@@ -7,6 +7,7 @@ use smallblock_bytecode::{FunctionKind, Offset};
 use super::description::{constructor_name, inherited, inherited_text, to_string};
 use super::source::Position;
 use crate::cell::Kind;
+use crate::coroutine::Coroutine;
 use crate::frame::{self, Activation};
 use crate::key::symbols;
 use crate::library::Builtin;
@@ -14,7 +15,7 @@ use crate::object::{Attributes, List, Object, Property, own};
 use crate::realm::Intrinsic;
 use crate::record::{Accessor, Owned, Payload, Record};
 use crate::string::{JsString, names};
-use crate::{Completion, Function, Value, Vm, wrapper};
+use crate::{Completion, Function, Value, Vm, promise, wrapper};
 
 pub const DEFAULT_LIMIT: f64 = 10.0;
 
@@ -37,8 +38,12 @@ const TEXT: usize = 0;
 /// For a syntax error, its `Position`.
 const ORIGIN: usize = 1;
 const FIRST_SITE: usize = 2;
-/// The function, `this`, and twice the bytecode offset plus one for a `new`.
+/// The function, `this`, and the bytecode offset above these flags.
 const SITE_FIELDS: usize = 3;
+const CONSTRUCT: u32 = 1;
+const AWAITING: u32 = 2;
+const THIS_REMOVED: u32 = 4;
+const FLAG_BITS: u32 = 3;
 
 /// One frame of a trace.
 #[derive(Clone, Copy)]
@@ -73,18 +78,24 @@ fn is_shown(activation: &Activation) -> bool {
 /// Captures the running frames, and gives the object a `stack` that shows them. Runs no script.
 pub fn attach(vm: &mut Vm, object: Object, skip: Skip) {
     let limit = limit(vm);
-    let frames: Vec<_> = frame::activations(vm)
+    let room = limit.unwrap_or(0);
+    let mut frames: Vec<_> = frame::activations(vm)
         .skip_while(|it| matches!(skip, Skip::Through(last) if *it.function != last))
         .skip(usize::from(!matches!(skip, Skip::Nothing)))
         .filter(is_shown)
-        .take(limit.unwrap_or(0))
+        .take(room)
         .collect();
+    let running = frames.len();
+    frames.extend(promise::waiting_coroutines(vm).filter_map(Coroutine::activation).take(room - running));
     let trace = Record::from_fn(vm, Kind::Record, FIRST_SITE + frames.len() * SITE_FIELDS, |index| {
         let Some(index) = index.checked_sub(FIRST_SITE) else {
             return if index == TEXT && limit.is_some() { Value::HOLE } else { Value::UNDEFINED };
         };
-        let Activation { function, this, offset, is_construct } = frames[index / SITE_FIELDS];
-        let place = Value::int((offset.map_or(0, |it| it.0) << 1 | u32::from(is_construct)) as i32);
+        let Activation { function, this, is_this_removed, offset, is_construct, .. } = frames[index / SITE_FIELDS];
+        let flags =
+            [(is_construct, CONSTRUCT), (index / SITE_FIELDS >= running, AWAITING), (is_this_removed, THIS_REMOVED)];
+        let flags: u32 = flags.into_iter().filter_map(|(is_set, flag)| is_set.then_some(flag)).sum();
+        let place = Value::int((offset.map_or(0, |it| it.0) << FLAG_BITS | flags) as i32);
         [function.into(), this, place][index % SITE_FIELDS]
     });
     let [getter, setter] = [Intrinsic::ErrorStackGetter, Intrinsic::ErrorStackSetter].map(|it| vm.intrinsic(it).into());
@@ -166,7 +177,12 @@ impl Site {
         self.trace.get(self.start).cast().expect("a frame's callee is a function")
     }
 
-    pub fn this(self) -> Value {
+    /// `this`, unless optimized code never made it.
+    pub fn receiver(self) -> Value {
+        if self.place() & THIS_REMOVED == 0 { self.this() } else { Value::UNDEFINED }
+    }
+
+    fn this(self) -> Value {
         self.trace.get(self.start + 1)
     }
 
@@ -175,7 +191,12 @@ impl Site {
     }
 
     pub fn is_construct(self) -> bool {
-        self.place() & 1 != 0
+        self.place() & CONSTRUCT != 0
+    }
+
+    /// Whether the function is not running, but awaits the result of the frames before it.
+    pub fn is_async(self) -> bool {
+        self.place() & AWAITING != 0
     }
 
     /// Whether the code came from `eval` or a `Function` constructor.
@@ -192,9 +213,8 @@ impl Site {
 
     /// Whether the call has no receiver but the global object.
     pub fn is_top_level(self) -> bool {
-        let is_arrow = self.function().info().is_some_and(|info| info.kind == FunctionKind::Arrow);
         let global = self.function().data().realm.existing(Intrinsic::Global);
-        !self.is_construct() && (is_arrow || self.this().is_nullish() || self.this().as_object() == global)
+        !self.is_construct() && (self.this().is_nullish() || self.this().as_object() == global)
     }
 
     /// Where the function begins. A builtin has no position.
@@ -203,16 +223,18 @@ impl Site {
     }
 
     pub fn position(self) -> Option<Position> {
-        let (function, start) = (self.function(), self.function_position()?);
-        let offset = function.info()?.compiled().and_then(|code| code.positions.position_at(Offset(self.place() >> 1)));
-        Some(Position { offset: offset.unwrap_or(start.offset), ..start })
+        self.function().info().map(|info| Position::of(info, Offset(self.place() >> FLAG_BITS)))
     }
 
     pub fn function_name(self, vm: &mut Vm) -> Option<String> {
         let function = self.function();
         let name = own::get(vm, *function, names::name()).and_then(|it| it.value.as_string());
         let name = name.unwrap_or_else(|| function.original_name(vm));
-        (!name.is_empty()).then(|| name.to_string()).or_else(|| self.is_eval().then(|| "eval".into()))
+        // The `Function` constructor's name for its functions is not theirs.
+        let is_dynamic = self.is_eval() && function.info().is_some_and(|it| it.span.start == 0);
+        let name = Some(name.to_string()).filter(|name| !(name.is_empty() || is_dynamic && name == "anonymous"));
+        name.or_else(|| Some(function.info()?.inferred_name.as_ref()?.to_string()))
+            .or_else(|| self.is_eval().then(|| "eval".into()))
     }
 
     /// The name of the receiver's class, or of the receiver if it is a class. Only a method call has one.
@@ -223,19 +245,32 @@ impl Site {
         let receiver = self.this().as_object().or_else(|| wrapper::wrap(vm, self.this()))?;
         let own_name = if receiver.kind().is_callable() { names::name() } else { symbols::to_string_tag() };
         let name = own::get(vm, receiver, own_name).and_then(|_| inherited_text(vm, receiver, own_name));
-        name.or_else(|| constructor_name(vm, receiver)).or_else(|| Some("Object".into()))
+        name.or_else(|| constructor_name(vm, receiver))
+            .or_else(|| inherited_text(vm, receiver, symbols::to_string_tag()))
+            .or_else(|| Some("Object".into()))
     }
 
-    /// The key under which the receiver holds the function, if it has just one.
+    /// The key under which the receiver holds the function: its name, or else its only one.
     pub fn method_name(self, vm: &mut Vm) -> Option<String> {
-        let (mut holder, mut found) = (self.this().as_object().filter(|_| !self.is_top_level()), None);
-        while let Some(object) = holder.filter(|object| !object.kind().is_proxy()) {
+        let receiver = self.this().as_object().filter(|_| !self.is_top_level() && !self.is_construct())?;
+        let function = self.function();
+        if let Some(name) = self.function_name(vm) {
+            let name = name.rsplit([' ', '.']).next().unwrap_or_default();
+            let key = Value::from(JsString::new(vm, name)).to_key(vm).ok()?;
+            let holds = |value: Value| value == function.into();
+            if inherited(vm, receiver, key).is_some_and(|property| {
+                property.accessor().map_or(holds(property.value), |it| holds(it.getter()) || holds(it.setter()))
+            }) {
+                return Some(name.into());
+            }
+        }
+        let (mut holder, mut found) = (Some(receiver), None);
+        // The elements of an array are many, and never methods.
+        while let Some(object) = holder.filter(|object| !object.kind().is_proxy() && object.kind() != Kind::Array) {
             for (key, attributes) in own::stored_keys(vm, object) {
-                // Reading a builtin's methods would create them all.
-                let is_candidate = key.as_name().is_some()
-                    && (attributes.contains(Attributes::ENUMERABLE) || Some(key.to_string()) == self.function_name(vm));
-                if is_candidate
-                    && own::get(vm, object, key)?.value == self.function().into()
+                if key.as_name().is_some()
+                    && attributes.contains(Attributes::ENUMERABLE)
+                    && own::get(vm, object, key)?.value == function.into()
                     && found.replace(key).is_some_and(|other| other != key)
                 {
                     return None;
@@ -248,18 +283,20 @@ impl Site {
 
     /// What follows `at` in a trace: `Class.method (file:line:column)` and the like.
     pub fn format(self, vm: &mut Vm) -> String {
-        let place = self.position().map_or("<anonymous>".into(), |position| {
-            let (line, column) = position.line_and_column(vm);
-            format!("{}:{line}:{column}", position.file())
-        });
-        let (name, type_name) = (self.function_name(vm), self.type_name(vm));
-        let name = name.or_else(|| self.method_name(vm));
-        let shown = name.as_deref().unwrap_or("<anonymous>");
-        match type_name {
-            _ if self.is_construct() => format!("new {shown} ({place})"),
-            Some(type_name) if !shown.contains([' ', '[']) => format!("{type_name}.{shown} ({place})"),
-            _ if name.is_some() => format!("{shown} ({place})"),
-            _ => place,
-        }
+        let place = self.position().map_or("<anonymous>".into(), |position| position.format(vm));
+        let prefix = if self.is_async() { "async " } else { "" };
+        let name = match (self.function_name(vm), self.type_name(vm)) {
+            (name, _) if self.is_construct() => format!("new {}", name.as_deref().unwrap_or("<anonymous>")),
+            (None, None) => return format!("{prefix}{place}"),
+            (Some(name), None) => name,
+            (None, Some(class)) => format!("{class}.{}", self.method_name(vm).as_deref().unwrap_or("<anonymous>")),
+            (Some(name), Some(class)) => {
+                let is_identifier = name.chars().all(|it| it.is_alphanumeric() || matches!(it, '_' | '$'));
+                let class = if is_identifier && name != class { class + "." } else { String::new() };
+                let alias = self.method_name(vm).filter(|key| name.rsplit([' ', '.']).next() != Some(key));
+                format!("{class}{name}{}", alias.map_or(String::new(), |key| format!(" [as {key}]")))
+            }
+        };
+        format!("{prefix}{name} ({place})")
     }
 }

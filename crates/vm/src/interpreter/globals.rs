@@ -66,6 +66,28 @@ fn load(vm: &mut Vm, vector: Vector, slot: SiteFeedback, name: PropertyKey) -> C
     global.has(vm, name)?.then(|| global.get(vm, name)).transpose()
 }
 
+fn check_assignable(vm: &mut Vm, name: PropertyKey, is_strict: bool) -> Completion<()> {
+    match lexical(vm, name) {
+        Some(binding) if binding.value.is_hole() => Err(uninitialized(vm, name)),
+        Some(binding) if !binding.is_writable() => Err(error::type_error(vm, "Assignment to constant variable.")),
+        None if is_strict && !vm.intrinsic(Intrinsic::Global).has(vm, name)? => Err(undeclared(vm, name)),
+        _ => Ok(()),
+    }
+}
+
+fn store_uncached(vm: &mut Vm, name: PropertyKey, value: Value, is_strict: bool) -> Completion<()> {
+    let Some(global) = unless_shadowed(vm, name) else {
+        initialize_lexical(vm, name, value);
+        return Ok(());
+    };
+    shared::store(vm, global.into(), name, value, StoreMode::assignment(is_strict))
+}
+
+pub(super) fn store_strictly(vm: &mut Vm, name: PropertyKey, value: Value) -> Completion<()> {
+    check_assignable(vm, name, true)?;
+    store_uncached(vm, name, value, true)
+}
+
 #[inline(never)]
 fn store(
     vm: &mut Vm,
@@ -75,15 +97,8 @@ fn store(
     value: Value,
     is_strict: bool,
 ) -> Completion<()> {
+    check_assignable(vm, name, is_strict)?;
     let (global, lexicals) = (vm.intrinsic(Intrinsic::Global), vm.realm().lexicals());
-    match lexical(vm, name) {
-        Some(binding) if binding.value.is_hole() => return Err(uninitialized(vm, name)),
-        Some(binding) if !binding.is_writable() => {
-            return Err(error::type_error(vm, "Assignment to constant variable."));
-        }
-        None if is_strict && !global.has(vm, name)? => return Err(undeclared(vm, name)),
-        _ => {}
-    }
     let is_own = |cell: PropertyCell| [Some(global), Some(lexicals)].contains(&cell.holder());
     // Machine code writes a cached cell without asking, so a first value, which leaves the cell constant, is not cached.
     let is_usable = |cell: PropertyCell| {
@@ -94,8 +109,7 @@ fn store(
             cell.make_mutable(vm);
             cell.assign(vm, value);
         }
-        None if lexical(vm, name).is_some() => initialize_lexical(vm, name, value),
-        None => shared::store(vm, global.into(), name, value, StoreMode::assignment(is_strict))?,
+        None => store_uncached(vm, name, value, is_strict)?,
     }
     Ok(())
 }

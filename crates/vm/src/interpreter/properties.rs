@@ -1,6 +1,6 @@
 //! Handlers for property access.
 
-use smallblock_bytecode::opcode::{Delete, KeyedLoad, KeyedStore, NamedStore};
+use smallblock_bytecode::opcode::{KeyedLoad, KeyedStore, NamedStore};
 
 use super::handlers::{Context, handlers};
 use crate::cache::{self, StoreMode, site};
@@ -17,7 +17,7 @@ handlers! {
     SetPrivate(it, vm, at) => store_keyed(vm, at, it.0, StoreMode::SetPrivate);
     DefinePrivate(it, vm, at) => store_keyed(vm, at, it.0, StoreMode::DefinePrivate);
     In(it, vm, at) => cache::has_element(vm, at.read(it.0.object), at.read(it.0.key)).map(Value::from);
-    Delete(it, vm, at) => delete(vm, at, it);
+    Delete(it, vm, at) => delete(vm, at.read(it.object), at.read(it.key), at.data.is_strict);
     GetPrototype(it, vm, at) => {
         let prototype = at.read(it.0.operand).as_object().and_then(|object| object.direct_prototype(vm));
         Ok(prototype.map_or(Value::NULL, Value::from))
@@ -49,8 +49,8 @@ fn store_keyed(vm: &mut Vm, at: Context, it: KeyedStore, mode: StoreMode) -> Com
 }
 
 #[inline(never)]
-fn delete(vm: &mut Vm, at: Context, it: Delete) -> Completion {
-    let (object, key) = (at.read(it.object).to_object(vm)?, at.read(it.key).to_key(vm)?);
+pub(super) fn delete(vm: &mut Vm, object: Value, key: Value, is_strict: bool) -> Completion {
+    let (object, key) = (object.to_object(vm)?, key.to_key(vm)?);
     let is_deleted = object.delete(vm, key)?;
-    if is_deleted || !at.data.is_strict { Ok(is_deleted.into()) } else { Err(error::refused_deletion(vm, object, key)) }
+    if is_deleted || !is_strict { Ok(is_deleted.into()) } else { Err(error::refused_deletion(vm, object, key)) }
 }

@@ -2,9 +2,9 @@
 
 use smallblock_bytecode::{ErrorClass, MethodKind, Runtime};
 
-use super::globals;
 use super::handlers::{Context, handlers};
 use super::variables::uninitialized;
+use super::{globals, properties};
 use crate::cache::{StoreMode, shared};
 use crate::cell::Kind;
 use crate::coroutine::Coroutine;
@@ -15,7 +15,7 @@ use crate::object::{Array, Attributes, Descriptor, List, Object, Property, own};
 use crate::realm::Intrinsic;
 use crate::string::{JsString, StringBuilder, names};
 use crate::value::Handle;
-use crate::{Completion, Value, Vm, arguments, error, generator, module, script};
+use crate::{Completion, Value, Vm, arguments, error, frame, generator, module, script};
 
 handlers! {
     CallRuntime(it, vm, at) => call(vm, at, it.function, at.read_all(it.arguments));
@@ -77,6 +77,8 @@ fn call(vm: &mut Vm, at: Context, function: Runtime, arguments: &[Value]) -> Com
         Runtime::DefineMethod => define_method(vm, known(a), b, c, method_kind(d), e.to_boolean()).map(done),
         Runtime::SetFunctionName => set_function_name(vm, known(a), b, method_kind(c)).map(done),
         Runtime::SetStrict => b.to_key(vm).and_then(|key| shared::store(vm, a, key, c, StoreMode::Strict)).map(done),
+        Runtime::SetGlobalStrict => globals::store_strictly(vm, name(a), b).map(done),
+        Runtime::DeleteStrict => properties::delete(vm, a, b, true),
 
         Runtime::NewClass => new_class(vm, known(a), b).map(Value::from),
         Runtime::NewPrivateName => Ok(Symbol::new_private(vm, a.as_string()).into()),
@@ -87,10 +89,7 @@ fn call(vm: &mut Vm, at: Context, function: Runtime, arguments: &[Value]) -> Com
         Runtime::GetSuper => get_super(vm, a, b, c),
         Runtime::SetSuper => set_super(vm, a, b, c, d, e.to_boolean()).map(done),
         Runtime::DerivedResult if a.is_object() => Ok(a),
-        Runtime::DerivedResult if a.is_undefined() => b.present().ok_or_else(|| uninitialized(vm, names::this())),
-        Runtime::DerivedResult => {
-            Err(error::type_error(vm, "Derived constructors may only return object or undefined"))
-        }
+        Runtime::DerivedResult => b.present().filter(|_| a.is_undefined()).ok_or_else(|| missing_instance(vm, a)),
 
         Runtime::NewCoroutine => generator::new_coroutine(vm, known(a)).map(|coroutine| coroutine.0.into()),
         Runtime::AsyncResolve => generator::settle(vm, Coroutine::from_value(a), Ok(b)),
@@ -222,6 +221,16 @@ fn new_class(vm: &mut Vm, class: Object, heritage: Value) -> Completion<Object> 
     own::put(vm, prototype, names::constructor(), Property::new(class, Attributes::HIDDEN));
     own::put(vm, class, names::prototype(), Property::new(prototype, Attributes::empty()));
     Ok(prototype)
+}
+
+/// What a derived constructor throws when it has no object to return. The specification has left its realm by then.
+#[cold]
+fn missing_instance(vm: &mut Vm, returned: Value) -> crate::Throw {
+    let realm = frame::activations(vm).nth(1).map_or(vm.realm(), |caller| caller.function.data().realm);
+    vm.in_realm(realm, |vm| match returned {
+        Value::UNDEFINED => uninitialized(vm, names::this()),
+        _ => error::type_error(vm, "Derived constructors may only return object or undefined"),
+    })
 }
 
 fn get_super(vm: &mut Vm, base: Value, key: Value, this: Value) -> Completion {

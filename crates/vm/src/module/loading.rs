@@ -62,7 +62,7 @@ pub(super) fn load(vm: &mut Vm, specifier: &str, referrer: &str, is_json: bool) 
         return Ok(module);
     }
     let text = ask(vm, |loader| loader.read(&name))?;
-    register(vm, Arc::new(SourceFile { name: name.into(), text: text.into_bytes().into() }), is_json)
+    register(vm, script::named_source(&name, text), is_json)
 }
 
 pub(super) fn register(vm: &mut Vm, source: Arc<SourceFile>, is_json: bool) -> Completion<ModuleId> {

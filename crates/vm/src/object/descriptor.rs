@@ -2,7 +2,9 @@
 
 use super::Object;
 use crate::cell::Kind;
+use crate::function::Function;
 use crate::key::PropertyKey;
+use crate::library::Builtin;
 use crate::realm::{Intrinsic, Layout};
 use crate::record::Accessor;
 use crate::string::names;
@@ -72,7 +74,11 @@ impl Property {
     /// What `Object.getOwnPropertyDescriptor` returns.
     pub fn to_object(self, vm: &mut Vm) -> Object {
         let (layout, first, second) = match self.accessor() {
-            Some(it) => (Layout::AccessorDescriptor, (names::get(), it.getter()), (names::set(), it.setter())),
+            Some(it) => (
+                Layout::AccessorDescriptor,
+                (names::get(), shown(vm, it.getter())),
+                (names::set(), shown(vm, it.setter())),
+            ),
             None => {
                 (Layout::DataDescriptor, (names::value(), self.value), (names::writable(), self.is_writable().into()))
             }
@@ -81,6 +87,16 @@ impl Property {
             || [first.0, second.0, names::enumerable(), names::configurable()].map(|it| (it, Attributes::DEFAULT));
         let shape = vm.realm().shape_with(vm, layout, Kind::Object, Intrinsic::ObjectPrototype, keys);
         Object::with_shape(vm, shape, &[first.1, second.1, self.is_enumerable().into(), self.is_configurable().into()])
+    }
+}
+
+/// What a descriptor shows for a getter or setter.
+fn shown(vm: &mut Vm, function: Value) -> Value {
+    match function.cast::<Function>() {
+        Some(function) if function.as_native().is_some_and(|it| it.id == Builtin::RestrictedAccessor) => {
+            vm.in_realm(function.data().realm, |vm| vm.intrinsic(Intrinsic::ThrowTypeError).into())
+        }
+        _ => function,
     }
 }
 

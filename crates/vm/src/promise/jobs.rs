@@ -24,6 +24,7 @@ pub(super) enum Job {
 #[derive(Default)]
 pub(super) struct Queue {
     jobs: VecDeque<Job>,
+    pub running: Option<Job>,
     /// Promises that had no handler when they were rejected.
     rejected: VecDeque<Promise>,
     pub waits: Vec<waits::Wait>,
@@ -31,7 +32,7 @@ pub(super) struct Queue {
 
 impl Payload for Queue {
     fn trace(&self, tracer: &mut Tracer) {
-        for &job in &self.jobs {
+        for &job in self.jobs.iter().chain(&self.running) {
             let values = match job {
                 Job::React(record, Ok(value) | Err(value)) | Job::Resume(Coroutine(record), Ok(value) | Err(value)) => {
                     [record.into(), value, Value::UNDEFINED]
@@ -73,19 +74,24 @@ pub fn take_unhandled_rejection(vm: &mut Vm) -> Option<Value> {
     std::iter::from_fn(|| rejected.pop_front()).find(|promise| !promise.is_handled())?.outcome()?.err()
 }
 
+#[inline]
+fn run(vm: &mut Vm, job: Job) -> Completion<()> {
+    match job {
+        Job::React(reaction, outcome) => super::react(vm, reaction, outcome),
+        Job::Resume(coroutine, outcome) => generator::continue_after_await(vm, coroutine, outcome),
+        Job::Adopt { promise, thenable, then } => super::adopt(vm, promise, thenable, then),
+        Job::Call(function) => function.call(vm, Value::UNDEFINED, &[]).map(drop),
+    }
+}
+
 /// Runs jobs until there are none and no `Atomics.waitAsync` is yet to time out. If one throws, the rest stay queued.
 pub fn run_jobs(vm: &mut Vm) -> Completion<()> {
     loop {
         vm.poll()?;
         let queue = vm.extension::<Queue>();
         let (job, has_waits) = (queue.jobs.pop_front(), !queue.waits.is_empty());
-        match job {
-            Some(Job::React(reaction, outcome)) => super::react(vm, reaction, outcome)?,
-            Some(Job::Resume(coroutine, outcome)) => generator::continue_after_await(vm, coroutine, outcome)?,
-            Some(Job::Adopt { promise, thenable, then }) => super::adopt(vm, promise, thenable, then)?,
-            Some(Job::Call(function)) => function.call(vm, Value::UNDEFINED, &[]).map(drop)?,
-            None => {}
-        }
+        queue.running = job;
+        job.map_or(Ok(()), |job| run(vm, job)).inspect_err(|_| vm.extension::<Queue>().running = None)?;
         let has_settled = has_waits && waits::settle_due(vm);
         if job.is_none() && !has_settled && !waits::sleep(vm) {
             return Ok(());

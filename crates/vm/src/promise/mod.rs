@@ -210,10 +210,32 @@ pub(crate) fn await_value(vm: &mut Vm, coroutine: Coroutine, value: Value) -> Co
     Ok(())
 }
 
+fn coroutine_of(reaction: Record) -> Option<Coroutine> {
+    reaction.get(1).cast().filter(|_| reaction.length() == 2).map(Coroutine)
+}
+
+/// The coroutines that wait, each for the one before, for the result of the running job.
+pub(crate) fn waiting_coroutines(vm: &mut Vm) -> impl Iterator<Item = Coroutine> + use<> {
+    /// Promises can wait for each other in a circle.
+    const MOST_LINKS: usize = 256;
+    let result_of = |reaction: Record| coroutine_of(reaction).map_or_else(|| reaction.get(3), Coroutine::owner);
+    let only_reaction = |promise: Value| {
+        let promise = promise.cast::<Promise>().filter(|promise| promise.outcome().is_none())?;
+        promise.field(RESULT).cast::<Record>().filter(|reaction| reaction.get(NEXT_REACTION).is_undefined())
+    };
+    let first = match vm.extension::<jobs::Queue>().running {
+        Some(Job::React(reaction, _)) => only_reaction(result_of(reaction)),
+        Some(Job::Resume(coroutine, _)) => only_reaction(coroutine.owner()),
+        _ => None,
+    };
+    let reactions = std::iter::successors(first, move |&reaction| only_reaction(result_of(reaction)));
+    reactions.take(MOST_LINKS).filter_map(coroutine_of)
+}
+
 /// <https://tc39.es/ecma262/#sec-newpromisereactionjob>
 fn react(vm: &mut Vm, reaction: Record, mut outcome: Outcome) -> Completion<()> {
-    if let Some(coroutine) = reaction.get(1).cast().filter(|_| reaction.length() == 2) {
-        return crate::generator::continue_after_await(vm, Coroutine(coroutine), outcome);
+    if let Some(coroutine) = coroutine_of(reaction) {
+        return crate::generator::continue_after_await(vm, coroutine, outcome);
     }
     let (handler, Ok(argument) | Err(argument)) = (reaction.get(if outcome.is_ok() { 1 } else { 2 }), outcome);
     if handler.is_callable() {

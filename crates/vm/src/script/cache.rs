@@ -8,8 +8,8 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use smallblock_bytecode::{self as bytecode, CompileError, EvalScope, FunctionInfo, SourceFile};
 
-use crate::Vm;
 use crate::record::Payload;
+use crate::{Vm, error};
 
 /// The most that one generation weighs, unless it is a single source.
 const GENERATION_WEIGHT: usize = 2 << 20;
@@ -97,6 +97,11 @@ pub(super) fn compile(vm: &mut Vm, source: &Arc<SourceFile>, goal: Goal) -> Resu
             bytecode::compile_dynamic_function(source.clone(), *parameters_end, options)
         }
     }?;
+    if source.name.is_empty()
+        && let Some(origin) = error::source::eval_origin(vm)
+    {
+        source.origin.get_or_init(|| origin);
+    }
     // The code lives outside the heap, but only a collection frees it.
     vm.heap.charge(source.text.len() + ENTRY_WEIGHT);
     if source.text.len() <= LONGEST_SOURCE {

@@ -36,9 +36,17 @@ pub fn run(vm: &mut Vm, source: Arc<SourceFile>) -> Completion {
     function.value().call(vm, global.into(), &[])
 }
 
+/// A source that the host has read. A byte order mark is no part of it.
+pub fn named_source(name: &str, mut text: String) -> Arc<SourceFile> {
+    if text.starts_with('\u{feff}') {
+        text.remove(0);
+    }
+    SourceFile::new(name, text.into_bytes())
+}
+
 /// A source without a name.
 pub fn anonymous_source(vm: &mut Vm, text: JsString) -> Arc<SourceFile> {
-    Arc::new(SourceFile { name: "".into(), text: text.flat(vm).chars().to_wtf8().into() })
+    SourceFile::new("", text.flat(vm).chars().to_wtf8())
 }
 
 /// <https://tc39.es/ecma262/#sec-performeval>
@@ -83,7 +91,7 @@ pub fn dynamic_function(vm: &mut Vm, call: Call, is_async: bool, is_generator: b
     append(vm, &mut text, body)?;
     text.extend(b"\n}");
 
-    let source = Arc::new(SourceFile { name: "".into(), text: text.into() });
+    let source = SourceFile::new("", text);
     let function = closure(vm, source, Goal::Function { parameters_end }, Value::UNDEFINED)?;
     if let Some(new_target) = call.new_target().filter(|&target| target != *call.callee()) {
         let prototype = function::prototype_for(vm, new_target, fallback)?;
