@@ -190,10 +190,12 @@ impl FunctionCode {
     /// The target and sense of the conditional jump at `offset`, if that is one. Every test begins as `Test` does.
     #[inline]
     pub fn test_at(&self, offset: Offset) -> Option<Test> {
-        let words = &self.words[offset.0 as usize..];
-        let opcode = Opcode::ALL[usize::from(words[0])];
-        let is_test = (Opcode::JumpIfEqual as u16..=Opcode::JumpIfTypeOf as u16).contains(&(opcode as u16));
-        (is_test || opcode == Opcode::JumpIfReturning).then(|| JumpIfTruthy::read(words).0)
+        self.opcode_at(offset).is_test().then(|| JumpIfTruthy::read(&self.words[offset.0 as usize..]).0)
+    }
+
+    #[inline]
+    pub fn opcode_at(&self, offset: Offset) -> Opcode {
+        Opcode::ALL[usize::from(self.words[offset.0 as usize])]
     }
 
     /// Each loop's `Loop`, and the end of its last backward jump, in order. A loop that never repeats is left out.
@@ -202,7 +204,7 @@ impl FunctionCode {
         while let Some(&word) = self.words.get(offset as usize) {
             let opcode = Opcode::ALL[usize::from(word)];
             let next = offset + opcode.words() as u32;
-            if opcode == Opcode::Jump || self.test_at(Offset(offset)).is_some() {
+            if opcode == Opcode::Jump || opcode.is_test() {
                 let target = Jump::read(&self.words[offset as usize..]).target;
                 ends.extend((target.0 <= offset).then_some((target, Offset(next))));
             }

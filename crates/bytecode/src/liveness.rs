@@ -16,10 +16,14 @@ impl RegisterSet<'_> {
 
     #[inline]
     pub fn iter(self) -> impl Iterator<Item = Register> {
-        self.0.iter().enumerate().flat_map(|(index, &word)| {
-            let rest = |bits: u64| (bits != 0).then_some(bits);
-            std::iter::successors(rest(word), move |bits| rest(bits & (bits - 1)))
-                .map(move |bits| Register((index * 64) as u16 + bits.trailing_zeros() as u16))
+        let (mut words, mut bits, mut end) = (self.0.iter(), 0u64, 0);
+        std::iter::from_fn(move || {
+            while bits == 0 {
+                (bits, end) = (*words.next()?, end + 64);
+            }
+            let register = Register((end - 64 + bits.trailing_zeros()) as u16);
+            bits &= bits - 1;
+            Some(register)
         })
     }
 }

@@ -121,7 +121,8 @@ macro_rules! opcodes {
                 match self { $(Self::$name(_) => Opcode::$name),* }
             }
 
-            pub fn visit(&self, visitor: &mut dyn FnMut(Operand)) {
+            #[inline]
+            pub fn visit(&self, visitor: &mut impl FnMut(Operand)) {
                 match self { $(Self::$name(it) => it.visit(visitor)),* }
             }
         }
@@ -334,6 +335,14 @@ pub enum SuspendReason {
     YieldResult,
     /// Awaits the value.
     Await,
+}
+
+impl Opcode {
+    /// Whether it is a conditional jump.
+    #[inline]
+    pub fn is_test(self) -> bool {
+        (Self::JumpIfEqual as u16..=Self::JumpIfTypeOf as u16).contains(&(self as u16)) || self == Self::JumpIfReturning
+    }
 }
 
 impl Instruction {

@@ -248,7 +248,7 @@ impl<const N: u32> Encoding for Feedback<N> {
     }
 }
 
-const TYPE_NAMES: [TypeName; 8] = {
+pub const TYPE_NAMES: [TypeName; 8] = {
     use TypeName::{BigInt, Boolean, Function, Number, Object, String, Symbol, Undefined};
     [Undefined, Object, Boolean, Number, String, Symbol, BigInt, Function]
 };

@@ -26,6 +26,8 @@ pub struct Header {
     pub frontier: u32,
     /// The bytes in old cells, as of the last collection that looked at the block.
     pub old_bytes: u32,
+    /// Where the last cell ends.
+    end: u16,
     /// Whether free space may hold anything but zeros.
     pub is_dirty: bool,
 }
@@ -60,6 +62,10 @@ impl Block {
         self.header().marks[granule / 64] >> (granule % 64) & 1 != 0
     }
 
+    pub fn prefetch_header(self) {
+        (self.0..self.0 + FIRST_CELL).step_by(64).for_each(memory::prefetch);
+    }
+
     pub fn clear_marks(self) {
         self.header().marks = [0; MARK_WORDS];
     }
@@ -69,8 +75,14 @@ impl Block {
         header.marks.iter().map(|word| word.count_ones() as usize).sum::<usize>() * header.cell_size as usize
     }
 
+    /// Makes an unused block hold cells of a size.
+    pub fn dedicate(self, cell_size: u16) {
+        self.header().cell_size = cell_size.into();
+        self.header().end = (BLOCK_SIZE - PAYLOAD % usize::from(cell_size)) as u16;
+    }
+
     fn end(self) -> usize {
-        BLOCK_SIZE - PAYLOAD % self.header().cell_size as usize
+        self.header().end.into()
     }
 
     /// Advances the frontier over the next free run, zeroes the run, and returns it.

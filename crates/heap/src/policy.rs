@@ -6,6 +6,7 @@ const MIB: usize = 1024 * 1024;
 const SMALLEST_NURSERY: usize = 4 * MIB;
 const LARGEST_NURSERY: usize = 32 * MIB;
 const FIRST_FULL_COLLECTION: usize = 48 * MIB;
+const ALLOCATED_PER_TIDIED_BYTE: usize = 128;
 const STRESS_NURSERY: usize = 24 * 1024;
 const STRESS_MINORS_PER_FULL: u32 = 6;
 
@@ -14,26 +15,34 @@ pub struct Policy {
     pub nursery: usize,
     old_limit: usize,
     minors_since_full: u32,
+    /// The bytes that the last full collection left, and those allocated since.
+    live: usize,
+    allocated: usize,
     pub is_stressed: bool,
 }
 
 impl Policy {
     pub fn new(is_stressed: bool) -> Self {
         let nursery = if is_stressed { STRESS_NURSERY } else { SMALLEST_NURSERY };
-        Self { nursery, old_limit: FIRST_FULL_COLLECTION, minors_since_full: 0, is_stressed }
+        Self { nursery, old_limit: FIRST_FULL_COLLECTION, minors_since_full: 0, live: 0, allocated: 0, is_stressed }
     }
 
     pub fn next_collection(&self, old_bytes: usize) -> Collection {
         let is_due =
             old_bytes >= self.old_limit || self.is_stressed && self.minors_since_full >= STRESS_MINORS_PER_FULL;
-        if is_due { Collection::Full } else { Collection::Minor }
+        // Dead old cells break free space into short runs. A small heap is cheap to rid of them.
+        let is_worthwhile =
+            self.allocated / ALLOCATED_PER_TIDIED_BYTE > old_bytes && old_bytes > self.live + self.live / 16;
+        if is_due || is_worthwhile { Collection::Full } else { Collection::Minor }
     }
 
     pub fn learn(&mut self, collection: Collection, old_before: usize, old_after: usize) {
         self.minors_since_full += 1;
+        self.allocated = self.allocated.saturating_add(self.nursery);
         if collection == Collection::Full {
+            (self.live, self.allocated) = (old_after, 0);
             self.minors_since_full = 0;
-            self.old_limit = (old_after * 5 / 2).max(FIRST_FULL_COLLECTION);
+            self.old_limit = (old_after * 2 + old_after.min(FIRST_FULL_COLLECTION)).max(FIRST_FULL_COLLECTION);
         }
         if self.is_stressed {
             // Each stressed collection checks the whole heap, so their number falls as it grows.

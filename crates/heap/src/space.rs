@@ -158,9 +158,10 @@ impl Heap {
             let block = self.recyclable[class].pop().unwrap_or_else(|| {
                 let block = self.unused.pop().unwrap_or_else(|| self.chunks.take_block());
                 self.discarded = self.discarded.min(self.unused.len());
-                block.header().cell_size = CLASS_SIZES[class].into();
+                block.dedicate(CLASS_SIZES[class]);
                 block
             });
+            self.recyclable[class].last().or(self.unused.last()).inspect(|next| next.prefetch_header());
             self.nursery.push(block);
             self.current[class] = Some(block);
         }
@@ -218,7 +219,7 @@ impl Heap {
             self.nursery.iter().for_each(|block| block.clear_marks());
         }
         roots.append(&mut self.remembered);
-        let mut marker = Marker { worklist: std::mem::take(&mut self.spare_worklist), colour: self.colour, collection };
+        let mut marker = Marker::new(std::mem::take(&mut self.spare_worklist), self.colour, collection);
         for cell in roots {
             // SAFETY: found cells exist, and nothing is freed between `remember` and here.
             unsafe { marker.mark(cell) };
@@ -299,7 +300,7 @@ impl Heap {
 
     /// A marker to which every survivor of the last collection is already marked. Freed cells are not.
     pub fn verifier(&self) -> Marker {
-        Marker { worklist: Vec::new(), colour: self.colour, collection: Collection::Minor }
+        Marker::new(Vec::new(), self.colour, Collection::Minor)
     }
 
     /// Every cell that survived the last collection. Call it before allocating again.

@@ -139,7 +139,9 @@ impl MachineCode {
     /// `work` must not allocate in the heap.
     pub fn of<R>(data: &FunctionData, work: impl FnOnce(&mut Self) -> R) -> R {
         let payload: &dyn Any = &**data.machine_code.get_or_init(|| Box::new(Shared(RefCell::default())));
-        let shared: &Shared = payload.downcast_ref().expect("only the compilers fill this in");
+        debug_assert!(payload.is::<Shared>());
+        // SAFETY: only this function fills the field in.
+        let shared = unsafe { &*std::ptr::from_ref(payload).cast::<Shared>() };
         work(&mut shared.0.borrow_mut())
     }
 

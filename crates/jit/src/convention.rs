@@ -16,7 +16,6 @@ use smallblock_vm::cell::Header;
 use smallblock_vm::frame::Frame;
 use smallblock_vm::{Function, Kind, Value, Vm};
 
-use crate::runtime;
 use crate::stubs::{Preserving, Stub};
 
 /// The feedback vector, in baseline code.
@@ -176,16 +175,22 @@ impl Masm {
         self.link_frame();
         self.branch_past_limit(FRAME, overflow);
         if keeps_arguments {
-            self.mov(W32, ARGUMENTS[1], u32::from(parameters));
-            self.call(address_of!(runtime::keep_arguments));
-            self.mov(W64, FRAME, RESULT);
-            self.load_data(DATA, FRAME);
-        } else if parameters > 0 {
+            self.move_frame_above_arguments(parameters);
+        }
+        if parameters > 0 {
             // The low half of the count leaves out the flag for `new`.
             self.branch(W16, Below, at(FRAME, Frame::COUNT), u32::from(parameters), too_few);
         }
         self.bind(ready);
-        Prologue { overflow, too_few, ready, parameters: if keeps_arguments { 0 } else { parameters } }
+        Prologue { overflow, too_few, ready, parameters }
+    }
+
+    /// Takes the header and parameters along. Those that were not passed get whatever lies there, for now.
+    fn move_frame_above_arguments(&mut self, parameters: u16) {
+        self.load_argument_count(SPARE[0]);
+        self.lea(FRAME, Address::indexed(NEW_FRAME, SPARE[0], 3, Frame::PREFIX as i32 * 8));
+        (0..Frame::PREFIX + usize::from(parameters))
+            .for_each(|index| self.store(W64, slot(index), at(NEW_FRAME, index * 8)));
     }
 
     pub fn finish_prologue(&mut self, prologue: Prologue) {
@@ -227,13 +232,13 @@ impl Masm {
         self.branch(W8, Equal, at(value, State::OFFSET), u32::from(State::YOUNG), remember);
     }
 
-    /// The whole write barrier, in line.
+    /// The whole write barrier, in line, for code with no doubles in registers.
     pub fn barrier(&mut self, owner: Gpr, value: Gpr) {
         let done = self.label();
         self.branch_cell(false, value, done);
         self.branch(W8, Below, at(owner, State::OFFSET), u32::from(State::OLD), done);
         self.branch(W8, NotEqual, at(value, State::OFFSET), u32::from(State::YOUNG), done);
-        self.call_preserving(Preserving::Remember, None, owner, value);
+        self.call_preserving(Preserving::RememberLightly, None, owner, value);
         self.bind(done);
     }
 

@@ -8,7 +8,7 @@ use smallblock_masm::{Fpr, Gpr};
 use smallblock_vm::cell::Header;
 use smallblock_vm::frame::{Activation, Frame};
 use smallblock_vm::interpreter::{self, Outcome};
-use smallblock_vm::{Value, Vm};
+use smallblock_vm::{Array, Kind, Value, Vm};
 
 use crate::code::{Body, MachineCode, References};
 use crate::convention::RESULT;
@@ -77,14 +77,16 @@ impl<'a> Reader<'a> {
             Recipe::Sum => Value::number(self.number() + self.number()).bits(),
             Recipe::Difference => Value::number(self.number() - self.number()).bits(),
             Recipe::Again(index) => self.object(index.into()),
-            Recipe::Object { words } => {
-                let words: Vec<u64> = (0..words).map(|_| self.word()).collect();
-                let object =
-                    self.machine.as_mut().map_or(Value::UNDEFINED.bits(), |machine| allocate(machine.0, &words));
-                self.objects.push((object, words[0]));
-                self.object(self.objects.len() - 1)
-            }
+            Recipe::Object { words } => self.make(words, allocate),
+            Recipe::Array { words } => self.make(words, allocate_array),
         }
+    }
+
+    fn make(&mut self, words: u16, allocate: fn(&mut Vm, &[u64]) -> u64) -> u64 {
+        let words: Vec<u64> = (0..words).map(|_| self.word()).collect();
+        let object = self.machine.as_mut().map_or(Value::UNDEFINED.bits(), |machine| allocate(machine.0, &words));
+        self.objects.push((object, words[0]));
+        self.object(self.objects.len() - 1)
     }
 
     fn object(&mut self, index: usize) -> u64 {
@@ -116,6 +118,21 @@ fn allocate(vm: &mut Vm, words: &[u64]) -> u64 {
     // SAFETY: the memory is fresh and of that size.
     unsafe { std::ptr::copy_nonoverlapping(words.as_ptr(), address as *mut u64, words.len()) };
     address as u64
+}
+
+/// `words` are the header and the elements.
+fn allocate_array(vm: &mut Vm, words: &[u64]) -> u64 {
+    let (length, capacity) = (words.len() - 1, Array::rounded_capacity(words.len() - 1));
+    let mut storage = vec![Value::HOLE.bits(); capacity + 1];
+    storage[0] = Header::new(Kind::Storage, 0, 0).bits();
+    storage[1..=length].copy_from_slice(&words[1..]);
+    let mut array = [0; Array::SIZE / 8];
+    array[0] = words[0];
+    array[Array::DATA / 8] = allocate(vm, &storage) + size_of::<Header>() as u64;
+    for (offset, count) in [(Array::LENGTH, length), (Array::CAPACITY, capacity)] {
+        array[offset / 8] |= (count as u64) << (offset % 8 * 8);
+    }
+    allocate(vm, &array)
 }
 
 fn tables(frame: Frame, site: u32) -> (Rc<Exits>, Rc<References>) {

@@ -5,16 +5,14 @@ use std::cell::Cell;
 use smallblock_vm::cache::{self, ElementSite, Plan, StoreMode, site};
 use smallblock_vm::cell::{Gc, Header};
 use smallblock_vm::frame::Frame;
+use smallblock_vm::interpreter::ForIn;
 use smallblock_vm::{
-    Array, Function, JsString, List, Object, PropertyKey, Value, Vm, error, function, gc, interpreter, operators,
+    Array, Function, JsString, List, Object, PropertyKey, Record, Value, Vm, error, function, gc, interpreter, number,
+    operators,
 };
 
 pub extern "C" fn call_native(vm: &mut Vm, frame: Frame) -> Option<Value> {
     function::call_native(vm, frame).ok()
-}
-
-pub extern "C" fn keep_arguments(frame: Frame, parameters: usize) -> Frame {
-    frame.adapt(parameters, true)
 }
 
 pub extern "C" fn limit_reached(vm: &mut Vm) -> Option<Value> {
@@ -80,7 +78,35 @@ pub extern "C" fn clamp_to_byte(number: f64) -> f64 {
     number.clamp(0.0, 255.0).round_ties_even()
 }
 
-// The rest are called with all registers preserved. They run no script and do not throw.
+pub extern "C" fn to_string(vm: &mut Vm, value: Value) -> Option<Value> {
+    value.to_js_string(vm).ok().map(Value::from)
+}
+
+pub extern "C" fn has(vm: &mut Vm, receiver: Value, key: Value) -> Option<Value> {
+    cache::has_element(vm, receiver, key).ok().map(Value::from)
+}
+
+// These are called as `Native::quick` is.
+
+/// Joins two strings, or a string and a number.
+pub extern "C" fn concatenate(vm: &mut Vm, left: Value, right: Value) -> Option<Value> {
+    let text =
+        |vm: &mut Vm, value: Value| value.as_string().or_else(|| Some(number::to_string(vm, value.as_number()?)));
+    (left.is_string() || right.is_string()).then_some(())?;
+    let (left, right) = (text(vm, left)?, text(vm, right)?);
+    (left.len() + right.len() <= JsString::MAX_LENGTH).then(|| left.concat(vm, right).ok().map(Value::from))?
+}
+
+/// The order of two strings, as -1, 0 or 1.
+pub extern "C" fn compare_strings(vm: &mut Vm, left: Value, right: Value) -> Option<Value> {
+    Some(Value::int(left.as_string()?.flat(vm).chars().cmp(&right.as_string()?.flat(vm).chars()) as i32))
+}
+
+pub extern "C" fn next_key(vm: &mut Vm, state: Record) -> Option<Value> {
+    ForIn::step_quickly(vm, state)
+}
+
+// The rest are called from the middle of an operation. They run no script and do not throw.
 
 pub extern "C" fn remember(vm: &mut Vm, owner: Gc<Header>, young: Gc<Header>) {
     gc::remember(vm, owner, young);
@@ -115,10 +141,6 @@ pub extern "C" fn strict_equals(vm: &mut Vm, left: Value, right: Value) -> usize
 
 pub extern "C" fn to_boolean(_: &mut Vm, value: Value) -> usize {
     value.to_boolean().into()
-}
-
-pub extern "C" fn type_of(_: &mut Vm, value: Value) -> Value {
-    value.type_of()
 }
 
 pub extern "C" fn truncate(_: &mut Vm, bits: u64) -> usize {

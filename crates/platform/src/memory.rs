@@ -65,6 +65,17 @@ pub fn advise_huge_pages(start: NonNull<u8>, size: usize) {
     let _ = (start, size);
 }
 
+/// Starts bringing an address, which need not be valid, into the cache.
+#[inline(always)]
+pub fn prefetch(address: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch never faults, and every x86-64 has the instruction.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address as *const i8)
+    };
+    let _ = address;
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -7,6 +7,7 @@ use std::cell::Cell;
 use std::mem::offset_of;
 use std::ptr::NonNull;
 
+use smallblock_bytecode::TypeName;
 use smallblock_heap::State;
 
 use crate::gc;
@@ -135,6 +136,17 @@ impl Kind {
     #[inline(always)]
     pub fn is_proxy(self) -> bool {
         matches!(self, Self::Proxy | Self::CallableProxy)
+    }
+
+    #[inline(always)]
+    pub fn type_name(self) -> TypeName {
+        match self {
+            Self::String => TypeName::String,
+            Self::Symbol => TypeName::Symbol,
+            Self::BigInt => TypeName::BigInt,
+            _ if self.is_callable() => TypeName::Function,
+            _ => TypeName::Object,
+        }
     }
 
     /// Whether the object's own fields are its elements.

@@ -35,21 +35,24 @@ impl Value {
 
     #[inline]
     pub fn type_name(self) -> TypeName {
-        match self.variant() {
-            Variant::Undefined => TypeName::Undefined,
-            Variant::Boolean(_) => TypeName::Boolean,
-            Variant::Number(_) => TypeName::Number,
-            Variant::String(_) => TypeName::String,
-            Variant::Symbol(_) => TypeName::Symbol,
-            Variant::BigInt(_) => TypeName::BigInt,
-            Variant::Object(object) if object.kind().is_callable() => TypeName::Function,
-            Variant::Null | Variant::Object(_) => TypeName::Object,
+        match self.kind() {
+            Some(kind) => kind.type_name(),
+            None if self.is_number() => TypeName::Number,
+            None if self.is_null() => TypeName::Object,
+            None if self.as_boolean().is_some() => TypeName::Boolean,
+            None => TypeName::Undefined,
         }
     }
 
     /// The result of `typeof`.
+    #[inline]
     pub fn type_of(self) -> Value {
-        match self.type_name() {
+        Self::name_of_type(self.type_name())
+    }
+
+    #[inline]
+    pub fn name_of_type(name: TypeName) -> Value {
+        match name {
             TypeName::Undefined => names::undefined(),
             TypeName::Object => names::object(),
             TypeName::Boolean => names::boolean(),

@@ -51,15 +51,18 @@ impl Coroutine {
         Self(record)
     }
 
+    #[inline]
     pub fn from_value(value: Value) -> Self {
         Self(value.cast().expect("bytecode and drivers keep coroutines apart from other values"))
     }
 
+    #[inline]
     pub fn function(self) -> Function {
         self.0.get(FUNCTION).cast().expect("set when the coroutine is made")
     }
 
     /// What the driver keeps here: a generator object, a promise or a module.
+    #[inline]
     pub fn owner(self) -> Value {
         self.0.get(OWNER)
     }
@@ -68,9 +71,10 @@ impl Coroutine {
         self.0.set(vm, OWNER, owner);
     }
 
+    #[inline]
     fn stopped_at(self) -> Option<(Offset, Suspend)> {
-        let offset = self.0.get(STATE).as_int()? as usize;
-        Some((Offset(offset as u32), Suspend::read(&self.function().data().code().words[offset..])))
+        let offset = Offset(self.0.get(STATE).as_int()? as u32);
+        Some((offset, interpreter::decode(self.function().data(), offset)))
     }
 
     #[inline]
@@ -99,12 +103,15 @@ impl Coroutine {
     }
 
     /// Saves what is live at the `Suspend` at `offset`.
+    #[inline]
     pub(crate) fn save(self, vm: &mut Vm, registers: Frame, offset: Offset) {
         let data = self.function().data();
-        for register in data.liveness().before(offset).iter() {
-            slot_of(register).inspect(|&slot| self.0.set(vm, slot, registers.get(register)));
-        }
-        self.0.set(vm, STATE, Value::int(offset.0 as i32));
+        self.0.edit(vm, |fields| {
+            for register in data.liveness().before(offset).iter() {
+                slot_of(register).inspect(|&slot| fields[slot].set(registers.get(register)));
+            }
+            fields[STATE].set(Value::int(offset.0 as i32));
+        });
     }
 
     /// Runs a suspended coroutine until it suspends again or finishes; `state` then says which. The result is what it
@@ -138,6 +145,7 @@ impl Coroutine {
     }
 }
 
+#[inline]
 pub(crate) fn reason(operand: u16) -> SuspendReason {
     [SuspendReason::Start, SuspendReason::Yield, SuspendReason::YieldResult, SuspendReason::Await]
         [usize::from(operand) % 4]

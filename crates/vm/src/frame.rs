@@ -85,7 +85,10 @@ impl Frame {
     pub(crate) fn push(vm: &Vm, callee: Value, this: Value, arguments: &[Value], new_target: Option<Value>) -> Self {
         let frame = Self(vm.stack_top());
         frame.begin(vm.top_frame, callee, this, arguments.len(), new_target);
-        arguments.iter().enumerate().for_each(|(index, &value)| frame.set_slot(Self::PREFIX + index, value));
+        for (index, &value) in arguments.iter().enumerate() {
+            // The arguments were just written one by one, and a wider read of them would stall.
+            frame.set_slot(Self::PREFIX + std::hint::black_box(index), value);
+        }
         frame
     }
 

@@ -25,6 +25,8 @@ pub struct Library {
     pub parse_json: fn(&mut Vm, JsString) -> Completion,
 }
 
+/// Takes `this` and the first two arguments, `undefined` if absent. See `Native::quick`.
+pub type QuickFn = extern "C" fn(&mut Vm, Value, Value, Value) -> Option<Value>;
 pub type StepFn = fn(&mut Vm, Value) -> Completion<Option<Value>>;
 pub type NativeFn = fn(&mut Vm, Call) -> Completion;
 
@@ -47,16 +49,12 @@ pub enum Builtin {
     ArrayValues,
     ArrayIteratorNext,
     ObjectIs,
-    ObjectHasOwnProperty,
     StringCharAt,
     StringCharCodeAt,
     StringCodePointAt,
     StringFromCharCode,
     TypedArrayLength,
-    MapGet,
-    MapHas,
     MapSet,
-    SetHas,
     SetAdd,
     IsNaN,
     MathAbs,
@@ -86,11 +84,24 @@ pub struct Native {
     pub on_number: Option<extern "C" fn(f64) -> f64>,
     /// For an iterator's `next`: the next value from `this`, or `None` at the end, with no result object between.
     pub step: Option<StepFn>,
+    /// The common cases of a plain call with up to two arguments, for optimized code to call without a frame. It returns
+    /// `None`, having done nothing, for the rest. It may allocate, but runs no script, does not throw, and changes no
+    /// existing object's properties, elements or shape.
+    pub quick: Option<QuickFn>,
 }
 
 impl Native {
     pub const fn new(name: &'static str, length: u8, function: NativeFn) -> Self {
-        Self { function, name, length, is_constructor: false, id: Builtin::Other, on_number: None, step: None }
+        Self {
+            function,
+            name,
+            length,
+            is_constructor: false,
+            id: Builtin::Other,
+            on_number: None,
+            step: None,
+            quick: None,
+        }
     }
 
     /// Under `new`, `this` is meaningless: the function makes its own object for `Call::new_target`.
@@ -210,6 +221,14 @@ impl Declaration {
     pub const fn known_as(mut self, id: Builtin) -> Self {
         if let Content::Method(native) | Content::Accessor(native, _) = &mut self.content {
             native.id = id;
+        }
+        self
+    }
+
+    /// Gives a method or getter its `Native::quick`.
+    pub const fn with_quick(mut self, quick: QuickFn) -> Self {
+        if let Content::Method(native) | Content::Accessor(native, _) = &mut self.content {
+            native.quick = Some(quick);
         }
         self
     }

@@ -61,6 +61,14 @@ impl Record {
         self.0.write(vm, &self.fields()[index], value);
     }
 
+    /// Lets `edit`, which must not allocate, write any fields.
+    #[inline(always)]
+    pub(crate) fn edit(self, vm: &mut Vm, edit: impl FnOnce(&[std::cell::Cell<Value>])) {
+        gc::barrier_all(vm, self.0.header());
+        // SAFETY: a field is a transparent `Cell`, and the barrier covers every write.
+        edit(unsafe { std::slice::from_raw_parts(self.0.tail(), self.length()) });
+    }
+
     pub fn iter(self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator {
         (0..self.length()).map(move |index| self.get(index))
     }

@@ -6,7 +6,10 @@ use smallblock_vm::library::{
 use smallblock_vm::{Call, Completion, Intrinsic, Kind, Value, Vm, names, symbols};
 
 use super::iteration::{self, iterate};
-use super::{Class, Collection, check_key, clear, delete, for_each, has, size};
+use super::{
+    Class, Collection, check_key, clear, delete, for_each, has, has_quickly, incompatible, insert_quickly, size,
+    size_quickly,
+};
 use crate::array::iteration::Yields;
 use crate::{grouping, receiver};
 
@@ -38,15 +41,15 @@ pub static PROTOTYPE: Definition = Definition {
     prototype: Some(Intrinsic::ObjectPrototype),
     properties: &[&[
         link("constructor", Intrinsic::Map),
-        method("get", 1, get::<Map>).known_as(Builtin::MapGet),
-        method("set", 2, set::<Map>).known_as(Builtin::MapSet),
-        method("has", 1, has::<Map>).known_as(Builtin::MapHas),
+        method("get", 1, get::<Map>).with_quick(get_quickly::<Map>),
+        method("set", 2, set::<Map>).with_quick(insert_quickly::<Map>).known_as(Builtin::MapSet),
+        method("has", 1, has::<Map>).with_quick(has_quickly::<Map>),
         method("delete", 1, delete::<Map>),
         method("clear", 0, clear::<Map>),
         link("entries", Intrinsic::MapEntries),
         method("forEach", 1, for_each::<Map>),
         method("keys", 0, |vm, call| iterate::<Map>(vm, call, Yields::Keys)),
-        getter("size", size::<Map>),
+        getter("size", size::<Map>).with_quick(size_quickly::<Map>),
         method("values", 0, |vm, call| iterate::<Map>(vm, call, Yields::Values)),
         method("getOrInsert", 2, get_or_insert::<Map>),
         method("getOrInsertComputed", 2, get_or_insert_computed::<Map>),
@@ -73,9 +76,9 @@ pub static WEAK_PROTOTYPE: Definition = Definition {
     properties: &[&[
         link("constructor", Intrinsic::WeakMap),
         method("delete", 1, delete::<WeakMap>),
-        method("get", 1, get::<WeakMap>),
-        method("set", 2, set::<WeakMap>),
-        method("has", 1, has::<WeakMap>),
+        method("get", 1, get::<WeakMap>).with_quick(get_quickly::<WeakMap>),
+        method("set", 2, set::<WeakMap>).with_quick(insert_quickly::<WeakMap>),
+        method("has", 1, has::<WeakMap>).with_quick(has_quickly::<WeakMap>),
         method("getOrInsert", 2, get_or_insert::<WeakMap>),
         method("getOrInsertComputed", 2, get_or_insert_computed::<WeakMap>),
         to_string_tag("WeakMap"),
@@ -106,7 +109,11 @@ fn group_by(vm: &mut Vm, call: Call) -> Completion {
 
 /// <https://tc39.es/ecma262/#sec-map.prototype.get>
 fn get<C: Class>(vm: &mut Vm, call: Call) -> Completion {
-    Ok(Collection::this::<C>(vm, call)?.table().get(vm, call.arg(0)).unwrap_or(Value::UNDEFINED))
+    get_quickly::<C>(vm, call.this(), call.arg(0), Value::UNDEFINED).ok_or_else(|| incompatible(vm, call, C::NAME))
+}
+
+extern "C" fn get_quickly<C: Class>(vm: &mut Vm, this: Value, key: Value, _: Value) -> Option<Value> {
+    Some(Collection::of::<C>(this)?.table().get(vm, key).unwrap_or(Value::UNDEFINED))
 }
 
 /// <https://tc39.es/ecma262/#sec-map.prototype.set>

@@ -29,10 +29,12 @@ struct Collection {
 impl Collection {
     #[inline(always)]
     fn this<C: Class>(vm: &mut Vm, call: Call) -> Completion<Self> {
-        match call.this().as_object().filter(|object| object.kind() == C::KIND) {
-            Some(object) => Ok(Self { object }),
-            None => Err(incompatible(vm, call, C::NAME)),
-        }
+        Self::of::<C>(call.this()).ok_or_else(|| incompatible(vm, call, C::NAME))
+    }
+
+    #[inline(always)]
+    fn of<C: Class>(value: Value) -> Option<Self> {
+        value.as_object().filter(|object| object.kind() == C::KIND).map(|object| Self { object })
     }
 
     fn with_table<C: Class>(vm: &mut Vm, table: Table) -> Self {
@@ -114,7 +116,20 @@ fn check_key<C: Class>(vm: &mut Vm, key: Value) -> Completion<()> {
 
 /// <https://tc39.es/ecma262/#sec-map.prototype.has>
 fn has<C: Class>(vm: &mut Vm, call: Call) -> Completion {
-    Ok(Collection::this::<C>(vm, call)?.has(vm, call.arg(0)).into())
+    has_quickly::<C>(vm, call.this(), call.arg(0), Value::UNDEFINED).ok_or_else(|| incompatible(vm, call, C::NAME))
+}
+
+extern "C" fn has_quickly<C: Class>(vm: &mut Vm, this: Value, key: Value, _: Value) -> Option<Value> {
+    Some(Collection::of::<C>(this)?.has(vm, key).into())
+}
+
+extern "C" fn insert_quickly<C: Class>(vm: &mut Vm, this: Value, key: Value, value: Value) -> Option<Value> {
+    let collection = Collection::of::<C>(this).filter(|it| it.table().count() < Table::MAX_COUNT)?;
+    (C::INVALID_KEY.is_none() || key.is_object()).then(|| collection.insert::<C>(vm, key, value).ok())?.map(|()| this)
+}
+
+extern "C" fn size_quickly<C: Class>(_: &mut Vm, this: Value, _: Value, _: Value) -> Option<Value> {
+    Some(Collection::of::<C>(this)?.table().count().into())
 }
 
 /// <https://tc39.es/ecma262/#sec-map.prototype.delete>
@@ -124,7 +139,8 @@ fn delete<C: Class>(vm: &mut Vm, call: Call) -> Completion {
 
 /// <https://tc39.es/ecma262/#sec-get-map.prototype.size>
 fn size<C: Class>(vm: &mut Vm, call: Call) -> Completion {
-    Ok(Collection::this::<C>(vm, call)?.table().count().into())
+    size_quickly::<C>(vm, call.this(), Value::UNDEFINED, Value::UNDEFINED)
+        .ok_or_else(|| incompatible(vm, call, C::NAME))
 }
 
 /// <https://tc39.es/ecma262/#sec-map.prototype.clear>

@@ -7,7 +7,9 @@ use smallblock_vm::library::{
 use smallblock_vm::{Call, Completion, Intrinsic, Kind, Value, Vm, names, symbols};
 
 use super::iteration::{self, iterate};
-use super::{Class, Collection, algebra, clear, delete, for_each, has, size};
+use super::{
+    Class, Collection, algebra, clear, delete, for_each, has, has_quickly, insert_quickly, size, size_quickly,
+};
 use crate::array::iteration::Yields;
 
 pub(super) struct Set;
@@ -38,8 +40,8 @@ pub static PROTOTYPE: Definition = Definition {
     prototype: Some(Intrinsic::ObjectPrototype),
     properties: &[&[
         link("constructor", Intrinsic::Set),
-        method("has", 1, has::<Set>).known_as(Builtin::SetHas),
-        method("add", 1, add::<Set>).known_as(Builtin::SetAdd),
+        method("has", 1, has::<Set>).with_quick(has_quickly::<Set>),
+        method("add", 1, add::<Set>).with_quick(add_quickly::<Set>).known_as(Builtin::SetAdd),
         method("delete", 1, delete::<Set>),
         method("difference", 1, algebra::difference),
         method("clear", 0, clear::<Set>),
@@ -49,7 +51,7 @@ pub static PROTOTYPE: Definition = Definition {
         method("isSubsetOf", 1, algebra::is_subset_of),
         method("isSupersetOf", 1, algebra::is_superset_of),
         method("isDisjointFrom", 1, algebra::is_disjoint_from),
-        getter("size", size::<Set>),
+        getter("size", size::<Set>).with_quick(size_quickly::<Set>),
         method("symmetricDifference", 1, algebra::symmetric_difference),
         method("union", 1, algebra::union),
         link("values", Intrinsic::SetValues),
@@ -77,8 +79,8 @@ pub static WEAK_PROTOTYPE: Definition = Definition {
     properties: &[&[
         link("constructor", Intrinsic::WeakSet),
         method("delete", 1, delete::<WeakSet>),
-        method("has", 1, has::<WeakSet>),
-        method("add", 1, add::<WeakSet>),
+        method("has", 1, has::<WeakSet>).with_quick(has_quickly::<WeakSet>),
+        method("add", 1, add::<WeakSet>).with_quick(add_quickly::<WeakSet>),
         to_string_tag("WeakSet"),
     ]],
 };
@@ -96,6 +98,10 @@ fn construct<C: Class>(vm: &mut Vm, call: Call) -> Completion {
         }
     }
     Ok(set.object.into())
+}
+
+extern "C" fn add_quickly<C: Class>(vm: &mut Vm, this: Value, key: Value, _: Value) -> Option<Value> {
+    insert_quickly::<C>(vm, this, key, Value::UNDEFINED)
 }
 
 /// <https://tc39.es/ecma262/#sec-set.prototype.add>

@@ -1,6 +1,6 @@
 //! `Object.prototype`. <https://tc39.es/ecma262/#sec-properties-of-the-object-prototype-object>
 
-use smallblock_vm::library::{Base, Builtin, Definition, accessor, link, method};
+use smallblock_vm::library::{Base, Definition, accessor, link, method};
 use smallblock_vm::record::Accessor;
 use smallblock_vm::{
     Call, Completion, Descriptor, Intrinsic, Kind, Property, PropertyKey, StringBuilder, Value, Vm, error, names,
@@ -17,7 +17,7 @@ pub static PROTOTYPE: Definition = Definition {
         link("constructor", Intrinsic::Object),
         method("__defineGetter__", 2, |vm, call| define_accessor(vm, call, true)),
         method("__defineSetter__", 2, |vm, call| define_accessor(vm, call, false)),
-        method("hasOwnProperty", 1, has_own_property).known_as(Builtin::ObjectHasOwnProperty),
+        method("hasOwnProperty", 1, has_own_property).with_quick(has_own_quickly),
         method("__lookupGetter__", 1, |vm, call| lookup_accessor(vm, call, Accessor::getter)),
         method("__lookupSetter__", 1, |vm, call| lookup_accessor(vm, call, Accessor::setter)),
         method("isPrototypeOf", 1, is_prototype_of),
@@ -37,7 +37,13 @@ fn own_property(vm: &mut Vm, call: Call) -> Completion<Option<Property>> {
 
 /// <https://tc39.es/ecma262/#sec-object.prototype.hasownproperty>
 fn has_own_property(vm: &mut Vm, call: Call) -> Completion {
-    Ok(own_property(vm, call)?.is_some().into())
+    has_own_quickly(vm, call.this(), call.arg(0), Value::UNDEFINED)
+        .map_or_else(|| Ok(own_property(vm, call)?.is_some().into()), Ok)
+}
+
+pub(super) extern "C" fn has_own_quickly(vm: &mut Vm, object: Value, key: Value, _: Value) -> Option<Value> {
+    let key = (!key.is_object()).then(|| key.to_key(vm).ok())??;
+    smallblock_vm::cache::shared::has_quickly(vm, object.as_object()?, key, true).map(Value::from)
 }
 
 /// <https://tc39.es/ecma262/#sec-object.prototype.propertyisenumerable>

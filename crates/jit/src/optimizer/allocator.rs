@@ -47,7 +47,7 @@ impl Register {
     }
 }
 
-fn registers_in(set: u64) -> impl Iterator<Item = Register> {
+pub fn registers_in(set: u64) -> impl Iterator<Item = Register> {
     std::iter::successors(Some(set), |set| Some(set & set.wrapping_sub(1)))
         .take_while(|&set| set != 0)
         .map(|set| Register(set.trailing_zeros() as u8))
@@ -74,6 +74,8 @@ pub struct Run {
     pub output: Option<Register>,
     /// The general ones come first.
     pub temporaries: SmallVec<[Register; 8]>,
+    /// The registers whose contents a call from within the node must keep.
+    pub in_use: u64,
     /// The register of each leaf of the node's exit.
     pub leaves: SmallVec<[Option<Register>; 8]>,
 }
@@ -354,15 +356,12 @@ impl Allocator<'_> {
             && matches!(operation, Operation::LoadElement(_) | Operation::StoreElement(_))
             && constant.is_some_and(|it| it < 1 << 20);
         let is_required = operation.takes_register(index) && !is_small_index;
+        let is_passed = operation.is_call() || matches!(operation, Operation::Quick(_));
         let is_keep_alive = index == 2 && matches!(operation, Operation::LoadElement(_) | Operation::StoreElement(_));
         let is_worthwhile = || {
             let is_used_again = self.last_uses[value.index()] > self.position
                 && self.liveness.next_use(value, self.position + 1).is_some();
-            constant.is_none()
-                && !operation.is_call()
-                && !is_keep_alive
-                && self.free_in(class).count_ones() > 3
-                && is_used_again
+            constant.is_none() && !is_passed && !is_keep_alive && self.free_in(class).count_ones() > 3 && is_used_again
         };
         if self.file.find(value).is_none() && (is_required || is_worthwhile()) {
             let register = self.take(class, None);
@@ -399,19 +398,23 @@ impl Allocator<'_> {
         if operation.is_call() {
             self.file.occupied = 0;
         }
-        let leaves = self
+        let leaves: SmallVec<[Option<Register>; 8]> = self
             .descriptions
             .leaves(id)
             .iter()
             .map(|&leaf| Self::locate(&mut self.is_spilled, &self.file, leaf).register)
             .collect();
+        let mut in_use = self.file.occupied | self.locked;
         output.inspect(|&register| self.file.assign(register, id));
         self.file.occupied = self
             .file
             .entries()
             .filter(|it| !self.is_dead_after(it.1) && self.graph.bits_of(it.1).is_none())
             .fold(0, |set, it| set | it.0.bit());
-        self.steps.push(Step::Run(Run { node: id, inputs, output, temporaries, leaves }));
+        if let Operation::Quick(_) = operation {
+            in_use = leaves.iter().flatten().fold(self.file.occupied, |set, it| set | it.bit());
+        }
+        self.steps.push(Step::Run(Run { node: id, inputs, output, temporaries, in_use, leaves }));
     }
 
     /// Chooses the result's register. If that is an input's, the input stays in it for the node's exit.

@@ -2,35 +2,55 @@
 
 use super::graph::{BlockId, Graph};
 
-/// Each block's range in a preorder walk of the dominator tree.
-pub struct Dominators(Vec<std::ops::Range<u32>>);
+#[derive(Clone, Copy, Default)]
+struct Link {
+    parent: u32,
+    depth: u32,
+    /// A farther ancestor, spaced so that any other is a logarithmic number of steps away.
+    leap: u32,
+}
+
+/// The dominator tree of the first so many blocks.
+#[derive(Default)]
+pub struct Dominators(Vec<Link>);
 
 impl Dominators {
     pub fn of(graph: &Graph) -> Self {
-        let count = graph.blocks.len();
-        let (mut parents, mut sizes) = (vec![0; count], vec![1; count]);
-        for (index, block) in graph.blocks.iter().enumerate() {
-            let forward = block.predecessors.iter().map(|it| it.index()).filter(|&it| it < index);
-            let common = |mut a: usize, mut b: usize| {
-                while a != b {
-                    if a > b { a = parents[a] } else { b = parents[b] }
-                }
-                a
-            };
-            parents[index] = forward.reduce(common).unwrap_or(0);
+        let mut dominators = Self::default();
+        graph.block_ids().for_each(|_| dominators.add_next(graph));
+        dominators
+    }
+
+    /// Adds a block, by the predecessors that it has now.
+    pub fn add_next(&mut self, graph: &Graph) {
+        let index = self.0.len() as u32;
+        let forward = graph[BlockId(index)].predecessors.iter().map(|it| it.0).filter(|&it| it < index);
+        let common = |mut a: u32, mut b: u32| {
+            while a != b {
+                (a, b) = (self.at_or_before(a.max(b), a.min(b)), a.min(b));
+            }
+            a
+        };
+        let parent = forward.reduce(common).unwrap_or(0);
+        let link = self.0.get(parent as usize).map_or_else(Link::default, |above| {
+            let near = self.0[above.leap as usize];
+            let is_even = above.depth - near.depth == near.depth - self.0[near.leap as usize].depth;
+            Link { parent, depth: above.depth + 1, leap: if is_even { near.leap } else { parent } }
+        });
+        self.0.push(link);
+    }
+
+    /// The block's nearest dominator that does not come after `limit`.
+    fn at_or_before(&self, mut block: u32, limit: u32) -> u32 {
+        while block > limit {
+            let link = self.0[block as usize];
+            block = if link.leap >= limit { link.leap } else { link.parent };
         }
-        (1..count).rev().for_each(|index| sizes[parents[index]] += sizes[index]);
-        let (mut ranges, mut next) = (vec![0..sizes[0]; count], vec![1; count]);
-        for index in 1..count {
-            let start = next[parents[index]];
-            next[parents[index]] += sizes[index];
-            (ranges[index], next[index]) = (start..start + sizes[index], start + 1);
-        }
-        Self(ranges)
+        block
     }
 
     pub fn dominates(&self, above: BlockId, below: BlockId) -> bool {
-        self.0[above.index()].contains(&self.0[below.index()].start)
+        self.at_or_before(below.0, above.0) == above.0
     }
 }
 

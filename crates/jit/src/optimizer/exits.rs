@@ -4,13 +4,14 @@
 //! Exits with the same frames share recipes.
 
 use hashbrown::HashMap;
-use smallblock_bytecode::{Offset, Register};
+use smallblock_bytecode::{Offset, Register, RegisterSet};
 use smallblock_masm::{Fpr, Gpr};
 use smallblock_vm::function::FunctionData;
 
 use super::escape::Contents;
 use super::graph::{Graph, NodeId, StateId};
 use super::operation::{Operation, Operator, Representation};
+use super::types::Type;
 use crate::code::Serial;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,6 +40,10 @@ pub enum Recipe {
     Sum,
     Difference,
     Object {
+        words: u16,
+    },
+    /// Takes a header, and then the elements.
+    Array {
         words: u16,
     },
     /// An object that this exit has already finished, by its number.
@@ -102,17 +107,18 @@ impl Exits {
 /// The registers that the interpreter needs to start the instruction at `offset`, or else to finish it or catch its throw.
 pub fn saved_registers(data: &FunctionData, offset: Offset, is_in_call: bool) -> impl Iterator<Item = Register> {
     let (code, liveness) = (data.code(), data.liveness());
-    let after = is_in_call.then(|| {
+    let mut overwritten = None;
+    let [next, target, handler] = if is_in_call {
         let (instruction, next) = code.instruction_at(offset);
-        let next = instruction.falls_through().then_some(next);
-        (instruction.destination(), next, [instruction.target(), code.handler_for(offset)])
-    });
+        overwritten = instruction.destination();
+        [instruction.falls_through().then_some(next), instruction.target(), code.handler_for(offset)]
+            .map(|it| Some(liveness.before(it?)))
+    } else {
+        [Some(liveness.before(offset)), None, None]
+    };
     liveness.before(offset).iter().filter(move |&register| {
-        let is_live_at =
-            |offset: Option<Offset>| offset.is_some_and(|offset| liveness.before(offset).contains(register));
-        after.is_none_or(|(destination, next, others)| {
-            destination != Some(register) && is_live_at(next) || others.into_iter().any(is_live_at)
-        })
+        let has = |set: Option<RegisterSet>| set.is_some_and(|set| set.contains(register));
+        overwritten != Some(register) && has(next) || has(target) || has(handler)
     })
 }
 
@@ -209,7 +215,12 @@ impl Writer {
         } else if let Some(index) = self.objects.iter().position(|&object| object == id) {
             self.exits.recipes.push(Recipe::Again(index.try_into().ok()?));
         } else if let Some(words) = self.contents.of(id).map(<[NodeId]>::to_vec) {
-            self.exits.recipes.push(Recipe::Object { words: words.len() as u16 });
+            let count = words.len() as u16;
+            self.exits.recipes.push(if node.ty == Type::ARRAY {
+                Recipe::Array { words: count }
+            } else {
+                Recipe::Object { words: count }
+            });
             words.into_iter().try_for_each(|word| self.value(graph, word))?;
             self.objects.push(id);
         } else if node.is_virtual {

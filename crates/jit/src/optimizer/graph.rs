@@ -118,7 +118,8 @@ pub struct Graph {
     pub nodes: Vec<Node>,
     pub blocks: Vec<Block>,
     pub states: Vec<FrameState>,
-    pub shape_sets: Vec<SmallVec<[ShapeId; 2]>>,
+    /// Each with the type of what has those shapes.
+    pub shape_sets: Vec<(SmallVec<[ShapeId; 2]>, Type)>,
     pub handlers: Vec<HandlerCall>,
     pub tables: Vec<JumpTable>,
     pub entry: Entry,
@@ -199,16 +200,16 @@ impl Graph {
         self.number_of(node).map(|number| Value::number(number).bits()).or(self.bits_of(node))
     }
 
-    pub fn shape_set(&mut self, shapes: &[ShapeId]) -> ShapeSet {
-        let known = self.shape_sets.iter().rposition(|set| **set == *shapes);
+    pub fn shape_set(&mut self, shapes: &[ShapeId], ty: Type) -> ShapeSet {
+        let known = self.shape_sets.iter().rposition(|set| *set.0 == *shapes);
         ShapeSet(known.unwrap_or_else(|| {
-            self.shape_sets.push(shapes.into());
+            self.shape_sets.push((shapes.into(), ty));
             self.shape_sets.len() - 1
         }) as u32)
     }
 
     pub fn shapes(&self, set: ShapeSet) -> &[ShapeId] {
-        &self.shape_sets[set.0 as usize]
+        &self.shape_sets[set.0 as usize].0
     }
 
     /// The frame state and those that it is inlined in, innermost first.

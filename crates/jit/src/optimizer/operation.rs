@@ -71,6 +71,11 @@ impl Field {
         Self { offset: offset as u32, width: Width::W64, memory }
     }
 
+    /// Which word of its cell it is in.
+    pub fn index(self) -> usize {
+        self.offset as usize / 8
+    }
+
     pub const fn int(offset: usize, memory: Memory) -> Self {
         Self { width: Width::W32, ..Self::word(offset, memory) }
     }
@@ -244,6 +249,8 @@ pub enum Operation {
         function: usize,
         completes: bool,
     },
+    /// Calls a function like `Native::quick` at this address, and exits if that declines.
+    Quick(usize),
     /// Runs the interpreter's handler for an entry of `Graph::handlers`.
     Handler(u32),
 
@@ -276,7 +283,8 @@ impl Operation {
             || self.test() == Some(Test::StrictEqual)
             || matches!(
                 self,
-                Self::Allocate(_)
+                Self::Quick(_)
+                    | Self::Allocate(_)
                     | Self::NewArray(_)
                     | Self::ReserveSlot(_)
                     | Self::ReserveElement
@@ -363,7 +371,7 @@ impl Operation {
             Self::StoreElement(kind) => {
                 input < 2 || input == 3 && matches!(kind, Kind::Float32Array | Kind::Float64Array)
             }
-            Self::Allocate(_) | Self::NewArray(_) | Self::Return => false,
+            Self::Allocate(_) | Self::NewArray(_) | Self::Quick(_) | Self::Return => false,
             _ if matches!(self.test(), Some(Test::Int(_) | Test::Same)) => false,
             _ => !self.is_call(),
         }
@@ -391,7 +399,7 @@ impl Operation {
             Self::Checked(operator) => matches!(operator, Operator::Add | Operator::Subtract),
             Self::Float(operator) => !matches!(operator, Operator::Min | Operator::Max),
             Self::Int(_) | Self::FloatFunction(_) | Self::LeadingZeros | Self::Box => true,
-            _ => matches!(self, Self::Load(_) | Self::LoadElement(_) | Self::ToInt32 | Self::Truncate | Self::TypeOf),
+            _ => matches!(self, Self::Load(_) | Self::LoadElement(_) | Self::ToInt32 | Self::Truncate),
         }
     }
 }

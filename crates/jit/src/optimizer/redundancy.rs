@@ -7,7 +7,7 @@
 use hashbrown::HashMap;
 use smallblock_masm::Width;
 use smallblock_vm::cell::Header;
-use smallblock_vm::{Kind, ShapeId};
+use smallblock_vm::{Array, Kind, ShapeId};
 use smallvec::{SmallVec, smallvec};
 
 use super::control::{self, Dominators};
@@ -56,7 +56,7 @@ struct Pass<'a> {
 pub fn eliminate(graph: &mut Graph) {
     let mut ends: Vec<Versions> = vec![[0; Memory::COUNT]; graph.blocks.len()];
     let mut pass = Pass {
-        dominators: Dominators::of(graph),
+        dominators: Dominators::default(),
         known: HashMap::with_capacity(graph.nodes.len() / 2),
         graph,
         replacements: Replacements::default(),
@@ -84,6 +84,7 @@ impl Pass<'_> {
     fn enter(&mut self, block: BlockId, ends: &[Versions]) -> bool {
         (self.block, self.young) = (block, None);
         self.private.clear();
+        self.dominators.add_next(self.graph);
         let predecessors = self.graph[block].predecessors.clone();
         let Some(&first) = predecessors.first().filter(|&&first| first < block) else {
             if block.0 != 0 {
@@ -161,12 +162,15 @@ impl Pass<'_> {
     }
 
     fn type_of(&self, node: NodeId) -> Type {
-        self.facts(node)
-            .fold(self.graph[node].ty, |ty, fact| if let Fact::Type(known) = fact { ty & known } else { ty })
+        self.facts(node).fold(self.graph[node].ty, |ty, fact| match fact {
+            Fact::Type(known) => ty & known,
+            Fact::Shapes { set, .. } => ty & self.graph.shape_sets[set.0 as usize].1,
+            Fact::Equals(constant) => ty & self.graph[constant].ty,
+        })
     }
 
     fn note_shape(&mut self, node: NodeId, shape: ShapeId) {
-        let set = self.graph.shape_set(&[shape]);
+        let set = self.graph.shape_set(&[shape], Type::OBJECT);
         self.note(node, Fact::Shapes { set, version: self.version(Memory::SHAPE) });
     }
 
@@ -207,17 +211,23 @@ impl Pass<'_> {
 
     /// What a load finds in a cell that has not been written since it was allocated.
     fn initial_value(&mut self, operation: Operation, inputs: &[NodeId]) -> Option<NodeId> {
-        let Operation::Load(field) = operation else { return None };
-        let cell = &self.graph[inputs[0]];
-        self.births.get(&inputs[0]).filter(|&&birth| self.version(field.memory) <= birth)?;
-        match cell.operation {
-            Operation::Allocate(_) if field.width == Width::W64 => {
-                cell.inputs.get(field.offset as usize / 8 - 1).copied()
+        let (memory, owner) = match operation {
+            Operation::Load(field) => (field.memory, inputs[0]),
+            Operation::LoadElement(Kind::Array) => (Memory::ELEMENTS, inputs[2]),
+            _ => return None,
+        };
+        self.births.get(&owner).filter(|&&birth| self.version(memory) <= birth)?;
+        let (cell, length) = (&self.graph[owner], self.graph[owner].inputs.len());
+        match (cell.operation, operation) {
+            (Operation::Allocate(_), Operation::Load(field)) if field.width == Width::W64 => {
+                cell.inputs.get(field.index() - 1).copied()
             }
-            Operation::NewArray(_) if field.memory == Memory::LENGTH => {
-                let length = cell.inputs.len() as i32;
-                Some(self.graph.int(length))
-            }
+            (Operation::NewArray(_), Operation::Load(field)) => match field.offset as usize {
+                Array::LENGTH => Some(self.graph.int(length as i32)),
+                Array::CAPACITY if length > 0 => Some(self.graph.int(Array::rounded_capacity(length) as i32)),
+                _ => None,
+            },
+            (Operation::NewArray(_), _) => cell.inputs.get(self.graph.int_of(inputs[1])? as usize).copied(),
             _ => None,
         }
     }

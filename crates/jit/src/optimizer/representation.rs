@@ -2,7 +2,7 @@
 //! boxes where a value is wanted.
 
 use hashbrown::HashMap;
-use smallblock_masm::Condition;
+use smallblock_masm::{Condition, FloatCondition};
 
 use super::graph::{BlockId, Graph, NodeId, Replacements};
 use super::operation::{IntOperator, Operation, Operator, Representation, Test};
@@ -79,6 +79,11 @@ fn place(graph: &mut Graph, block: BlockId, node: NodeId) {
         (Operation::Branch(Test::Truthy), Some(Representation::Int32)) => {
             graph[node].operation = Operation::Branch(Test::Int(Condition::NotEqual));
             let zero = graph.int(0);
+            graph[node].inputs.push(zero);
+        }
+        (Operation::Branch(Test::Truthy), Some(Representation::Float)) => {
+            graph[node].operation = Operation::Branch(Test::Float(FloatCondition::NotEqual));
+            let zero = graph.float(0.0);
             graph[node].inputs.push(zero);
         }
         (Operation::ToFloat { .. } | Operation::Truncate, Some(Representation::Int32 | Representation::Float)) => {

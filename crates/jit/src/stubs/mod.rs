@@ -36,14 +36,10 @@ pub const COUNT: Gpr = ARGUMENTS[4];
 pub enum Preserving {
     Remember,
     Allocate,
-    Flatten,
-    StringFromUnit,
-    ReserveSlots,
-    ReserveElement,
-    StrictEquals,
+    /// As the last two, for a caller with no doubles in registers.
+    RememberLightly,
+    AllocateLightly,
     ToBoolean,
-    TypeOf,
-    Truncate,
     SwitchIndex,
 }
 
@@ -148,17 +144,18 @@ fn generate() -> Option<[usize; STUB_COUNT]> {
     for (name, function) in [
         (Preserving::Remember, address_of!(runtime::remember)),
         (Preserving::Allocate, address_of!(runtime::allocate)),
-        (Preserving::Flatten, address_of!(runtime::flatten)),
-        (Preserving::StringFromUnit, address_of!(runtime::string_from_unit)),
-        (Preserving::ReserveSlots, address_of!(runtime::reserve_slots)),
-        (Preserving::ReserveElement, address_of!(runtime::reserve_element)),
-        (Preserving::StrictEquals, address_of!(runtime::strict_equals)),
+        (Preserving::RememberLightly, address_of!(runtime::remember)),
+        (Preserving::AllocateLightly, address_of!(runtime::allocate)),
         (Preserving::ToBoolean, address_of!(runtime::to_boolean)),
-        (Preserving::TypeOf, address_of!(runtime::type_of)),
-        (Preserving::Truncate, address_of!(runtime::truncate)),
         (Preserving::SwitchIndex, address_of!(runtime::switch_index)),
     ] {
-        define(Stub::Preserving(name), &|masm| preserving(masm, function));
+        define(Stub::Preserving(name), &|masm| {
+            preserving(
+                masm,
+                function,
+                !matches!(name, Preserving::RememberLightly | Preserving::AllocateLightly | Preserving::ToBoolean),
+            )
+        });
     }
     for &opcode in Opcode::ALL {
         handlers::handler_of(opcode)
@@ -288,15 +285,17 @@ fn handler(masm: &mut Masm, function: usize) {
 }
 
 /// The caller pushed both arguments. The result takes the place of the first.
-fn preserving(masm: &mut Masm, function: usize) {
+fn preserving(masm: &mut Masm, function: usize, saves_floats: bool) {
+    let floats = if saves_floats { &FLOATS[..] } else { &[] };
     let word = |index: usize| at(STACK_POINTER, index * 8);
-    let saved = CALLER_SAVED.len() + FLOATS.len();
+    let saved = CALLER_SAVED.len() + floats.len();
     // Stubs call these too, with the stack one word off.
     let (first, aligned) = (saved + 2, SPARE[1]);
     masm.sub(W64, STACK_POINTER, STACK_POINTER, saved * 8);
     CALLER_SAVED.into_iter().enumerate().for_each(|(index, register)| masm.store(W64, word(index), register));
-    FLOATS
-        .into_iter()
+    floats
+        .iter()
+        .copied()
         .enumerate()
         .for_each(|(index, register)| masm.store_float(word(CALLER_SAVED.len() + index), register));
     masm.load(W64, ARGUMENTS[1], word(first));
@@ -310,8 +309,9 @@ fn preserving(masm: &mut Masm, function: usize) {
     masm.pop(aligned);
     masm.store(W64, word(first), RESULT);
     CALLER_SAVED.into_iter().enumerate().for_each(|(index, register)| masm.load(W64, register, word(index)));
-    FLOATS
-        .into_iter()
+    floats
+        .iter()
+        .copied()
         .enumerate()
         .for_each(|(index, register)| masm.load_float(register, word(CALLER_SAVED.len() + index)));
     masm.add(W64, STACK_POINTER, STACK_POINTER, saved * 8);

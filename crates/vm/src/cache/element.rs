@@ -20,7 +20,7 @@ bitflags::bitflags! {
         /// An index of an array that has dense elements.
         const ARRAY = 1;
         const STRING = 2;
-        /// An index of a typed array, of `ElementSite::typed_kind`.
+        /// An index of a typed array, of one of `ElementSite::typed_kinds`.
         const TYPED = 4;
         /// With the others: a load found nothing, or a store added an element or missed a typed array.
         const ABSENT = 8;
@@ -38,14 +38,18 @@ pub struct ElementSite {
     pub plan: Cell<Plan>,
     pub key: Cell<Option<Value>>,
     pub seen: Cell<Seen>,
-    /// `Kind::Storage`, which is zero, until a typed array is seen.
-    pub typed_kind: Cell<Kind>,
+    /// A bit for each kind of typed array, from `Kind::Int8Array` on.
+    typed_kinds: Cell<u16>,
 }
 
 impl ElementSite {
     pub const KEY: usize = offset_of!(Self, key);
     pub const SEEN: usize = offset_of!(Self, seen);
-    pub const TYPED_KIND: usize = offset_of!(Self, typed_kind);
+
+    pub fn typed_kinds(&self) -> impl Iterator<Item = Kind> {
+        let kinds = Kind::ALL[Kind::Int8Array as usize..Kind::Float16Array as usize].iter().enumerate();
+        kinds.filter(|it| self.typed_kinds.get() >> it.0 & 1 != 0).map(|it| *it.1)
+    }
 
     #[inline(always)]
     fn saw(&self, seen: Seen) {
@@ -53,9 +57,8 @@ impl ElementSite {
     }
 
     fn saw_typed(&self, kind: Kind, is_present: bool) {
-        let old = self.typed_kind.replace(kind);
-        let is_usual = (old == kind || old == Kind::Storage) && kind < Kind::Float16Array;
-        self.saw(if is_usual { Seen::TYPED } else { Seen::OTHER });
+        self.typed_kinds.set(self.typed_kinds.get() | 1 << (kind as u8 - Kind::Int8Array as u8));
+        self.saw(if kind < Kind::Float16Array { Seen::TYPED } else { Seen::OTHER });
         if !is_present {
             self.saw(Seen::ABSENT);
         }
@@ -93,6 +96,7 @@ pub fn load_element(vm: &mut Vm, site: &ElementSite, receiver: Value, key: Value
     load_unusual(vm, site, receiver, key)
 }
 
+#[inline(never)]
 fn load_unusual(vm: &mut Vm, site: &ElementSite, receiver: Value, given: Value) -> Completion {
     if receiver.is_nullish() {
         site.saw(Seen::OTHER);

@@ -6,9 +6,11 @@ use std::mem::offset_of;
 
 use super::planner::{self, Usage};
 use super::{Action, Plan, StoreMode};
+use crate::cell::Kind;
 use crate::key::PropertyKey;
-use crate::object::Object;
-use crate::shape::ShapeId;
+use crate::object::dictionary::Dictionary;
+use crate::object::{Attributes, Object, Property, exotic, own};
+use crate::shape::{Mode, ShapeId};
 use crate::{Completion, Value, Vm, gc};
 
 pub const LOAD_ENTRIES: usize = 8192;
@@ -86,8 +88,23 @@ fn replan_load(vm: &mut Vm, receiver: Value, key: PropertyKey, usage: Usage) -> 
     planner::plan_load(vm, receiver, key, usage).map(|plan| insert(vm, key, plan, false))
 }
 
+/// Where a plain object that is used as a hash table has a key. No plan would serve it.
+#[inline(always)]
+fn entry(receiver: Value, key: PropertyKey) -> Option<(Dictionary, usize)> {
+    let dictionary = Dictionary::of(receiver.as_object().filter(|object| object.kind() == Kind::Object)?)?;
+    Some((dictionary, dictionary.find(key)?))
+}
+
 #[inline]
 pub(super) fn load_as(vm: &mut Vm, receiver: Value, key: PropertyKey, usage: Usage) -> Completion {
+    if usage == Usage::Keyed
+        && let Some((dictionary, index)) = entry(receiver, key)
+    {
+        let property = dictionary.get_at(vm, index);
+        if !property.attributes.contains(Attributes::ACCESSOR) {
+            return Ok(property.value);
+        }
+    }
     let outcome = load_plan(vm, receiver, key, usage).and_then(|plan| plan.load(vm, receiver));
     outcome.unwrap_or_else(|| planner::load_slowly(vm, receiver, key))
 }
@@ -107,6 +124,19 @@ pub(crate) fn has(vm: &mut Vm, object: Object, key: PropertyKey) -> Option<bool>
     Some(plan.action != Action::Cell || plan.cell?.holder().is_some())
 }
 
+/// Whether the object has the key, or, unless `must_be_own`, inherits it. `None` where that takes a script or changes a shape.
+#[inline]
+pub fn has_quickly(vm: &mut Vm, object: Object, key: PropertyKey, must_be_own: bool) -> Option<bool> {
+    if let Some(plan) = find(vm, object.into(), key, false).filter(|plan| !plan.is_stale()) {
+        return Some(
+            plan.cell
+                .is_none_or(|cell| if must_be_own { cell.holder() == Some(object) } else { cell.holder().is_some() }),
+        );
+    }
+    let is_plain = exotic::of(object.kind()).is_none() && vm.shapes[object.shape()].root.mode != Mode::Unmaterialized;
+    is_plain.then(|| own::get(vm, object, key).is_some()).filter(|&is_own| is_own || must_be_own)
+}
+
 pub(super) fn store_as(
     vm: &mut Vm,
     receiver: Value,
@@ -116,6 +146,13 @@ pub(super) fn store_as(
     usage: Usage,
 ) -> Completion<()> {
     if mode.is_assignment() {
+        if usage == Usage::Keyed
+            && let Some((dictionary, index)) =
+                entry(receiver, key).filter(|it| it.0.attributes_at(it.1) == Attributes::DEFAULT)
+        {
+            dictionary.put_at(vm, index, Property::new(value, Attributes::DEFAULT));
+            return Ok(());
+        }
         let plan = find(vm, receiver, key, true).filter(|plan| !plan.is_stale());
         let plan = plan
             .or_else(|| planner::plan_store(vm, receiver, key, mode, usage).map(|plan| insert(vm, key, plan, true)));

@@ -139,6 +139,7 @@ impl FunctionData {
         self.info.as_ref().and_then(|info| info.compiled()).expect("a function is linked before it runs")
     }
 
+    #[inline]
     pub fn liveness(&self) -> &Liveness {
         self.liveness.get_or_init(|| Box::new(Liveness::of(self.code())))
     }

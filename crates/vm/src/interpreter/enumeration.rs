@@ -3,6 +3,7 @@
 use smallblock_bytecode::opcode::{IteratorClose, Unary};
 
 use super::handlers::{Context, handlers};
+use crate::cache::shared;
 use crate::feedback::Types;
 use crate::iterator::IteratorRecord;
 use crate::key::PropertyKey;
@@ -95,15 +96,33 @@ impl ForIn {
         Ok(keys)
     }
 
+    /// The next key or the hole, unless it takes a script to tell whether that key is still there.
+    #[inline]
+    pub fn step_quickly(vm: &mut Vm, state: Record) -> Option<Value> {
+        let (keys, position) = (record(state.get(Self::KEYS)), state.get(Self::POSITION).as_int()? as usize);
+        if position >= keys.length() {
+            return Some(Value::HOLE);
+        }
+        let (object, key) = (state.get(Self::OBJECT).as_object()?, PropertyKey::from_raw(keys.get(position)));
+        (vm.shapes[object.shape()].enumerable_keys == Some(keys) || shared::has_quickly(vm, object, key, false)?).then(
+            || {
+                state.set(vm, Self::POSITION, (position + 1).into());
+                key.to_value(vm)
+            },
+        )
+    }
+
     #[inline(never)]
     fn step(vm: &mut Vm, state: Record) -> Completion {
+        if let Some(key) = Self::step_quickly(vm, state) {
+            return Ok(key);
+        }
         let (keys, first) = (record(state.get(Self::KEYS)), state.get(Self::POSITION).as_int().unwrap_or(0) as usize);
         let Some(object) = state.get(Self::OBJECT).as_object() else { return Ok(Value::HOLE) };
         for position in first..keys.length() {
             state.set(vm, Self::POSITION, (position + 1).into());
             let key = PropertyKey::from_raw(keys.get(position));
-            let is_unchanged = vm.shapes[object.shape()].enumerable_keys == Some(keys);
-            if is_unchanged || object.kind().is_proxy() || object.has(vm, key)? {
+            if object.kind().is_proxy() || object.has(vm, key)? {
                 return Ok(key.to_value(vm));
             }
         }
@@ -117,9 +136,7 @@ fn may_have_enumerable(vm: &Vm, object: Object) -> bool {
     object.may_have_elements()
         || exotic::of(object.kind()).is_some()
         || match Dictionary::of(object) {
-            Some(dictionary) => {
-                dictionary.table().indices().any(|index| is_enumerable(dictionary.attributes_at(index)))
-            }
+            Some(dictionary) => dictionary.may_have_enumerable(),
             None => (0..shape.count).any(|index| is_enumerable(shape.property(index).1)),
         }
 }

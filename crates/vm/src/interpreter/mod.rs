@@ -189,6 +189,12 @@ fn returned(frame: Frame, result: Value) -> Value {
     if frame.is_construct() && !result.is_object() { frame.get(Register::THIS) } else { result }
 }
 
+/// The instruction at `offset` in a linked function, which is a `T`.
+#[inline(always)]
+pub(crate) fn decode<T: Operation>(data: Gc<FunctionData>, offset: Offset) -> T {
+    Context::new(Frame::NONE, data, offset.0).decode()
+}
+
 /// Finishes the instruction at the frame's site, whose handler or callee has returned, and says where to go on.
 pub fn complete(frame: Frame, result: Value) -> Offset {
     let data = frame.data();

@@ -112,6 +112,7 @@ impl Dictionary {
     /// Adds a property of the current realm that is made when it is first read.
     pub fn declare(self, vm: &mut Vm, key: PropertyKey, declaration: &'static Declaration) {
         let realm = vm.realm();
+        self.note_write();
         self.slots.0.write_some(vm, self.slots.field(REALM), realm);
         let address = Value::double(f64::from_bits(std::ptr::from_ref(declaration) as u64));
         let flags = declaration.attributes.bits() | DECLARED;
@@ -151,13 +152,29 @@ impl Dictionary {
         self.table().set_flags_at(index, property.attributes.bits());
     }
 
+    #[inline]
+    pub fn may_have_enumerable(self) -> bool {
+        let is_enumerable = |index| self.attributes_at(index).contains(Attributes::ENUMERABLE);
+        if self.object.is(Object::UNENUMERABLE) || !self.table().indices().any(is_enumerable) {
+            self.object.become_(Object::UNENUMERABLE);
+            return false;
+        }
+        true
+    }
+
+    fn note_write(self) {
+        self.object.0.header.extra.set(self.object.0.header.extra.get() & !Object::UNENUMERABLE);
+    }
+
     pub fn add(self, vm: &mut Vm, key: PropertyKey, property: Property) {
+        self.note_write();
         watch::shadow(vm, self, key);
         let table = self.table().append_identical(vm, key.raw(), property.value, property.attributes.bits());
         self.set_table(vm, table);
     }
 
     pub fn put_at(self, vm: &mut Vm, index: usize, property: Property) {
+        self.note_write();
         self.object.become_(Object::ALTERED);
         if let Some(cell) = self.cell_at(index) {
             if property.attributes == self.attributes_at(index) && property.accessor().is_none() {

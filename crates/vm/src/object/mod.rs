@@ -97,6 +97,9 @@ impl Object {
     pub const CONSTRUCTOR: u8 = 4;
     pub(crate) const IMMUTABLE_PROTOTYPE: u8 = 8;
 
+    /// In dictionary mode: a search found no enumerable property, and none has been written since.
+    pub(crate) const UNENUMERABLE: u8 = 16;
+
     pub fn has_immutable_prototype(self) -> bool {
         self.is(Self::IMMUTABLE_PROTOTYPE)
     }

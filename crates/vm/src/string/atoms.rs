@@ -6,7 +6,7 @@ use super::{Chars, JsString, names};
 use crate::gc::Tracer;
 use crate::{Vm, gc};
 
-const RECENT: usize = 256;
+const RECENT: usize = 1024;
 
 pub(crate) struct Atoms {
     table: HashTable<(JsString, u32)>,

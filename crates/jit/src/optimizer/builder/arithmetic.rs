@@ -4,8 +4,8 @@ use smallblock_bytecode::TypeFeedback;
 use smallblock_bytecode::opcode::{Binary, Unary};
 use smallblock_masm::Condition;
 use smallblock_vm::feedback::Types;
-use smallblock_vm::number;
 use smallblock_vm::operators::Arithmetic;
+use smallblock_vm::{JsString, number};
 
 use super::Builder;
 use crate::convention::address_of;
@@ -38,7 +38,12 @@ impl Builder<'_> {
     }
 
     pub(super) fn int(&mut self, node: NodeId) -> NodeId {
-        self.number(Operation::ToInt32, &[node], Representation::Int32)
+        let int = self.number(Operation::ToInt32, &[node], Representation::Int32);
+        // From here on the registers hold the int32, so that exits do not keep both forms alive.
+        if self.graph[node].representation == Representation::Tagged && self.graph[node].operation != Operation::Phi {
+            self.path.registers.iter_mut().filter(|it| **it == node).for_each(|it| *it = int);
+        }
+        int
     }
 
     pub(super) fn float(&mut self, node: NodeId) -> NodeId {
@@ -74,6 +79,11 @@ impl Builder<'_> {
         if operator != Arithmetic::Add {
             return self.generic();
         }
+        if self.failures() == 0 && (Types::STRING | Types::INT | Types::DOUBLE).contains(types) {
+            return self.complete_with(|this| {
+                this.call_quickly(address_of!(runtime::concatenate), &[left, right], Type::STRING)
+            });
+        }
         let is_text = [left, right].iter().any(|&it| self.graph[it].ty == Type::STRING);
         let ty = if is_text { Type::STRING } else { Type::STRING | Type::NUMBER | Type::BIGINT };
         self.complete_with(|this| this.call_out(Operation::runtime(address_of!(runtime::add)), &[left, right], ty));
@@ -98,6 +108,29 @@ impl Builder<'_> {
             types if Types::INT.contains(types) => self.complete_with(|this| this.int(operand)),
             types if NUMERIC.contains(types) => self.complete_with(|this| this.float_operand(operand, types)),
             _ => self.generic(),
+        }
+    }
+
+    pub(super) fn convert_to_string(&mut self, it: Unary) {
+        let operand = self.read(it.operand);
+        match self.types(it.feedback, &[operand]) {
+            Types::STRING => {
+                self.guard(Test::Is(Type::STRING), &[operand], true);
+                self.complete(operand);
+            }
+            types
+                if !types.is_empty()
+                    && (Types::STRING | Types::INT | Types::DOUBLE).contains(types)
+                    && self.failures() == 0 =>
+            {
+                self.complete_with(|this| {
+                    let empty = this.constant(JsString::empty().into());
+                    this.call_quickly(address_of!(runtime::concatenate), &[operand, empty], Type::STRING)
+                })
+            }
+            _ => self.complete_with(|this| {
+                this.call_out(Operation::runtime(address_of!(runtime::to_string)), &[operand], Type::STRING)
+            }),
         }
     }
 
@@ -144,7 +177,11 @@ impl Builder<'_> {
     }
 
     fn bitwise(&mut self, operator: Arithmetic, left: NodeId, right: NodeId, types: Types) -> NodeId {
-        let (left, right) = (self.truncate(left), self.truncate(right));
+        let [left, right] = [left, right].map(|it| {
+            let is_plain =
+                self.graph[it].representation == Representation::Tagged && self.graph[it].operation != Operation::Phi;
+            if is_plain && !types.intersects(Types::DOUBLE | Types::ODDBALL) { self.int(it) } else { self.truncate(it) }
+        });
         let (operator, commutes) = match operator {
             Arithmetic::BitAnd => (IntOperator::And, true),
             Arithmetic::BitOr => (IntOperator::Or, true),

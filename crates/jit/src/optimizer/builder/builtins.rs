@@ -1,7 +1,7 @@
 //! Builtins that are done in line. If a guess about their arguments has failed before, they are just called.
 
 use smallblock_masm::{Assembler, Condition, FloatCondition, RoundingMode};
-use smallblock_vm::library::Builtin;
+use smallblock_vm::library::{Builtin, QuickFn};
 use smallblock_vm::{Function, Kind, Value};
 
 use super::Builder;
@@ -52,6 +52,7 @@ impl Builder<'_> {
                     self.unless_proxy(value);
                 }
             }
+            (Builtin::ArrayConstructor, []) => self.complete_with(|this| this.new_array(&[])),
             (Builtin::ArrayPush, &[value]) if self.assume(self.vm.no_prototype_elements) => {
                 let (length, one) = (self.plain_array_length(this), self.graph.int(1));
                 self.extend_with(this, length, value);
@@ -72,11 +73,22 @@ impl Builder<'_> {
                 self.round(value)
             }
             _ => {
-                let Some(result) = self.math(native.id, native.on_number, arguments) else { return false };
+                let Some(result) = self
+                    .math(native.id, native.on_number, arguments)
+                    .or_else(|| self.quick(native.quick?, this, arguments))
+                else {
+                    return false;
+                };
                 self.complete(result);
             }
         }
         true
+    }
+
+    fn quick(&mut self, function: QuickFn, this: NodeId, arguments: &[NodeId]) -> Option<NodeId> {
+        let mut inputs = [this, self.constant(Value::UNDEFINED), self.constant(Value::UNDEFINED)];
+        inputs.get_mut(1..=arguments.len())?.copy_from_slice(arguments);
+        Some(self.call_quickly(function as usize, &inputs, Type::VISIBLE))
     }
 
     /// `Array.isArray` of what is no array.

@@ -4,6 +4,7 @@ use smallblock_bytecode::{CallFeedback, Instruction, Offset, Register, Runtime, 
 use smallblock_vm::cell::Gc;
 use smallblock_vm::frame::Frame;
 use smallblock_vm::function::FunctionData;
+use smallblock_vm::library::Builtin;
 use smallblock_vm::{Function, Kind, Value};
 
 use super::{Activation, Builder, InlinedCall};
@@ -65,6 +66,32 @@ impl Builder<'_> {
         }
     }
 
+    /// Ends one of the arms of a lookup. If the call comes straight after, the arm makes it, still knowing the receiver's shape.
+    pub(super) fn complete_with_method(&mut self, method: Value, arms: usize) {
+        let (data, method) = (self.activation.data, self.constant(method));
+        let Activation { offset, next, destination, state, frequency, .. } = self.activation;
+        let following = || {
+            std::iter::successors(Some(next), |&it| Some(data.code().instruction_at(it).1))
+                .map(|it| (it, data.code().instruction_at(it).0))
+        };
+        let call = following().find(|it| !matches!(it.1, Instruction::Move(_)));
+        let Some((site, call @ Instruction::Call(it))) = call else { return self.complete(method) };
+        let Some(register) = destination.filter(|&register| it.callee == register.into()) else {
+            return self.complete(method);
+        };
+        self.path.registers[register.index()] = method;
+        for (_, instruction) in following() {
+            let Instruction::Move(it) = instruction else { break };
+            self.path.registers[it.0.destination.0.index()] = self.read(it.0.operand);
+        }
+        self.activation.frequency /= arms as f32;
+        self.activation.move_to(site);
+        self.lower(call);
+        let activation = &mut self.activation;
+        (activation.offset, activation.next, activation.destination, activation.state, activation.frequency) =
+            (offset, next, destination, state, frequency);
+    }
+
     /// `seen` is what the site's feedback holds.
     pub(super) fn invoke(&mut self, mut call: Invocation, seen: Option<Value>) {
         let (callee, seen) = (call.callee, seen.filter(|_| self.may_guess()));
@@ -106,9 +133,12 @@ impl Builder<'_> {
             }
         }
         let function = self.value_of(call.callee).and_then(Value::cast::<Function>);
-        if function
-            .is_some_and(|it| it.kind() != Kind::Function && call.new_target.is_none() && self.builtin(it, &call))
-        {
+        // `new Array` is the same as `Array`.
+        let is_plain_call = |it: Function| {
+            call.new_target
+                .is_none_or(|target| target == call.callee && Value::from(it).builtin() == Builtin::ArrayConstructor)
+        };
+        if function.is_some_and(|it| it.kind() != Kind::Function && is_plain_call(it) && self.builtin(it, &call)) {
             return;
         }
         let data = data.or(function.map(Function::data));
@@ -190,7 +220,7 @@ impl Builder<'_> {
             _ => false,
         };
         is_affordable
-            && recursions == 0
+            && recursions <= usize::from(size <= SMALL) * 2
             && self.callers.len() < DEEPEST_INLINING
             && self.references.bodies.len() < u16::MAX.into()
             && !data.code().instructions().any(|it| needs_frame(it.1))

@@ -1,7 +1,7 @@
 //! Comparisons and other tests.
 
-use smallblock_bytecode::Instruction;
 use smallblock_bytecode::opcode::{self, Comparison, InstanceOf};
+use smallblock_bytecode::{Instruction, TYPE_NAMES};
 use smallblock_masm::{Condition, FloatCondition};
 use smallblock_vm::feedback::Types;
 use smallblock_vm::library::Builtin;
@@ -69,6 +69,15 @@ impl Builder<'_> {
             Relation::GreaterOrEqual => (Condition::GreaterOrEqual, FloatCondition::GreaterOrEqual),
         };
         let is_equality = condition == Condition::Equal;
+        if let [Some(left), Some(right)] = operands.map(|it| self.only_unit(it)) {
+            return self.jump_if(Test::Int(condition), &[left, right]);
+        }
+        let name = self
+            .value_of(operands[1])
+            .and_then(|value| TYPE_NAMES.into_iter().find(|&it| Value::name_of_type(it) == value));
+        if let Some(name) = name.filter(|_| is_equality && self.graph[operands[0]].operation == Operation::TypeOf) {
+            return self.jump_if(Test::Is(Type::named(name)), &[self.graph[operands[0]].inputs[0]]);
+        }
         if relation == Relation::StrictEqual {
             if let Some((test, operand)) = self.simple_test(self.instruction()) {
                 return self.jump_if(test, &[operand]);
@@ -104,9 +113,29 @@ impl Builder<'_> {
             self.jump_if(Test::StrictEqual, &if has_constant_first { [operands[1], operands[0]] } else { operands });
         } else if relation == Relation::Equal {
             self.loosely_equal(operands, types);
+        } else if types == Types::STRING {
+            let order = self.call_quickly(address_of!(runtime::compare_strings), &operands, Type::NUMBER);
+            let inputs = [self.int(order), self.graph.int(0)];
+            self.jump_if(Test::Int(condition), &inputs);
         } else {
             self.generic();
         }
+    }
+
+    /// The code unit of what is known to be a string of one.
+    fn only_unit(&mut self, node: NodeId) -> Option<NodeId> {
+        if self.graph[node].operation == Operation::Character {
+            return Some(self.graph[node].inputs[0]);
+        }
+        let unit = self.value_of(node)?.as_string().filter(|string| string.len() == 1)?.unit_at(self.vm, 0)?;
+        Some(self.graph.int(unit.into()))
+    }
+
+    pub(super) fn has_key(&mut self, it: opcode::KeyedLoad) {
+        let (receiver, key) = (self.read(it.object), self.read(it.key));
+        self.complete_with(|this| {
+            this.call_out(Operation::runtime(address_of!(runtime::has)), &[receiver, key], Type::BOOLEAN)
+        });
     }
 
     /// The bits of a number that is known to be a uint32.
@@ -146,7 +175,7 @@ impl Builder<'_> {
                 if self.path.is_live() {
                     self.jump_if(Test::StrictEqual, &operands);
                 }
-                self.merge(unlike);
+                self.merge(unlike.into());
                 if self.path.is_live() {
                     self.generic();
                 }

@@ -59,14 +59,12 @@ impl Builder<'_> {
         }
 
         let index = self.int(key);
-        self.guard(Test::Is(Type::CELL), &[receiver], true);
-        let kinds = [
-            (Seen::ARRAY, Kind::Array),
-            (Seen::TYPED, site.typed_kind.get()),
-            (Seen::STRING, Kind::String),
-            (Seen::OBJECT, Kind::Object),
-        ];
-        let mut kinds = kinds.into_iter().filter(|it| seen.contains(it.0)).map(|it| it.1).peekable();
+        if seen.intersects(Seen::TYPED | Seen::OBJECT) {
+            self.guard(Test::Is(Type::CELL), &[receiver], true);
+        }
+        let kinds = [(Seen::ARRAY, Kind::Array), (Seen::STRING, Kind::String), (Seen::OBJECT, Kind::Object)];
+        let mut kinds =
+            kinds.into_iter().filter(|it| seen.contains(it.0)).map(|it| it.1).chain(site.typed_kinds()).peekable();
         while let Some(kind) = kinds.next().filter(|_| self.path.is_live()) {
             let test = if matches!(kind, Kind::Array | Kind::String) {
                 Test::Is(Type::of_kind(kind))

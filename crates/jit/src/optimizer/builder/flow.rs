@@ -1,7 +1,7 @@
 //! Paths through the bytecode: branching, merging, and loops.
 
 use smallblock_bytecode::opcode::Switch;
-use smallblock_bytecode::{Instruction, Offset, Register};
+use smallblock_bytecode::{Instruction, Offset, Opcode, Register};
 use smallblock_vm::ShapeId;
 use smallvec::SmallVec;
 
@@ -48,6 +48,33 @@ impl Path {
 
     pub fn shape_of(&self, node: NodeId) -> Option<ShapeId> {
         self.shapes.iter().find(|it| it.0 == node).map(|it| it.1)
+    }
+}
+
+/// Paths by the offset that they wait at, highest first, so that most come and go at the end.
+#[derive(Default)]
+pub struct Pending(Vec<(Offset, Path)>);
+
+impl Pending {
+    fn insert(&mut self, offset: Offset, path: Path) {
+        self.0.insert(self.0.partition_point(|it| it.0 >= offset), (offset, path));
+    }
+
+    fn range_of(&self, offset: Offset) -> std::ops::Range<usize> {
+        self.0.partition_point(|it| it.0 > offset)..self.0.partition_point(|it| it.0 >= offset)
+    }
+
+    fn first_from(&self, offset: Offset) -> Option<Offset> {
+        Some(self.0[self.range_of(offset).end.checked_sub(1)?].0)
+    }
+
+    fn remove(&mut self, offset: Offset) -> Vec<Path> {
+        self.0.drain(self.range_of(offset)).map(|it| it.1).collect()
+    }
+
+    /// The path at the offset, if it is the only one.
+    fn remove_only(&mut self, offset: Offset) -> Option<Path> {
+        Some(self.range_of(offset)).filter(|range| range.len() == 1).map(|range| self.0.remove(range.start).1)
     }
 }
 
@@ -154,6 +181,10 @@ impl Builder<'_> {
     pub(super) fn go_to(&mut self, mut offset: Offset) {
         let data = self.activation.data;
         while self.path.is_live() {
+            let opcode = data.code().opcode_at(offset);
+            if !matches!(opcode, Opcode::Jump | Opcode::Return | Opcode::Move) && !opcode.is_test() {
+                return self.activation.pending.insert(offset, std::mem::take(&mut self.path));
+            }
             let (instruction, next) = data.code().instruction_at(offset);
             let settled = match instruction {
                 Instruction::Jump(it) => Some(it.target),
@@ -161,13 +192,7 @@ impl Builder<'_> {
                     let result = self.read(it.value);
                     return self.leave(result);
                 }
-                Instruction::Move(it)
-                    if data.code().test_at(next).is_some()
-                        || matches!(
-                            data.code().instruction_at(next).0,
-                            Instruction::Jump(_) | Instruction::Return(_)
-                        ) =>
-                {
+                Instruction::Move(it) if data.code().opcode_at(next) != Opcode::Loop => {
                     self.path.registers[it.0.destination.0.index()] = self.read(it.0.operand);
                     Some(next)
                 }
@@ -178,7 +203,7 @@ impl Builder<'_> {
             };
             match settled {
                 Some(target) => offset = target,
-                None => self.activation.pending.entry(offset).or_default().push(std::mem::take(&mut self.path)),
+                None => self.activation.pending.insert(offset, std::mem::take(&mut self.path)),
             }
         }
     }
@@ -194,15 +219,19 @@ impl Builder<'_> {
         }
     }
 
+    /// A lone path stays in its block, unless that would put code in the middle of what came since.
+    fn resume(&mut self, path: Path) {
+        self.path = path;
+        if matches!(self.path.tail, Tail::Open(block) if block.index() + 1 < self.graph.blocks.len()) {
+            self.path.tail = Tail::Open(self.join(&[self.path.tail]));
+        }
+    }
+
     /// Goes on from where the paths meet, at the current offset.
-    pub(super) fn merge(&mut self, paths: impl IntoIterator<Item = Path>) {
-        let mut paths: SmallVec<[Path; 2]> = paths.into_iter().filter(Path::is_live).collect();
-        // A lone path stays in its block, unless that would put code in the middle of what came since.
-        let is_behind =
-            |path: &Path| matches!(path.tail, Tail::Open(block) if block.index() + 1 < self.graph.blocks.len());
-        if paths.len() <= 1 && !paths.iter().any(is_behind) {
-            self.path = paths.pop().unwrap_or_default();
-            return;
+    pub(super) fn merge(&mut self, mut paths: Vec<Path>) {
+        paths.retain(Path::is_live);
+        if paths.len() <= 1 {
+            return self.resume(paths.pop().unwrap_or_default());
         }
         let block = self.join(&paths.iter().map(|path| path.tail).collect::<SmallVec<[Tail; 4]>>());
         let mut merged = Path { tail: Tail::Open(block), ..paths[0].clone() };
@@ -211,6 +240,13 @@ impl Builder<'_> {
         for register in data.liveness().before(self.activation.offset).iter().map(Register::index) {
             if paths.iter().any(|path| path.registers[register] != merged.registers[register]) {
                 let inputs: Inputs = paths.iter().map(|path| path.registers[register]).collect();
+                let unchecked = |node: NodeId| {
+                    if self.graph[node].operation == Operation::ToInt32 { self.graph[node].inputs[0] } else { node }
+                };
+                if inputs.iter().all(|&input| unchecked(input) == unchecked(inputs[0])) {
+                    merged.registers[register] = unchecked(inputs[0]);
+                    continue;
+                }
                 let ty = inputs.iter().fold(Type::empty(), |ty, &input| ty | self.graph[input].ty);
                 merged.registers[register] = self.phi(block, &inputs, ty);
             }
@@ -236,12 +272,12 @@ impl Builder<'_> {
             from = end;
         }
         self.walk(from, Offset(u32::MAX));
-        debug_assert!(self.activation.pending.is_empty());
+        debug_assert!(self.activation.pending.0.is_empty());
     }
 
     /// Lowers whatever is reached from `from` up to `to`. Jumps to before `from` are left pending.
     fn walk(&mut self, from: Offset, to: Offset) {
-        while let Some(offset) = self.activation.pending.range(from..to.max(from)).next().map(|entry| *entry.0) {
+        while let Some(offset) = self.activation.pending.first_from(from).filter(|&offset| offset < to) {
             let instruction = self.arrive(offset);
             match self.activation.loops.binary_search_by_key(&offset, |it| it.0) {
                 Ok(index) => self.walk_loop(index),
@@ -252,12 +288,14 @@ impl Builder<'_> {
 
     /// Merges the paths that wait at an instruction, and makes it the current one.
     fn arrive(&mut self, offset: Offset) -> Instruction {
-        let (instruction, next) = self.activation.data.code().instruction_at(offset);
-        let activation = &mut self.activation;
-        (activation.offset, activation.next, activation.destination, activation.state) =
-            (offset, next, instruction.destination(), None);
-        let paths = activation.pending.remove(&offset).unwrap_or_default();
-        self.merge(paths);
+        let instruction = self.activation.move_to(offset);
+        match self.activation.pending.remove_only(offset) {
+            Some(path) => self.resume(path),
+            None => {
+                let paths = self.activation.pending.remove(offset);
+                self.merge(paths);
+            }
+        }
         instruction
     }
 
@@ -300,7 +338,7 @@ impl Builder<'_> {
         self.proceed();
         self.walk(body, end);
 
-        let latches = self.activation.pending.remove(&header).unwrap_or_default();
+        let latches = self.activation.pending.remove(header);
         let edges = self.distinct_edges(&latches.iter().map(|path| path.tail).collect::<Vec<_>>());
         self.connect(&edges, block);
         for (phi, register) in self.graph[block].phis.clone().into_iter().zip(assigned) {

@@ -7,10 +7,12 @@ use smallblock_vm::interpreter::handlers::handler_of;
 use smallblock_vm::operators::{Arithmetic, Relation};
 
 use super::Builder;
+use crate::convention::address_of;
 use crate::optimizer::exits::ExitKind;
 use crate::optimizer::graph::{HandlerCall, NodeId};
 use crate::optimizer::operation::{Operation, Representation, Test};
 use crate::optimizer::types::Type;
+use crate::runtime;
 
 impl Builder<'_> {
     pub(super) fn lower(&mut self, instruction: Instruction) {
@@ -45,7 +47,7 @@ impl Builder<'_> {
             Instruction::Decrement(it) => self.unary(it.0, Arithmetic::Subtract, 1),
             Instruction::ToNumber(it) => self.convert_to_number(it.0),
             Instruction::ToNumeric(it) => self.convert_to_number(it.0),
-            Instruction::ToString(it) => self.convert_unless(it.0.operand, Type::STRING),
+            Instruction::ToString(it) => self.convert_to_string(it.0),
             Instruction::ToPropertyKey(it) => {
                 self.convert_unless(it.0.operand, Type::STRING | Type::NUMBER | Type::SYMBOL)
             }
@@ -74,6 +76,7 @@ impl Builder<'_> {
                 self.leave(result);
             }
             Instruction::Throw(_) | Instruction::Catch(_) => self.exit(ExitKind::Deliberate),
+            Instruction::In(it) => self.has_key(it.0),
             Instruction::InstanceOf(it) => self.instance_of(it),
 
             Instruction::LoadEnvironment(_) => self.complete_with(Self::environment),
@@ -110,6 +113,10 @@ impl Builder<'_> {
             Instruction::NewClosure(it) => self.new_closure(it),
             Instruction::IteratorOpen(it) => self.open_iterator(it.0),
             Instruction::IteratorStep(it) => self.step_iterator(it.0),
+            Instruction::ForInStep(it) if self.failures() == 0 => self.complete_with(|this| {
+                let record = this.read(it.0.operand);
+                this.call_quickly(address_of!(runtime::next_key), &[record], Type::STRING | Type::HOLE)
+            }),
             Instruction::IteratorClose(it) => self.close_iterator(it),
 
             Instruction::Call(it) => self.call_site(it.callee, Ok(it.this), Some(it.window), it.feedback),
@@ -160,8 +167,7 @@ impl Builder<'_> {
         let (instruction, mut registers) = (self.instruction(), Vec::new());
         instruction.for_each_read(|register| registers.push(register));
         let ty = match instruction {
-            Instruction::ToString(_) => Type::STRING,
-            Instruction::In(_) | Instruction::Delete(_) => Type::BOOLEAN,
+            Instruction::Delete(_) => Type::BOOLEAN,
             Instruction::NewRest(_) | Instruction::CloneArray(_) => Type::ARRAY,
             Instruction::ToThis(_) | Instruction::NewRegExp(_) => Type::OBJECT,
             _ => Type::all(),

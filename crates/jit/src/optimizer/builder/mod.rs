@@ -15,8 +15,6 @@ mod objects;
 mod properties;
 mod variables;
 
-use std::collections::BTreeMap;
-
 use smallblock_bytecode::{Instruction, Offset, Place, Register, Source};
 use smallblock_masm::Condition;
 use smallblock_vm::cell::Gc;
@@ -24,9 +22,8 @@ use smallblock_vm::frame::Frame;
 use smallblock_vm::function::FunctionData;
 use smallblock_vm::object::PropertyCell;
 use smallblock_vm::{ShapeId, Value, Vm};
-use smallvec::SmallVec;
 
-use self::flow::Path;
+use self::flow::{Path, Pending};
 use super::exits::{ExitKind, saved_registers};
 use super::graph::{BlockId, Entry, FrameState, Graph, NodeId, StateId};
 use super::operation::{Field, IntOperator, Memory, Operation, Representation, Test};
@@ -59,7 +56,7 @@ struct Activation {
     failures: Vec<Offset>,
     loops: Vec<(Offset, Offset)>,
     /// The paths that have jumped to each offset and wait to be merged.
-    pending: BTreeMap<Offset, SmallVec<[Path; 2]>>,
+    pending: Pending,
     offset: Offset,
     next: Offset,
     destination: Option<Register>,
@@ -68,9 +65,15 @@ struct Activation {
 }
 
 impl Activation {
+    fn move_to(&mut self, offset: Offset) -> Instruction {
+        let (instruction, next) = self.data.code().instruction_at(offset);
+        (self.offset, self.next, self.destination, self.state) = (offset, next, instruction.destination(), None);
+        instruction
+    }
+
     fn new(data: Gc<FunctionData>, body: u16, call: Option<InlinedCall>, frequency: f32) -> Self {
         let failures = MachineCode::of(&data, |code| code.failures.clone());
-        let (loops, pending, offset) = (data.code().loops(), BTreeMap::new(), Offset(0));
+        let (loops, pending, offset) = (data.code().loops(), Pending::default(), Offset(0));
         Self {
             data,
             body,
@@ -129,7 +132,7 @@ pub fn build(vm: &mut Vm, frame: Frame, start: Option<Offset>, serial: Serial) -
     builder.enter(frame, start);
     builder.walk_function(start.unwrap_or(Offset(0)));
     let Builder { graph, mut references, .. } = builder;
-    references.shapes.extend(graph.shape_sets.iter().flatten());
+    references.shapes.extend(graph.shape_sets.iter().flat_map(|set| &set.0));
     references.shapes.sort_unstable();
     references.shapes.dedup();
     (graph, references)
@@ -206,6 +209,13 @@ impl Builder<'_> {
         self.graph.decide(test, inputs, |node| self.graph[node].ty)
     }
 
+    /// Calls a function like `Native::quick`.
+    fn call_quickly(&mut self, function: usize, inputs: &[NodeId], ty: Type) -> NodeId {
+        let node = self.add(Operation::Quick(function), inputs, Representation::Tagged, ty);
+        self.attach_exit(node, ExitKind::Guess);
+        node
+    }
+
     /// A call that may do anything.
     fn call_out(&mut self, operation: Operation, inputs: &[NodeId], ty: Type) -> NodeId {
         let node = self.add(operation, inputs, Representation::Tagged, ty);
@@ -216,7 +226,7 @@ impl Builder<'_> {
 
     fn frame_state(&mut self, is_in_call: bool) -> StateId {
         let Activation { data, body, offset, ref call, .. } = self.activation;
-        let mut values = Vec::new();
+        let mut values = Vec::with_capacity(12);
         if let Some(call) = call {
             values.extend([call.callee, call.this].into_iter().chain(call.new_target));
             values.extend(call.arguments.iter().filter(|_| data.keeps_arguments.get()));

@@ -17,7 +17,7 @@ use super::Builder;
 use super::calls::Invocation;
 use super::elements::{FIXED_LENGTH, LENGTH};
 use crate::optimizer::graph::NodeId;
-use crate::optimizer::operation::{Field, Memory, Operation, Test};
+use crate::optimizer::operation::{Field, Memory, Operation, ShapeSet, Test};
 use crate::optimizer::types::Type;
 use crate::stubs::Stub;
 
@@ -63,11 +63,16 @@ impl Builder<'_> {
 
     pub(super) fn guard_shapes(&mut self, object: NodeId, shapes: &[ShapeId]) {
         if !self.path.shape_of(object).is_some_and(|shape| shapes.contains(&shape)) {
-            let set = self.graph.shape_set(shapes);
+            let set = self.shape_set(shapes);
             self.guard(Test::Is(Type::CELL), &[object], true);
             self.guard(Test::Shapes(set), &[object], true);
             self.learn_shapes(object, shapes);
         }
+    }
+
+    fn shape_set(&mut self, shapes: &[ShapeId]) -> ShapeSet {
+        let ty = shapes.iter().fold(Type::empty(), |ty, &shape| ty | Type::of_kind(self.vm.shapes[shape].root.kind));
+        self.graph.shape_set(shapes, ty)
     }
 
     fn learn_shapes(&mut self, object: NodeId, shapes: &[ShapeId]) {
@@ -126,7 +131,15 @@ impl Builder<'_> {
         cases.reverse();
         let is_complete =
             !first.has_failed && self.may_guess() && first.chain().all(|plan| plan.is_stale() || is_usable(&plan));
-        let last = cases.pop_if(|_| is_complete);
+        let (arms, last) = (cases.len(), cases.pop_if(|_| is_complete));
+        let execute = |this: &mut Self, case: &Case| {
+            let method =
+                case.plan.cell.filter(|_| arms > 1 && case.plan.action == Action::Cell && access.store.is_none());
+            match method.filter(|cell| cell.value().is_callable()).and_then(|cell| this.fold_cell(cell)) {
+                Some(method) => this.complete_with_method(method, arms),
+                None => this.execute(access, name, case),
+            }
+        };
         let mut misses = Vec::new();
         if last.is_none() && !cases.is_empty() {
             misses.push(self.branch(Test::Is(Type::CELL), &[receiver]));
@@ -134,10 +147,10 @@ impl Builder<'_> {
             self.guard(Test::Is(Type::CELL), &[receiver], true);
         }
         for case in &cases {
-            let set = self.graph.shape_set(&case.shapes);
+            let set = self.shape_set(&case.shapes);
             self.when(Test::Shapes(set), &[receiver], true, |this| {
                 this.learn_shapes(receiver, &case.shapes);
-                this.execute(access, name, case);
+                execute(this, case);
             });
         }
         match last {
@@ -147,7 +160,7 @@ impl Builder<'_> {
                 } else {
                     self.guard_shapes(receiver, &case.shapes)
                 }
-                self.execute(access, name, &case);
+                execute(self, &case);
             }
             None => {
                 misses.push(std::mem::take(&mut self.path));

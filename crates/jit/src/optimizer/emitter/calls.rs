@@ -3,16 +3,17 @@
 use smallblock_bytecode::Register;
 use smallblock_masm::Condition::{Equal, NotEqual};
 use smallblock_masm::Width::{W32, W64};
-use smallblock_masm::registers::{ARGUMENTS, FLOAT_ARGUMENTS};
-use smallblock_masm::{Address, Label};
+use smallblock_masm::registers::{ARGUMENTS, CALLEE_SAVED, FLOAT_ARGUMENTS};
+use smallblock_masm::{Address, Gpr, Label};
 use smallblock_vm::Vm;
 use smallblock_vm::frame::Frame;
 use smallblock_vm::function::FunctionData;
 
-use super::Emitter;
+use super::moves::Source;
+use super::{Emitter, place_of};
 use crate::convention::{DATA, FRAME, NEW_FRAME, RESULT, SPARE, VM, at, slot};
 use crate::optimizer::Place;
-use crate::optimizer::allocator::Run;
+use crate::optimizer::allocator::{Run, registers_in};
 use crate::optimizer::operation::Operation;
 use crate::stubs::{KEY, MODE, RECEIVER, SITE, VALUE};
 
@@ -111,5 +112,33 @@ impl Emitter<'_> {
         self.masm.store(W64, Address::indexed(NEW_FRAME, count, 3, Frame::PREFIX as i32 * 8), at(source, 0));
         self.masm.branch(W32, NotEqual, count, 0, next);
         self.masm.bind(done);
+    }
+}
+
+/// Calls from the middle of a node, around which the registers in use are saved.
+impl Emitter<'_> {
+    /// Calls a Rust function of the VM and `arguments`, which runs no script. Changes no register in use but `result`.
+    pub(super) fn call_within(&mut self, run: &Run, function: usize, result: Option<Gpr>, arguments: &[Source]) {
+        let is_lost = |it: &Place| !matches!(*it, Place::General(register) if CALLEE_SAVED.contains(&register) || Some(register) == result);
+        let saved: Vec<Place> = registers_in(run.in_use).map(place_of).filter(is_lost).collect();
+        let window = self.window(saved.len());
+        let homes = (window as u16..).map(Place::Slot);
+        saved.iter().zip(homes.clone()).for_each(|(&register, home)| self.copy(home, Source::Place(register)));
+        self.move_all(ARGUMENTS[1..].iter().map(|&it| Place::General(it)).zip(arguments.iter().copied()).collect());
+        self.masm.store(W64, at(VM, Vm::TOP_FRAME), FRAME);
+        self.masm.call_rust(function);
+        result.inspect(|&result| self.masm.mov(W64, result, RESULT));
+        saved.iter().zip(homes).for_each(|(&register, home)| self.copy(register, Source::Place(home)));
+    }
+
+    pub(super) fn call_quickly(&mut self, run: &Run, function: usize) {
+        let (result, exit) = (run.result().general(), self.exit(run));
+        self.call_within(
+            run,
+            function,
+            Some(result),
+            &run.inputs.iter().map(|&it| self.source(it)).collect::<Vec<_>>(),
+        );
+        self.masm.branch(W64, Equal, result, 0, exit);
     }
 }

@@ -7,18 +7,19 @@ use smallblock_vm::cell::Header;
 use smallblock_vm::{JsString, Kind, Value, Vm};
 
 use super::Emitter;
-use crate::convention::{VM, at, bits};
+use crate::convention::address_of;
+use crate::convention::{NUMBER_TAG, VM, at, bits};
 use crate::optimizer::allocator::Run;
 use crate::optimizer::operation::Test;
 use crate::optimizer::types::Type;
-use crate::stubs::Preserving;
+use crate::runtime;
 
 fn when(answer: bool, condition: Condition) -> Condition {
     if answer { condition } else { condition.negate() }
 }
 
-impl Emitter<'_> {
-    pub(super) fn test(&mut self, run: &Run, test: Test, answer: bool, target: Label) {
+impl<'a> Emitter<'a> {
+    pub(super) fn test(&mut self, run: &'a Run, test: Test, answer: bool, target: Label) {
         let next = self.masm.label();
         let (yes, no) = if answer { (target, next) } else { (next, target) };
         let known = self.graph[run.node].ty;
@@ -118,13 +119,13 @@ impl Emitter<'_> {
         }
     }
 
-    fn is_truthy(&mut self, run: &Run, known: Type, answer: bool, [yes, no]: [Label; 2]) {
+    fn is_truthy(&mut self, run: &'a Run, known: Type, answer: bool, [yes, no]: [Label; 2]) {
         let (value, temporary, target) = (run.general(0), run.temporaries[0].general(), if answer { yes } else { no });
         if Type::ODDBALL.contains(known) {
             return self.masm.branch_value(answer, value, Value::TRUE, target);
         }
         let slow = self.rarely(move |this| {
-            this.masm.call_preserving(Preserving::ToBoolean, Some(temporary), value, 0);
+            this.call_within(run, address_of!(runtime::to_boolean), Some(temporary), &[value.into()]);
             this.masm.branch(W32, NotEqual, temporary, 0, yes);
             this.masm.jump(no);
         });
@@ -134,8 +135,16 @@ impl Emitter<'_> {
             this.masm.jump(no);
         });
         let number = self.rarely(move |this| {
-            this.masm.branch_int(false, value, slow);
+            let double = this.masm.label();
+            this.masm.branch_int(false, value, double);
             this.masm.branch(W32, NotEqual, value, 0, yes);
+            this.masm.jump(no);
+            // Without its sign, and less one, a double is below infinity unless it is zero or NaN.
+            this.masm.bind(double);
+            this.masm.add(W64, temporary, value, NUMBER_TAG);
+            this.masm.shl(W64, temporary, temporary, 1);
+            this.masm.sub(W64, temporary, temporary, 1);
+            this.masm.branch(W64, Below, temporary, f64::INFINITY.to_bits() << 1, yes);
             this.masm.jump(no);
         });
         if known.contains(Type::TRUE) {
@@ -149,14 +158,14 @@ impl Emitter<'_> {
         }
     }
 
-    fn are_equal(&mut self, run: &Run, known: Type, answer: bool, [yes, no]: [Label; 2]) {
+    fn are_equal(&mut self, run: &'a Run, known: Type, answer: bool, [yes, no]: [Label; 2]) {
         let (left, right, temporary) = (run.general(0), run.general(1), run.temporaries[0].general());
         let common = known & self.graph[run.inputs[1].value].ty;
         if Type::UNIQUE.contains(common) {
             return self.masm.branch(W64, when(answer, Equal), left, right, if answer { yes } else { no });
         }
         let slow = self.rarely(move |this| {
-            this.masm.call_preserving(Preserving::StrictEquals, Some(temporary), left, right);
+            this.call_within(run, address_of!(runtime::strict_equals), Some(temporary), &[left.into(), right.into()]);
             this.masm.branch(W32, NotEqual, temporary, 0, yes);
             this.masm.jump(no);
         });
@@ -190,7 +199,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn inherits(&mut self, run: &Run, answer: bool, [yes, no]: [Label; 2]) {
+    fn inherits(&mut self, run: &'a Run, answer: bool, [yes, no]: [Label; 2]) {
         let ([object, table], exit) = ([0, 1].map(|index| run.temporaries[index].general()), self.exit(run));
         self.masm.mov(W64, object, run.general(0));
         self.masm.load(W64, table, at(VM, Vm::PROTOTYPE_TABLE));

@@ -1,5 +1,7 @@
 //! Loads, stores and allocation.
 
+use std::sync::LazyLock;
+
 use smallblock_heap::allocation_size;
 use smallblock_masm::Condition::{AboveOrEqual, Below, BelowOrEqual, Equal};
 use smallblock_masm::Width::{W8, W16, W32, W64};
@@ -8,13 +10,16 @@ use smallblock_vm::cell::Header;
 use smallblock_vm::frame::Frame;
 use smallblock_vm::object::Slots;
 use smallblock_vm::string::names::{CHARACTERS, StaticAtom};
-use smallblock_vm::{Array, JsString, Kind, Object, ShapeId, Value, Vm};
+use smallblock_vm::{Array, JsString, Kind, Object, ShapeId, Value, Vm, names};
 
 use super::Emitter;
+use super::moves::Source;
+use crate::convention::address_of;
 use crate::convention::{FRAME, VM, at, bits};
 use crate::optimizer::allocator::Run;
 use crate::optimizer::operation::Operation;
 use crate::optimizer::types::Type;
+use crate::runtime;
 use crate::stubs::Preserving;
 
 fn element_width(kind: Kind) -> Width {
@@ -26,8 +31,8 @@ fn element_width(kind: Kind) -> Width {
     }
 }
 
-impl Emitter<'_> {
-    pub(super) fn memory(&mut self, run: &Run, operation: Operation) {
+impl<'a> Emitter<'a> {
+    pub(super) fn memory(&mut self, run: &'a Run, operation: Operation) {
         let result = || run.result().general();
         match operation {
             Operation::Load(field) => self.masm.load(field.width, result(), at(run.general(0), field.offset as usize)),
@@ -37,8 +42,8 @@ impl Emitter<'_> {
             }
             Operation::Barrier => {
                 let (owner, value) = (run.general(0), run.general(1));
-                let labels =
-                    self.detour(move |this| this.masm.call_preserving(Preserving::Remember, None, owner, value));
+                let stub = if run.has_floats() { Preserving::Remember } else { Preserving::RememberLightly };
+                let labels = self.detour(move |this| this.masm.call_preserving(stub, None, owner, value));
                 self.masm.test_barrier(owner, value, Type::CELL.contains(self.graph[run.node].ty), labels);
                 self.masm.bind(labels[1]);
             }
@@ -67,7 +72,7 @@ impl Emitter<'_> {
             Operation::ReserveSlot(index) => self.reserve_slot(run, index.into()),
             Operation::ReserveElement => self.reserve_element(run),
             Operation::Allocate(header) => {
-                self.allocate(result(), (run.inputs.len() + 1) * 8);
+                self.allocate(run, result(), (run.inputs.len() + 1) * 8);
                 self.masm.store(W64, at(result(), 0), header);
                 self.initialize(result(), run);
             }
@@ -76,14 +81,15 @@ impl Emitter<'_> {
             Operation::CodeUnit => self.code_unit(run),
             Operation::Character => {
                 let (string, unit) = (result(), run.general(0));
-                let [wide, back] = self
-                    .detour(move |this| this.masm.call_preserving(Preserving::StringFromUnit, Some(string), unit, 0));
+                let [wide, back] = self.detour(move |this| {
+                    this.call_within(run, address_of!(runtime::string_from_unit), Some(string), &[unit.into()])
+                });
                 self.masm.branch(W32, AboveOrEqual, unit, CHARACTERS.len(), wide);
                 self.masm.shl(W32, string, unit, size_of::<StaticAtom>().ilog2());
                 self.masm.add(W64, string, string, CHARACTERS.as_ptr() as usize);
                 self.masm.bind(back);
             }
-            Operation::TypeOf => self.masm.call_preserving(Preserving::TypeOf, Some(result()), run.general(0), 0),
+            Operation::TypeOf => self.type_of(result(), run.general(0)),
             Operation::Prototype => {
                 let table = run.temporaries[0].general();
                 self.masm.load(W64, table, at(VM, Vm::PROTOTYPE_TABLE));
@@ -104,7 +110,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn element(&self, run: &Run, kind: Kind) -> Address {
+    fn element(&self, run: &'a Run, kind: Kind) -> Address {
         let width = element_width(kind);
         match (run.inputs[1].register, self.graph.int_of(run.inputs[1].value)) {
             (None, Some(index)) => at(run.general(0), index as usize * width.bytes()),
@@ -112,15 +118,16 @@ impl Emitter<'_> {
         }
     }
 
-    fn allocate(&mut self, cell: Gpr, size: usize) {
-        let [empty, back] = self
-            .detour(move |this| this.masm.call_preserving(Preserving::Allocate, Some(cell), allocation_size(size), 0));
+    fn allocate(&mut self, run: &Run, cell: Gpr, size: usize) {
+        let stub = if run.has_floats() { Preserving::Allocate } else { Preserving::AllocateLightly };
+        let [empty, back] =
+            self.detour(move |this| this.masm.call_preserving(stub, Some(cell), allocation_size(size), 0));
         self.masm.allocate(cell, size, empty);
         self.masm.bind(back);
     }
 
     /// Stores the inputs after a zeroed cell's header.
-    fn initialize(&mut self, cell: Gpr, run: &Run) {
+    fn initialize(&mut self, cell: Gpr, run: &'a Run) {
         for index in 0..run.inputs.len() {
             let word = self.operand(run, index);
             if word != 0.into() {
@@ -130,14 +137,14 @@ impl Emitter<'_> {
     }
 
     /// The storage is not traced, so it is filled only once the array exists.
-    fn new_array(&mut self, run: &Run, shape: ShapeId) {
+    fn new_array(&mut self, run: &'a Run, shape: ShapeId) {
         let (array, storage, length) = (run.result().general(), run.temporaries[0].general(), run.inputs.len());
         let capacity = Array::rounded_capacity(length);
         if length > 0 {
             const { assert!(Header::new(Kind::Storage, 0, 0).bits() == 0) };
-            self.allocate(storage, (capacity + 1) * 8);
+            self.allocate(run, storage, (capacity + 1) * 8);
         }
-        self.allocate(array, Array::SIZE);
+        self.allocate(run, array, Array::SIZE);
         self.masm.store(W64, at(array, 0), Header::new(Kind::Array, shape.0, 0).bits());
         if length > 0 {
             self.initialize(storage, run);
@@ -149,21 +156,32 @@ impl Emitter<'_> {
         }
     }
 
-    fn reserve_slot(&mut self, run: &Run, index: usize) {
+    fn reserve_slot(&mut self, run: &'a Run, index: usize) {
         let (object, slots) = (run.general(0), run.temporaries[0].general());
-        let [grow, back] =
-            self.detour(move |this| this.masm.call_preserving(Preserving::ReserveSlots, None, object, index));
+        let [grow, back] = self.detour(move |this| {
+            this.call_within(
+                run,
+                address_of!(runtime::reserve_slots),
+                None,
+                &[object.into(), Source::Constant(index as u64)],
+            )
+        });
         self.masm.load(W64, slots, at(object, Object::SLOTS));
         self.masm.branch(W64, Equal, slots, 0, grow);
         self.masm.branch(W32, BelowOrEqual, at(slots, Slots::CAPACITY), index, grow);
         self.masm.bind(back);
     }
 
-    fn reserve_element(&mut self, run: &Run) {
+    fn reserve_element(&mut self, run: &'a Run) {
         let (array, index, temporary, exit) =
             (run.general(0), run.general(1), run.temporaries[0].general(), self.exit(run));
         let [grow, back] = self.detour(move |this| {
-            this.masm.call_preserving(Preserving::ReserveElement, Some(temporary), array, index);
+            this.call_within(
+                run,
+                address_of!(runtime::reserve_element),
+                Some(temporary),
+                &[array.into(), index.into()],
+            );
             this.masm.branch(W32, Equal, temporary, 0, exit);
         });
         let done = self.masm.label();
@@ -175,11 +193,38 @@ impl Emitter<'_> {
         self.masm.bind(done);
     }
 
-    fn code_unit(&mut self, run: &Run) {
+    fn type_of(&mut self, name: Gpr, value: Gpr) {
+        let [other, back] = self.detour(move |this| {
+            let done = this.masm.label();
+            this.masm.mov(W64, name, bits(names::number().raw()));
+            this.masm.branch_number(true, value, done);
+            this.masm.select(
+                W64,
+                Equal,
+                value,
+                bits(Value::NULL),
+                name,
+                bits(names::object().raw()),
+                bits(names::boolean().raw()),
+            );
+            this.masm.select(W64, Equal, value, bits(Value::UNDEFINED), name, bits(names::undefined().raw()), name);
+            this.masm.bind(done);
+        });
+        static BY_KIND: LazyLock<Vec<u64>> =
+            LazyLock::new(|| Kind::ALL.iter().map(|kind| Value::name_of_type(kind.type_name()).bits()).collect());
+        self.masm.branch_cell(false, value, other);
+        self.masm.load(W8, name, at(value, Header::KIND));
+        self.masm.shl(W32, name, name, 3);
+        self.masm.add(W64, name, name, BY_KIND.as_ptr() as usize);
+        self.masm.load(W64, name, at(name, 0));
+        self.masm.bind(back);
+    }
+
+    fn code_unit(&mut self, run: &'a Run) {
         let (unit, string, index) = (run.result().general(), run.general(0), run.general(1));
         let (flags, retry) = (at(string, Header::FLAGS), self.masm.here());
         let rope = self.rarely(move |this| {
-            this.masm.call_preserving(Preserving::Flatten, None, string, 0);
+            this.call_within(run, address_of!(runtime::flatten), None, &[string.into()]);
             this.masm.jump(retry);
         });
         let [unusual, back] = self.detour(move |this| {

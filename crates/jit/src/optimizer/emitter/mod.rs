@@ -14,7 +14,7 @@ use smallblock_masm::{Fpr, Gpr, Label, Operand};
 use smallblock_vm::Value;
 
 use self::moves::Source;
-use super::allocator::{Allocation, Held, Register, Run, Step};
+use super::allocator::{Allocation, Held, Register, Run, Step, registers_in};
 use super::control;
 use super::exits::{Descriptions, Exit, Exits, Place};
 use super::graph::{BlockId, Entry, Graph, NodeId};
@@ -56,7 +56,8 @@ struct Emitter<'a> {
 }
 
 pub fn emit(graph: &Graph, allocation: &Allocation, exits: Exits, descriptions: &Descriptions) -> Option<Compiled> {
-    u16::try_from(allocation.frame_size + 1).ok()?;
+    // Places number slots in 16 bits, those that save registers included.
+    u16::try_from(allocation.frame_size + 64).ok()?;
     let mut masm = Masm::default();
     let (labels, destinations) = (graph.block_ids().map(|_| masm.label()).collect(), destinations(graph, allocation));
     let mut order: Vec<BlockId> =
@@ -141,6 +142,10 @@ impl Run {
 
     fn float(&self, input: usize) -> Fpr {
         self.inputs[input].register.expect("the operation takes this input in a register").float()
+    }
+
+    fn has_floats(&self) -> bool {
+        registers_in(self.in_use).any(Register::is_float)
     }
 
     fn result(&self) -> Register {
@@ -309,6 +314,7 @@ impl<'a> Emitter<'a> {
                 let exit = self.exit(run);
                 self.masm.jump(exit);
             }
+            Operation::Quick(function) => self.call_quickly(run, function),
             operation if operation.is_call() => self.call(run, operation),
             operation => {
                 if !self.number(run, operation) {

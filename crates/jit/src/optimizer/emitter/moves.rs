@@ -1,7 +1,7 @@
 //! Copies between registers, slots and constants, one at a time or all at once.
 
-use smallblock_masm::Operand;
 use smallblock_masm::Width::W64;
+use smallblock_masm::{Gpr, Operand};
 
 use super::Emitter;
 use crate::convention::slot;
@@ -11,6 +11,12 @@ use crate::optimizer::Place;
 pub enum Source {
     Place(Place),
     Constant(u64),
+}
+
+impl From<Gpr> for Source {
+    fn from(register: Gpr) -> Self {
+        Self::Place(Place::General(register))
+    }
 }
 
 impl Source {

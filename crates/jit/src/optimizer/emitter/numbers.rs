@@ -6,10 +6,11 @@ use smallblock_masm::{FloatCondition, Fpr, Gpr, Label, Operand};
 use smallblock_vm::{Kind, Value};
 
 use super::Emitter;
+use crate::convention::address_of;
 use crate::convention::{Masm, NUMBER_TAG};
 use crate::optimizer::allocator::Run;
 use crate::optimizer::operation::{FloatFunction, IntOperator, Operation, Operator, Representation};
-use crate::stubs::Preserving;
+use crate::runtime;
 
 fn unbox_double(masm: &mut Masm, double: Fpr, value: Gpr, temporary: Gpr) {
     masm.add(W64, temporary, value, NUMBER_TAG);
@@ -71,7 +72,7 @@ impl<'a> Emitter<'a> {
         true
     }
 
-    fn wrapping(&mut self, run: &Run, operator: IntOperator) {
+    fn wrapping(&mut self, run: &'a Run, operator: IntOperator) {
         let (result, left, right) = (run.result().general(), run.general(0), self.operand(run, 1));
         match operator {
             IntOperator::Add => self.masm.add(W32, result, left, right),
@@ -89,7 +90,7 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn checked(&mut self, run: &Run, operator: Operator) {
+    fn checked(&mut self, run: &'a Run, operator: Operator) {
         let (result, left, right, exit) =
             (run.result().general(), run.general(0), self.operand(run, 1), self.exit(run));
         let positive = self.graph.int_of(run.inputs[1].value).filter(|&it| it > 0);
@@ -143,7 +144,7 @@ impl<'a> Emitter<'a> {
         self.masm.bind(done);
     }
 
-    fn remainder(&mut self, run: &Run, divisor: Operand, positive: Option<i32>, exit: Label) {
+    fn remainder(&mut self, run: &'a Run, divisor: Operand, positive: Option<i32>, exit: Label) {
         let (result, dividend) = (run.result().general(), run.general(0));
         let [negative, back] = self.detour(move |this| {
             this.masm.branch_test(W32, true, divisor, -2, exit);
@@ -174,7 +175,7 @@ impl<'a> Emitter<'a> {
         self.masm.bind(back);
     }
 
-    fn convert_exactly(&mut self, run: &Run) {
+    fn convert_exactly(&mut self, run: &'a Run) {
         let (result, exit, temporary) = (run.result().general(), self.exit(run), run.temporaries[0].general());
         let [double, other] = [1, 2].map(|index| run.temporaries[index].float());
         if self.representation(run, 0) == Representation::Float {
@@ -191,7 +192,7 @@ impl<'a> Emitter<'a> {
         self.masm.bind(back);
     }
 
-    fn widen(&mut self, run: &Run, takes_oddballs: bool) {
+    fn widen(&mut self, run: &'a Run, takes_oddballs: bool) {
         let (result, value, temporary) = (run.result().float(), run.general(0), run.temporaries[0].general());
         if self.representation(run, 0) == Representation::Int32 {
             return self.masm.int32_to_float(result, value);
@@ -214,20 +215,20 @@ impl<'a> Emitter<'a> {
         self.masm.bind(back);
     }
 
-    fn truncate_double(&mut self, result: Gpr, double: Fpr) {
+    fn truncate_double(&mut self, run: &'a Run, result: Gpr, double: Fpr) {
         let [huge, back] = self.detour(move |this| {
             this.masm.float_to_bits(result, double);
-            this.masm.call_preserving(Preserving::Truncate, Some(result), result, 0);
+            this.call_within(run, address_of!(runtime::truncate), Some(result), &[result.into()]);
         });
         self.masm.truncate_to_int64_or_branch(result, double, huge);
         self.masm.mov(W32, result, result);
         self.masm.bind(back);
     }
 
-    fn truncate(&mut self, run: &Run) {
+    fn truncate(&mut self, run: &'a Run) {
         let result = run.result().general();
         if self.representation(run, 0) == Representation::Float {
-            return self.truncate_double(result, run.float(0));
+            return self.truncate_double(run, result, run.float(0));
         }
         let (value, exit, temporary, double) =
             (run.general(0), self.exit(run), run.temporaries[0].general(), run.temporaries[1].float());
@@ -235,7 +236,7 @@ impl<'a> Emitter<'a> {
         let not_int = self.rarely(move |this| {
             this.masm.branch_number(false, value, oddball);
             unbox_double(&mut this.masm, double, value, temporary);
-            this.truncate_double(result, double);
+            this.truncate_double(run, result, double);
             this.masm.jump(back);
         });
         self.masm.branch_int(false, value, not_int);
@@ -243,7 +244,7 @@ impl<'a> Emitter<'a> {
         self.masm.bind(back);
     }
 
-    fn box_number(&mut self, run: &Run) {
+    fn box_number(&mut self, run: &'a Run) {
         let result = run.result().general();
         if self.representation(run, 0) == Representation::Int32 {
             return self.masm.box_int(result, run.general(0));
