@@ -90,6 +90,7 @@ impl Arguments {
                 graphs: self.trace.contains(&Traced::Graphs),
                 perf: self.trace.contains(&Traced::Perf),
             },
+            ..Options::default()
         }
     }
 }

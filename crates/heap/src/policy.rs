@@ -19,20 +19,37 @@ pub struct Policy {
     live: usize,
     allocated: usize,
     pub is_stressed: bool,
+    /// The most that may be live.
+    pub limit: usize,
+}
+
+/// The heap can pass its limit by two nurseries before that is noticed.
+fn largest_nursery(limit: usize) -> usize {
+    (limit / 32).max(256 * 1024)
 }
 
 impl Policy {
-    pub fn new(is_stressed: bool) -> Self {
+    pub fn new(is_stressed: bool, limit: usize) -> Self {
         let nursery = if is_stressed { STRESS_NURSERY } else { SMALLEST_NURSERY };
-        Self { nursery, old_limit: FIRST_FULL_COLLECTION, minors_since_full: 0, live: 0, allocated: 0, is_stressed }
+        let nursery = nursery.min(largest_nursery(limit));
+        Self {
+            limit,
+            nursery,
+            old_limit: FIRST_FULL_COLLECTION,
+            minors_since_full: 0,
+            live: 0,
+            allocated: 0,
+            is_stressed,
+        }
     }
 
     pub fn next_collection(&self, old_bytes: usize) -> Collection {
-        let is_due =
-            old_bytes >= self.old_limit || self.is_stressed && self.minors_since_full >= STRESS_MINORS_PER_FULL;
+        let is_due = old_bytes >= self.old_limit.min(self.limit)
+            || self.is_stressed && self.minors_since_full >= STRESS_MINORS_PER_FULL;
         // Dead old cells break free space into short runs. A small heap is cheap to rid of them.
+        let likely_live = self.live + old_bytes.saturating_sub(self.live) / 8;
         let is_worthwhile =
-            self.allocated / ALLOCATED_PER_TIDIED_BYTE > old_bytes && old_bytes > self.live + self.live / 16;
+            self.allocated / ALLOCATED_PER_TIDIED_BYTE > likely_live && old_bytes > self.live + self.live / 16;
         if is_due || is_worthwhile { Collection::Full } else { Collection::Minor }
     }
 
@@ -56,5 +73,6 @@ impl Policy {
                 self.nursery = (self.nursery * 3 / 4).max(SMALLEST_NURSERY);
             }
         }
+        self.nursery = self.nursery.min(largest_nursery(self.limit));
     }
 }

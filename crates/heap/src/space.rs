@@ -86,7 +86,7 @@ pub struct Heap {
 
 impl Heap {
     /// A stressed heap collects very often and poisons what it frees.
-    pub fn new(is_stressed: bool) -> Self {
+    pub fn new(is_stressed: bool, limit: usize) -> Self {
         Self {
             runs: [Run::default(); CLASSES],
             current: [None; CLASSES],
@@ -105,7 +105,7 @@ impl Heap {
             old_small_bytes: 0,
             old_external_bytes: 0,
             young_external_bytes: 0,
-            policy: Policy::new(is_stressed),
+            policy: Policy::new(is_stressed, limit),
             statistics: Statistics::default(),
         }
     }
@@ -178,6 +178,12 @@ impl Heap {
     #[inline]
     pub fn due_collection(&self) -> Option<Collection> {
         (self.allocated >= self.policy.nursery).then(|| self.policy.next_collection(self.old_bytes()))
+    }
+
+    /// Whether this much more would stay within the limit, were everything in the heap live.
+    #[inline]
+    pub fn has_room_for(&self, bytes: usize) -> bool {
+        (self.old_bytes() + self.allocated).saturating_add(bytes) <= self.policy.limit
     }
 
     fn old_bytes(&self) -> usize {
@@ -323,7 +329,7 @@ mod tests {
 
     #[test]
     fn an_interior_pointer_keeps_a_cell_of_any_size() {
-        let mut heap = Heap::new(false);
+        let mut heap = Heap::new(false, usize::MAX);
         let cells = [48, 48, 100_000, 100_000].map(|size| heap.allocate(size).unwrap());
         collect(&mut heap, Collection::Minor, &[cells[1] + 40, cells[3] + 99_000]);
         assert_eq!(heap.survivors().collect::<Vec<_>>(), [cells[1], cells[3]]);
@@ -331,7 +337,7 @@ mod tests {
 
     #[test]
     fn a_stale_word_does_not_revive_a_dead_cell() {
-        let mut heap = Heap::new(false);
+        let mut heap = Heap::new(false, usize::MAX);
         let [kept, dead] = [32, 32].map(|size| heap.allocate(size).unwrap());
         collect(&mut heap, Collection::Minor, &[kept]);
         collect(&mut heap, Collection::Full, &[kept, dead]);
@@ -340,7 +346,7 @@ mod tests {
 
     #[test]
     fn only_a_full_collection_frees_old_cells() {
-        let mut heap = Heap::new(false);
+        let mut heap = Heap::new(false, usize::MAX);
         let cell = heap.allocate(64).unwrap();
         collect(&mut heap, Collection::Minor, &[cell]);
         collect(&mut heap, Collection::Minor, &[]);

@@ -174,7 +174,7 @@ fn optimize(vm: &mut Vm, frame: Frame, start: Option<Offset>) {
     });
     let (graph, references) = optimizer::build(vm, frame, start, serial);
     let job = Job { serial, start, references };
-    if !vm.options.stress_jit {
+    if vm.options.compiles_in_background && !vm.options.stress_jit {
         let state = state(vm);
         state.worker = state.worker.take().or_else(Worker::start);
         if let Some(worker) = &state.worker {

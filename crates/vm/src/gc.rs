@@ -3,6 +3,8 @@
 //! Any allocation may collect. The native stack and the register stack are scanned conservatively, so a value in a
 //! local variable is safe. A new cell is zeroed, and tracing skips zero words, so a half-built cell is safe too.
 
+use std::collections::VecDeque;
+
 pub use smallblock_heap::Collection;
 use smallblock_heap::{Marker, State};
 use smallblock_platform::stack;
@@ -15,7 +17,7 @@ use crate::record::{Owned, OwnedCell};
 use crate::shape::{SHAPE_SIZE, ShapeId};
 use crate::string::JsString;
 use crate::table::Table;
-use crate::{Value, Vm, cache};
+use crate::{Completion, Termination, Value, Vm, cache};
 
 /// An old cell with more values than this is not rescanned for one store: the young value is remembered instead.
 const LARGE_OWNER: usize = 256;
@@ -28,6 +30,8 @@ pub(crate) fn allocate_bytes(vm: &mut Vm, size: usize) -> usize {
 /// Zeroed memory, after a collection if one is due.
 #[cold]
 pub fn allocate_slowly(vm: &mut Vm, size: usize) -> usize {
+    // This cannot fail. Past the limit it is served all the same, and the script ends at its next poll.
+    let _ = afford(vm, size);
     try_allocate(vm, size).unwrap_or_else(|| std::alloc::handle_alloc_error(std::alloc::Layout::new::<u8>()))
 }
 
@@ -36,6 +40,24 @@ fn try_allocate(vm: &mut Vm, size: usize) -> Option<usize> {
         collect(vm, collection);
     }
     vm.heap.allocate(size)
+}
+
+/// To be called before taking an amount of memory that the script chooses. Ends the script if that would pass the heap's
+/// limit. It may collect. Small amounts are left to the check after each full collection.
+#[inline]
+pub fn afford(vm: &mut Vm, bytes: usize) -> Completion<()> {
+    const SMALL: usize = 64 * 1024;
+    if bytes < SMALL || vm.heap.has_room_for(bytes) { Ok(()) } else { make_room(vm, bytes) }
+}
+
+#[cold]
+fn make_room(vm: &mut Vm, bytes: usize) -> Completion<()> {
+    vm.poll()?;
+    collect(vm, Collection::Full);
+    if !vm.heap.has_room_for(bytes) {
+        vm.terminate(Termination::OutOfMemory);
+    }
+    vm.poll()
 }
 
 /// A cell that starts as `cell`, followed by `tail` zero bytes.
@@ -51,6 +73,7 @@ pub(crate) fn allocate<T>(vm: &mut Vm, cell: T, tail: usize) -> Gc<T> {
 
 /// A storage cell whose `tail` is `size` zero bytes, aligned to 8, unless the system has no room for it.
 pub(crate) fn try_allocate_storage(vm: &mut Vm, size: usize) -> Option<Gc<Header>> {
+    afford(vm, size).ok()?;
     let address = try_allocate(vm, size.checked_add(size_of::<Header>())?)?;
     // SAFETY: the memory is fresh, and a storage cell is only a header.
     unsafe {
@@ -120,6 +143,8 @@ pub struct Tracer {
     shapes: Vec<ShapeId>,
     /// When set, references are only checked to be marked already.
     is_verifying: bool,
+    /// Arrays whose elements are on their way into the cache.
+    arrays: VecDeque<Array>,
 }
 
 impl Tracer {
@@ -143,6 +168,16 @@ impl Tracer {
     pub fn visit_shape(&mut self, shape: ShapeId) {
         if self.collection() == Collection::Full {
             self.shapes.push(shape);
+        }
+    }
+
+    #[inline(always)]
+    fn visit_elements(&mut self, array: Array) {
+        const IN_FLIGHT: usize = 8;
+        array.prefetch_elements();
+        self.arrays.push_back(array);
+        if self.arrays.len() > IN_FLIGHT || self.is_verifying {
+            self.arrays.pop_front().inspect(|array| array.trace_elements(self));
         }
     }
 
@@ -218,7 +253,7 @@ fn trace(vm: &mut Vm, cell: Gc<Header>, tracer: &mut Tracer) {
         Kind::Realm => value.cast().into_iter().for_each(|realm: Realm| realm.trace(tracer)),
         Kind::Owned => value.cast().into_iter().for_each(|owned: Owned| owned.0.payload.trace(tracer)),
         Kind::Array | Kind::Arguments => {
-            value.cast().into_iter().for_each(|object| Array::of_layout(object).trace_elements(tracer));
+            value.cast().into_iter().for_each(|object| tracer.visit_elements(Array::of_layout(object)));
             tracer.visit_words(cell, HEADER, Object::field_offset(0));
             tracer.visit_words(cell, Array::SIZE, size());
         }
@@ -240,8 +275,15 @@ fn drain(vm: &mut Vm, tracer: &mut Tracer) {
             // SAFETY: only cells are marked.
             trace(vm, unsafe { Gc::from_address(address) }, tracer);
         }
-        let Some(shape) = tracer.shapes.pop() else { return };
-        vm.shapes.mark(shape, tracer);
+        if tracer.arrays.is_empty() && tracer.shapes.is_empty() {
+            return;
+        }
+        while let Some(array) = tracer.arrays.pop_front() {
+            array.trace_elements(tracer);
+        }
+        while let Some(shape) = tracer.shapes.pop() {
+            vm.shapes.mark(shape, tracer);
+        }
     }
 }
 
@@ -283,7 +325,7 @@ pub fn collect(vm: &mut Vm, collection: Collection) {
         let ambiguous =
             words(native_top, stacks.native_base).chain(words(stacks.register_base, vm.stack_top() as usize));
         let marker = vm.heap.begin(collection, ambiguous);
-        let mut owned_tracer = Tracer { marker, shapes: Vec::new(), is_verifying: false };
+        let mut owned_tracer = Tracer { marker, shapes: Vec::new(), is_verifying: false, arrays: VecDeque::new() };
         let tracer = &mut owned_tracer;
         vm.trace_roots(tracer);
         if collection == Collection::Minor {
@@ -294,6 +336,9 @@ pub fn collect(vm: &mut Vm, collection: Collection) {
         let external_bytes = sweep(vm, tracer);
         vm.heap.finish(owned_tracer.marker, external_bytes);
     });
+    if collection == Collection::Full && !vm.heap.has_room_for(0) && vm.top_frame != crate::frame::Frame::NONE {
+        vm.terminate(Termination::OutOfMemory);
+    }
     if vm.options.stress_gc {
         verify(vm);
     }
@@ -319,7 +364,8 @@ fn sweep(vm: &mut Vm, tracer: &Tracer) -> Option<usize> {
 
 /// Checks that no survivor refers to a cell that did not survive, which is what a missing barrier would cause.
 fn verify(vm: &mut Vm) {
-    let tracer = &mut Tracer { marker: vm.heap.verifier(), shapes: Vec::new(), is_verifying: true };
+    let tracer =
+        &mut Tracer { marker: vm.heap.verifier(), shapes: Vec::new(), is_verifying: true, arrays: VecDeque::new() };
     for address in vm.heap.survivors().collect::<Vec<_>>() {
         // SAFETY: survivors are cells.
         let cell = unsafe { Gc::<Header>::from_address(address) };

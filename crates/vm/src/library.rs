@@ -88,6 +88,8 @@ pub struct Native {
     /// `None`, having done nothing, for the rest. It may allocate, but runs no script, does not throw, and changes no
     /// existing object's properties, elements or shape.
     pub quick: Option<QuickFn>,
+    /// `quick` gets the function itself in place of `this`, and so can reach its captures.
+    pub is_quick_given_callee: bool,
 }
 
 impl Native {
@@ -101,6 +103,7 @@ impl Native {
             on_number: None,
             step: None,
             quick: None,
+            is_quick_given_callee: false,
         }
     }
 

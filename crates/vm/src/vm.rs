@@ -4,6 +4,7 @@ use std::any::{Any, TypeId};
 use std::cell::RefCell;
 use std::mem::offset_of;
 use std::ptr::NonNull;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use smallblock_heap::Heap;
@@ -45,6 +46,10 @@ pub struct Options {
     pub stress_deopt: bool,
     /// Collect very often, and verify the heap each time.
     pub stress_gc: bool,
+    /// The most bytes that may be live. A script that needs more is terminated.
+    pub heap_limit: usize,
+    /// Whether the optimizer may start a thread.
+    pub compiles_in_background: bool,
     pub trace: Trace,
 }
 
@@ -66,9 +71,19 @@ impl Default for Options {
             stress_jit: false,
             stress_deopt: false,
             stress_gc: false,
+            heap_limit: usize::MAX,
+            compiles_in_background: true,
             trace: Trace::default(),
         }
     }
+}
+
+/// Why a script was stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Termination {
+    Requested,
+    TimedOut,
+    OutOfMemory,
 }
 
 /// What the pipeline has done so far.
@@ -118,6 +133,7 @@ pub struct Vm {
     pub(crate) realm_count: usize,
     exception: Value,
     is_terminating: AtomicBool,
+    termination: OnceLock<Termination>,
     extensions: Vec<(TypeId, Box<dyn Payload>)>,
     pub library: &'static Library,
     pub tiers: Option<&'static Tiers>,
@@ -161,7 +177,7 @@ impl Vm {
             shared_cache: SharedCache::new(),
             no_prototype_elements: cell,
             no_detached_buffers: cell,
-            heap: Heap::new(options.stress_gc),
+            heap: Heap::new(options.stress_gc, options.heap_limit),
             shapes: Shapes::new(),
             prototype_chains: cell,
             absence: cell,
@@ -175,6 +191,7 @@ impl Vm {
             realm_count: 0,
             exception: Value::UNDEFINED,
             is_terminating: AtomicBool::new(false),
+            termination: OnceLock::new(),
             extensions: Vec::new(),
             library,
             tiers: tiers.filter(|_| options.max_tier > Tier::Interpreter),
@@ -202,7 +219,10 @@ impl Vm {
         let result = stack::with_room(NATIVE_STACK, |bounds| {
             self.stacks = Some(Stacks { native_base: bounds.high, register_base });
             self.native_limit = bounds.low + NATIVE_MARGIN;
-            self.frame_limit.store(register_base + REGISTER_STACK, Ordering::Relaxed);
+            self.frame_limit.store(register_base + REGISTER_STACK, Ordering::SeqCst);
+            if self.is_terminating.load(Ordering::SeqCst) {
+                self.frame_limit.store(0, Ordering::Relaxed);
+            }
             work(self)
         });
         self.stacks = None;
@@ -263,10 +283,18 @@ impl Vm {
         self.is_terminating.load(Ordering::Relaxed)
     }
 
-    /// Ends the script at its next poll.
-    pub fn terminate(&self) {
-        self.is_terminating.store(true, Ordering::Relaxed);
-        self.frame_limit.store(0, Ordering::Relaxed);
+    /// Ends the script at its next poll. The first reason stands. It touches only atomics, so another thread may call it.
+    pub fn terminate(&self, reason: Termination) {
+        self.termination.get_or_init(|| reason);
+        self.is_terminating.store(true, Ordering::SeqCst);
+        self.frame_limit.store(0, Ordering::SeqCst);
+    }
+
+    /// Why the script was ended, if it was. Scripts can run again afterwards. No other thread may be terminating it.
+    pub fn take_termination(&mut self) -> Option<Termination> {
+        *self.is_terminating.get_mut() = false;
+        *self.frame_limit.get_mut() = self.stacks.map_or(0, |stacks| stacks.register_base + REGISTER_STACK);
+        self.termination.take()
     }
 
     /// Whether a frame that reaches `address` must take the slow path: the stack is full, or the script must stop.

@@ -89,6 +89,11 @@ fn place(graph: &mut Graph, block: BlockId, node: NodeId) {
         (Operation::ToFloat { .. } | Operation::Truncate, Some(Representation::Int32 | Representation::Float)) => {
             graph[node].exit = None
         }
+        (Operation::Guard(test, expected), _)
+            if graph.decide(test, &graph[node].inputs, |it| graph[it].ty) == Some(expected) =>
+        {
+            return;
+        }
         (Operation::Barrier, _) if graph[graph[node].inputs[1]].representation != Representation::Tagged => return,
         _ => {}
     }

@@ -180,6 +180,7 @@ impl Array {
             if needed > Self::MAX_CAPACITY {
                 return Err(error::range_error(vm, "Invalid array length"));
             }
+            gc::afford(vm, needed.max(self.capacity() + self.capacity() / 2) * size_of::<Value>())?;
             self.grow(vm, needed);
         }
         Ok(())
@@ -274,6 +275,14 @@ impl Array {
 
     pub(crate) fn cover(self, index: u32) {
         self.0.length.set(self.length().max(index + 1));
+    }
+
+    #[inline(always)]
+    pub(crate) fn prefetch_elements(self) {
+        let header = (self.0.data.get() as usize).wrapping_sub(size_of::<Header>());
+        [header, header.wrapping_add(self.stored().len().min(8) * size_of::<Value>())]
+            .into_iter()
+            .for_each(smallblock_platform::memory::prefetch);
     }
 
     #[inline(always)]

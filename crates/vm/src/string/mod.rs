@@ -267,7 +267,11 @@ impl JsString {
 
     #[inline]
     pub fn check_length(vm: &mut Vm, length: usize) -> Completion<()> {
-        if length > Self::MAX_LENGTH { Err(error::range_error(vm, "Invalid string length")) } else { Ok(()) }
+        if length > Self::MAX_LENGTH {
+            Err(error::range_error(vm, "Invalid string length"))
+        } else {
+            gc::afford(vm, length)
+        }
     }
 
     /// The units in `range`, which must lie within the string. Long results share the characters.

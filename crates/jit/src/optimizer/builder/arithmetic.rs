@@ -1,7 +1,7 @@
 //! Operators, in the narrowest representation that their feedback allows.
 
-use smallblock_bytecode::TypeFeedback;
-use smallblock_bytecode::opcode::{Binary, Unary};
+use smallblock_bytecode::opcode::{self, Binary, Unary};
+use smallblock_bytecode::{Instruction, Offset, Register, Source, TypeFeedback};
 use smallblock_masm::Condition;
 use smallblock_vm::feedback::Types;
 use smallblock_vm::operators::Arithmetic;
@@ -73,6 +73,18 @@ impl Builder<'_> {
     pub(super) fn binary(&mut self, it: Binary, operator: Arithmetic) {
         let (left, right) = (self.read(it.left), self.read(it.right));
         let types = self.types(it.feedback, &[left, right]);
+        let wrapping = [(Arithmetic::Add, IntOperator::Add), (Arithmetic::Subtract, IntOperator::Subtract)]
+            .into_iter()
+            .find(|it| it.0 == operator);
+        let are_ints = (Types::INT | Types::OVERFLOW).contains(types)
+            && [left, right].iter().all(|&it| self.graph[it].representation != Representation::Float)
+            || [left, right].iter().all(|&it| self.graph[it].representation == Representation::Int32);
+        if let Some((_, operator)) =
+            wrapping.filter(|_| are_ints && self.is_truncated(it.destination.0, self.activation.next, 0))
+        {
+            let (left, right) = (self.int(left), self.int(right));
+            return self.complete_with(|this| this.wrapping(operator, left, right));
+        }
         if NUMERIC.contains(types) {
             return self.complete_with(|this| this.arithmetic(operator, left, right, types));
         }
@@ -87,6 +99,39 @@ impl Builder<'_> {
         let is_text = [left, right].iter().any(|&it| self.graph[it].ty == Type::STRING);
         let ty = if is_text { Type::STRING } else { Type::STRING | Type::NUMBER | Type::BIGINT };
         self.complete_with(|this| this.call_out(Operation::runtime(address_of!(runtime::add)), &[left, right], ty));
+    }
+
+    /// Whether only the low 32 bits of an integer in `register` matter, because the instructions from `offset` on just add
+    /// int32s to it and then use it in a bitwise operation. Even the interpreter would get the same result from those bits.
+    fn is_truncated(&mut self, register: Register, offset: Offset, depth: usize) -> bool {
+        const MOST_TERMS: usize = 8;
+        let (data, source) = (self.activation.data, Source::from(register));
+        let (instruction, next) = data.code().instruction_at(offset);
+        let (it, is_sum) = match instruction {
+            Instruction::Add(opcode::Add(it)) | Instruction::Subtract(opcode::Subtract(it)) => (it, true),
+            Instruction::BitOr(opcode::BitOr(it))
+            | Instruction::BitAnd(opcode::BitAnd(it))
+            | Instruction::BitXor(opcode::BitXor(it)) => (it, false),
+            Instruction::ShiftLeft(opcode::ShiftLeft(it))
+            | Instruction::ShiftRight(opcode::ShiftRight(it))
+            | Instruction::ShiftRightUnsigned(opcode::ShiftRightUnsigned(it)) => (it, false),
+            _ => return false,
+        };
+        let is_last_use = (it.destination.0 == register || !data.liveness().before(next).contains(register))
+            && data.code().handler_for(offset).is_none();
+        if !is_last_use || !is_sum {
+            return is_last_use;
+        }
+        // A register that an earlier sum of the chain wrote is dead by now, so the other operand is still as it is here.
+        let Some(other) =
+            [(it.left, it.right), (it.right, it.left)].into_iter().find(|it| it.0 == source && it.1 != source)
+        else {
+            return false;
+        };
+        let other = self.read(other.1);
+        self.graph[other].representation == Representation::Int32
+            && depth < MOST_TERMS
+            && self.is_truncated(it.destination.0, next, depth + 1)
     }
 
     pub(super) fn unary(&mut self, it: Unary, operator: Arithmetic, constant: i32) {

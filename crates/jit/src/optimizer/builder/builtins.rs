@@ -73,10 +73,9 @@ impl Builder<'_> {
                 self.round(value)
             }
             _ => {
-                let Some(result) = self
-                    .math(native.id, native.on_number, arguments)
-                    .or_else(|| self.quick(native.quick?, this, arguments))
-                else {
+                let Some(result) = self.math(native.id, native.on_number, arguments).or_else(|| {
+                    self.quick(native.quick?, if native.is_quick_given_callee { call.callee } else { this }, arguments)
+                }) else {
                     return false;
                 };
                 self.complete(result);

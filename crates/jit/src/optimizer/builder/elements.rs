@@ -59,6 +59,11 @@ impl Builder<'_> {
         }
 
         let index = self.int(key);
+        if let Some(view) =
+            self.constant_view(receiver).filter(|view| site.typed_kinds().any(|kind| kind == view.kind()))
+        {
+            return self.typed_element(access, view.kind(), index, may_miss);
+        }
         if seen.intersects(Seen::TYPED | Seen::OBJECT) {
             self.guard(Test::Is(Type::CELL), &[receiver], true);
         }
@@ -169,6 +174,10 @@ impl Builder<'_> {
         self.proceed();
     }
 
+    fn constant_view(&self, node: NodeId) -> Option<TypedArray> {
+        self.value_of(node)?.cast()
+    }
+
     fn typed_element(&mut self, Access { receiver, store }: Access, kind: Kind, index: NodeId, may_miss: bool) {
         let is_float = matches!(kind, Kind::Float32Array | Kind::Float64Array);
         let value = store.map(|(value, _)| match kind {
@@ -176,7 +185,11 @@ impl Builder<'_> {
             Kind::Uint8ClampedArray => self.clamp(value),
             _ => self.truncate(value),
         });
-        let (length, zero) = (self.load_int(receiver, FIXED_LENGTH), self.graph.int(0));
+        let (view, zero) = (self.constant_view(receiver), self.graph.int(0));
+        let length = match view {
+            Some(view) => self.graph.int(view.fixed_length() as i32),
+            None => self.load_int(receiver, FIXED_LENGTH),
+        };
         // A view whose length may change has no fixed one.
         if !self.require(IN_BOUNDS, &[index, length], may_miss, |this| {
             this.guard(Test::Int(Condition::NotEqual), &[length, zero], true)
