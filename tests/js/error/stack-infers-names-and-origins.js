@@ -28,4 +28,5 @@ async function fail() { await 0; return new Error(); }
 const service = { async load() { return await fail().then((error) => error); } };
 (async function main() {
   assertEqual(framesOf(await service.load()), ["fail (here)", "async Object.load (here)", "async main (here)"]);
+  assertEqual(framesOf((await Promise.all([1, fail()]))[1]), ["fail (here)", "async main (here)"]);
 })();

@@ -78,11 +78,7 @@ impl<'a> Generator<'a> {
                 self.super_reference(target, later)
             }
             E::Member { object, name, optional } => {
-                // A sloppy function can read its own arguments as `f.arguments`.
-                self.code.keeps_arguments |= name == b"arguments"
-                    && !self.info.is_strict
-                    && self.info.kind == FunctionKind::Normal
-                    && matches!(object.kind, E::Identifier(it) if Text::from_wtf8(self.text(it)) == self.info.name);
+                self.code.keeps_arguments |= name == b"arguments" && self.may_be_running_function(object);
                 let object = self.accessed_object(object, optional, later, spare);
                 Reference::Property { object, key: PropertyKey::Name(name) }
             }
@@ -105,6 +101,16 @@ impl<'a> Generator<'a> {
                 Reference::Invalid
             }
         }
+    }
+
+    /// Whether a sloppy function seems to mean itself, as in `f.arguments`, which then needs the actual arguments.
+    fn may_be_running_function(&self, expression: Expr<'a>) -> bool {
+        let name = match expression.kind {
+            E::Identifier(name) => self.text(name),
+            E::Member { name, .. } => name,
+            _ => return false,
+        };
+        !self.info.is_strict && self.info.kind == FunctionKind::Normal && Text::from_wtf8(name) == self.info.name
     }
 
     fn accessed_object(

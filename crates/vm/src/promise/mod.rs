@@ -214,11 +214,28 @@ fn coroutine_of(reaction: Record) -> Option<Coroutine> {
     reaction.get(1).cast().filter(|_| reaction.length() == 2).map(Coroutine)
 }
 
+/// The promise that a resolving function has yet to settle.
+fn promise_behind(function: Value) -> Option<Value> {
+    let function = function.cast::<Function>()?;
+    match function.as_native()? {
+        native if std::ptr::eq(native, &RESOLVE) => Some(function.captures()?.get(0)),
+        native if std::ptr::eq(native, &REJECT) => promise_behind(function.captures()?.get(0)),
+        _ => None,
+    }
+}
+
+/// What a reaction goes on to settle. `Promise.all` and its kin show their promise only through a resolving function.
+fn result_of(reaction: Record) -> Value {
+    match coroutine_of(reaction) {
+        Some(coroutine) => coroutine.owner(),
+        None => [1, 2].into_iter().find_map(|index| promise_behind(reaction.get(index))).unwrap_or(reaction.get(3)),
+    }
+}
+
 /// The coroutines that wait, each for the one before, for the result of the running job.
 pub(crate) fn waiting_coroutines(vm: &mut Vm) -> impl Iterator<Item = Coroutine> + use<> {
     /// Promises can wait for each other in a circle.
     const MOST_LINKS: usize = 256;
-    let result_of = |reaction: Record| coroutine_of(reaction).map_or_else(|| reaction.get(3), Coroutine::owner);
     let only_reaction = |promise: Value| {
         let promise = promise.cast::<Promise>().filter(|promise| promise.outcome().is_none())?;
         promise.field(RESULT).cast::<Record>().filter(|reaction| reaction.get(NEXT_REACTION).is_undefined())
