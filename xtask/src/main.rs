@@ -1,6 +1,7 @@
 //! The project's tasks, run as `cargo xtask`. They drive the `smallblock` binary and link no engine crate.
 
 mod bench;
+mod differential;
 mod parallel;
 mod process;
 mod test262;
@@ -15,6 +16,8 @@ use clap::Parser;
 enum Task {
     /// Compare speed and memory with other engines, or check the benchmarks' results in every tier
     Bench(bench::Options),
+    /// Check that generated programs behave alike in every tier and stress mode
+    Differential(differential::Options),
     /// Run the ECMAScript conformance suite and compare with the known failures
     Test262(test262::Options),
 }
@@ -22,6 +25,7 @@ enum Task {
 fn main() -> ExitCode {
     let result = match Task::parse() {
         Task::Bench(options) => bench::run(&options),
+        Task::Differential(options) => differential::run(&options),
         Task::Test262(options) => test262::run(&options),
     };
     match result {
