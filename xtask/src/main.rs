@@ -1,6 +1,7 @@
 //! The project's tasks, run as `cargo xtask`. They drive the `smallblock` binary and link no engine crate.
 
 mod bench;
+mod cldr;
 mod differential;
 mod parallel;
 mod process;
@@ -18,6 +19,8 @@ enum Task {
     Bench(bench::Options),
     /// Check that generated programs behave alike in every tier and stress mode
     Differential(differential::Options),
+    /// Rebuild the locale data that `Intl` needs beyond ICU4X's
+    Cldr(cldr::Options),
     /// Run the ECMAScript conformance suite and compare with the known failures
     Test262(test262::Options),
 }
@@ -26,6 +29,7 @@ fn main() -> ExitCode {
     let result = match Task::parse() {
         Task::Bench(options) => bench::run(&options),
         Task::Differential(options) => differential::run(&options),
+        Task::Cldr(options) => cldr::run(&options).map(|()| true),
         Task::Test262(options) => test262::run(&options),
     };
     match result {

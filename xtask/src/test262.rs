@@ -23,7 +23,7 @@ use runner::Runner;
 
 #[derive(Args)]
 pub struct Options {
-    /// Only the tests whose path contains one of these. `intl402` and `staging` run only if named.
+    /// Only the tests whose path contains one of these. `staging` runs only if named.
     #[arg(value_name = "PATH_FILTER")]
     filters: Vec<String>,
     /// Record this run's results in the list of known failures

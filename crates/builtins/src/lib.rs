@@ -22,7 +22,7 @@ mod json;
 mod math;
 mod number;
 mod object;
-mod primitive;
+pub mod primitive;
 mod promise;
 mod proxy;
 pub mod receiver;
@@ -38,6 +38,20 @@ pub use date::local_time_zone;
 use smallblock_vm::Intrinsic;
 use smallblock_vm::library::{Definition, Library};
 pub use weak::clean_up_weak_references;
+
+/// What `Intl` shares with `String`.
+pub mod text {
+    pub use crate::string::case::{convert_case, map_well_formed};
+    pub use crate::string::this_string;
+    pub use crate::string::unicode::collate_ascii;
+}
+
+/// What `Intl` shares with `Date`.
+pub mod time {
+    pub use crate::date::calendar::clip;
+    pub use crate::date::zone::{local_rules, timestamp};
+    pub use crate::date::{now, this_date};
+}
 
 pub static LIBRARY: Library = Library {
     definition,

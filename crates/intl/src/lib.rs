@@ -14,8 +14,18 @@ use smallblock_vm::library::Declaration;
 pub fn additions(intrinsic: Intrinsic) -> &'static [&'static [Declaration]] {
     match intrinsic {
         Intrinsic::Global => GLOBAL,
-        #[cfg(feature = "temporal")]
-        Intrinsic::DatePrototype => &[temporal::DATE_METHODS],
+        Intrinsic::DatePrototype => &[
+            #[cfg(feature = "intl")]
+            intl::DATE_METHODS,
+            #[cfg(feature = "temporal")]
+            temporal::DATE_METHODS,
+        ],
+        #[cfg(feature = "intl")]
+        Intrinsic::StringPrototype => &[intl::STRING_METHODS],
+        #[cfg(feature = "intl")]
+        Intrinsic::NumberPrototype => &[intl::NUMBER_METHODS],
+        #[cfg(feature = "intl")]
+        Intrinsic::BigIntPrototype => &[intl::BIGINT_METHODS],
         _ => &[],
     }
 }

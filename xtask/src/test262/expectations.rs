@@ -12,7 +12,7 @@ use super::Outcome;
 use super::case::Case;
 
 /// Folders and features whose tests run only for a filter that names them.
-const OPT_IN: [&str; 2] = ["intl402", "staging"];
+const OPT_IN: [&str; 1] = ["staging"];
 
 const HEADER: &str = "\
 # The test262 tests that fail: a path under test/, then the reason. A listed test that passes is an error too.

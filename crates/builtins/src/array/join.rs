@@ -36,9 +36,9 @@ pub fn join(vm: &mut Vm, call: Call, this: ArrayLike) -> Completion {
 }
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.tolocalestring>
-pub fn to_locale_string(vm: &mut Vm, _: Call, this: ArrayLike) -> Completion {
+pub fn to_locale_string(vm: &mut Vm, call: Call, this: ArrayLike) -> Completion {
     join_with(vm, this, names::character(b','), |vm, element| {
-        element.invoke(vm, names::to_locale_string(), &[])?.to_js_string(vm)
+        element.invoke(vm, names::to_locale_string(), &[call.arg(0), call.arg(1)])?.to_js_string(vm)
     })
 }
 

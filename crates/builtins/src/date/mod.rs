@@ -1,9 +1,9 @@
 //! `Date`. An instance's one field is its time value: whole milliseconds since 1970 in UTC, or NaN.
 
-mod calendar;
+pub mod calendar;
 mod format;
 mod parse;
-mod zone;
+pub mod zone;
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -95,7 +95,7 @@ pub static TO_UTC_STRING: Definition = Definition {
     properties: &[],
 };
 
-fn now() -> i64 {
+pub fn now() -> i64 {
     let elapsed = SystemTime::now().duration_since(UNIX_EPOCH);
     elapsed.map_or_else(|before| -(before.duration().as_millis() as i64), |after| after.as_millis() as i64)
 }
@@ -107,7 +107,7 @@ fn as_date(value: Value) -> Option<Object> {
 
 /// `this`, and its time unless it is invalid.
 #[inline]
-fn this_date(vm: &mut Vm, call: Call) -> Completion<(Object, Option<i64>)> {
+pub fn this_date(vm: &mut Vm, call: Call) -> Completion<(Object, Option<i64>)> {
     #[cold]
     fn incompatible(vm: &mut Vm, call: Call) -> Throw {
         match receiver::method_name(call) {

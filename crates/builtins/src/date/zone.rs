@@ -26,7 +26,7 @@ impl Default for Zone {
 }
 
 /// The second that holds `time`, moved by whole eras if it is beyond the years that `jiff` can name.
-fn timestamp(time: i64) -> Timestamp {
+pub fn timestamp(time: i64) -> Timestamp {
     const LAST_ERA: i64 = 16;
     let excess = time / MS_PER_ERA - (time / MS_PER_ERA).clamp(-LAST_ERA, LAST_ERA);
     Timestamp::from_second((time - excess * MS_PER_ERA).div_euclid(1000)).unwrap_or_default()
@@ -57,6 +57,10 @@ impl Zone {
 
 /// The rules that `Date` follows, for whatever must agree with it.
 pub fn local_time_zone(vm: &mut Vm) -> TimeZone {
+    vm.extension::<Zone>().rules.clone()
+}
+
+pub fn local_rules(vm: &mut Vm) -> TimeZone {
     vm.extension::<Zone>().rules.clone()
 }
 

@@ -6,7 +6,12 @@ use super::this_string;
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.tolowercase>
 pub fn convert<const TO_UPPER: bool>(vm: &mut Vm, call: Call) -> Completion {
-    let text = this_string(vm, call)?.flat(vm);
+    this_string(vm, call).and_then(|text| convert_case::<TO_UPPER>(vm, text))
+}
+
+#[inline]
+pub fn convert_case<const TO_UPPER: bool>(vm: &mut Vm, text: JsString) -> Completion {
+    let text = text.flat(vm);
     match text.chars() {
         Chars::Latin1(bytes) if bytes.is_ascii() => {
             let convert = |byte: &u8| if TO_UPPER { byte.to_ascii_uppercase() } else { byte.to_ascii_lowercase() };

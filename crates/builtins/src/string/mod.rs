@@ -1,13 +1,13 @@
 //! `String`.
 
-mod case;
+pub mod case;
 mod html;
 mod iterator;
 mod pattern;
 pub mod search;
 mod slice;
 pub mod substitution;
-mod unicode;
+pub mod unicode;
 
 pub use iterator::ITERATOR_PROTOTYPE;
 use smallblock_vm::library::{Base, Builtin, Definition, Native, link, method, prototype};
@@ -99,7 +99,7 @@ fn coercible_this(vm: &mut Vm, call: Call) -> Completion {
 }
 
 #[inline(always)]
-fn this_string(vm: &mut Vm, call: Call) -> Completion<JsString> {
+pub fn this_string(vm: &mut Vm, call: Call) -> Completion<JsString> {
     call.this().as_string().map_or_else(|| coercible_this(vm, call)?.to_js_string(vm), Ok)
 }
 

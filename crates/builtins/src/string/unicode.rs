@@ -55,7 +55,7 @@ const RANKS: [u8; 256] = {
 };
 
 /// The root collation, if the strings are ranked ASCII for as far as it takes to tell.
-fn collate_ascii(left: &[u8], right: &[u8]) -> Option<Ordering> {
+pub fn collate_ascii(left: &[u8], right: &[u8]) -> Option<Ordering> {
     let rank = |byte: u8| Some(RANKS[usize::from(byte)]).filter(|&rank| rank != 0);
     let mut by_case = Ordering::Equal;
     for (&left, &right) in left.iter().zip(right) {

@@ -24,6 +24,9 @@ impl<T: Class> Shared<T> {
     pub const TEXT: Rows = &[
         method("toString", 0, |vm, call| to_text::<T>(vm, call, call.arg(0))),
         method("toJSON", 0, |vm, call| to_text::<T>(vm, call, Value::UNDEFINED)),
+        #[cfg(feature = "intl")]
+        method("toLocaleString", 0, super::locale::to_locale_string::<T>),
+        #[cfg(not(feature = "intl"))]
         method("toLocaleString", 0, |vm, call| to_text::<T>(vm, call, Value::UNDEFINED)),
         method("valueOf", 0, |vm, _| value_of(vm, T::TAG)),
         to_string_tag(T::TAG),

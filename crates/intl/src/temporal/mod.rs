@@ -6,6 +6,8 @@ mod convert;
 mod duration;
 mod fields;
 mod instant;
+#[cfg(feature = "intl")]
+pub mod locale;
 mod methods;
 mod month_count;
 mod now;
