@@ -176,7 +176,7 @@ fn adjust(candidate: &Candidate, wanted: Skeleton) -> Pattern {
         if !is_chosen && !matches!(field, Field::Minute | Field::Second) && !b"rU".contains(&symbol.letter) {
             symbol.length = request.length;
         }
-        if field == Field::Zone || (field == Field::DayPeriod && request.letter != b'a') {
+        if matches!(field, Field::Zone | Field::DayPeriod) {
             symbol.letter = request.letter;
         }
     }
