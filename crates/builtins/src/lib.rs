@@ -34,7 +34,6 @@ mod typed_array;
 mod uri;
 mod weak;
 
-pub use date::local_time_zone;
 use smallblock_vm::Intrinsic;
 use smallblock_vm::library::{Definition, Library};
 pub use weak::clean_up_weak_references;

@@ -13,7 +13,6 @@ use smallblock_vm::library::{Base, Definition, Native, link, method, prototype};
 use smallblock_vm::{
     Attributes, Call, Completion, Intrinsic, JsString, Kind, Object, Throw, Value, Vm, error, function, names, symbols,
 };
-pub use zone::local_time_zone;
 
 use crate::receiver;
 

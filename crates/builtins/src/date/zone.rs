@@ -55,11 +55,6 @@ impl Zone {
     }
 }
 
-/// The rules that `Date` follows, for whatever must agree with it.
-pub fn local_time_zone(vm: &mut Vm) -> TimeZone {
-    vm.extension::<Zone>().rules.clone()
-}
-
 pub fn local_rules(vm: &mut Vm) -> TimeZone {
     vm.extension::<Zone>().rules.clone()
 }

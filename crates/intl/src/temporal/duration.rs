@@ -101,7 +101,7 @@ fn amount(vm: &mut Vm, value: Value) -> Completion<i128> {
     }
 }
 
-fn amounts(duration: &Duration) -> Amounts {
+pub fn amounts(duration: &Duration) -> Amounts {
     [
         duration.years().into(),
         duration.months().into(),

@@ -8,6 +8,7 @@ use temporal_rs::{
 
 use super::class::{Class, argument, this, unwrap};
 use super::convert::OrThrow;
+use super::duration::amounts;
 use super::zone::Zones;
 use crate::intl::date_time::{self, Input, Subject};
 use crate::intl::duration;
@@ -42,14 +43,7 @@ pub fn date_time_input(value: Value) -> Option<Input> {
 /// The counts, from years to nanoseconds, if the value is a `Duration` or a string.
 pub fn duration_input(vm: &mut Vm, value: Value) -> Completion<Option<duration::Duration>> {
     let duration: Option<Duration> = if value.is_string() { Some(argument(vm, value)?) } else { unwrap(value) };
-    Ok(duration.map(|it| {
-        let large =
-            [it.years(), it.months(), it.weeks(), it.days(), it.hours(), it.minutes(), it.seconds(), it.milliseconds()];
-        let mut counts = [it.microseconds(); 10];
-        counts[..8].copy_from_slice(&large.map(i128::from));
-        counts[9] = it.nanoseconds();
-        counts
-    }))
+    Ok(duration.as_ref().map(amounts))
 }
 
 /// <https://tc39.es/proposal-temporal/#sup-temporal.plaindate.prototype.tolocalestring>

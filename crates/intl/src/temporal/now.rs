@@ -1,6 +1,7 @@
 //! `Temporal.Now`.
 
 use jiff::Timestamp;
+use smallblock_builtins::time;
 use smallblock_vm::library::{Definition, method, to_string_tag};
 use smallblock_vm::{Call, Completion, Vm};
 use temporal_rs::{Instant, TimeZone, UtcOffset, ZonedDateTime};
@@ -26,7 +27,7 @@ fn nanoseconds() -> i128 {
 
 /// `Date`'s zone, or its present offset if it has no name.
 fn local_zone(vm: &mut Vm) -> TimeZone {
-    let rules = smallblock_builtins::local_time_zone(vm);
+    let rules = time::local_rules(vm);
     let named = rules.iana_name().and_then(|name| TimeZone::try_from_identifier_str_with_provider(name, &Zones).ok());
     match named {
         Some(zone) => zone.primary_identifier_with_provider(&Zones).unwrap_or(zone),
