@@ -45,7 +45,7 @@ pub mod text {
     pub use crate::string::unicode::collate_ascii;
 }
 
-/// What `Intl` shares with `Date`.
+/// What `Intl` and the public API share with `Date`.
 pub mod time {
     pub use crate::date::calendar::clip;
     pub use crate::date::zone::{local_rules, timestamp};

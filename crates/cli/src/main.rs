@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{ArgGroup, Parser, ValueEnum};
-use smallblock::{Engine, Options, Tier, Trace};
+use smallblock::{HandleScope, Isolate, Module, Options, Script, Tier, Trace};
 
 /// Runs JavaScript.
 #[derive(Parser)]
@@ -96,35 +96,47 @@ impl Arguments {
 }
 
 /// The error is what to print.
-fn run(engine: &mut Engine, arguments: &Arguments) -> Result<(), String> {
+fn run(scope: &mut HandleScope, arguments: &Arguments) -> Result<(), String> {
     let unreadable = |path: &Path, cause| format!("smallblock: cannot read {}: {cause}", path.display());
     let read = |path| std::fs::read_to_string(path).map_err(|cause| unreadable(path, cause));
+    let run_script = |scope: &mut HandleScope, name: &str, source: String| {
+        Script::compile(scope, name, source)?.run(scope).map(drop)
+    };
     for path in &arguments.script {
-        engine.run_script(&path.to_string_lossy(), read(path)?).map_err(report::render)?;
+        run_script(scope, &path.to_string_lossy(), read(path)?).map_err(report::render)?;
     }
     if let Some(path) = &arguments.module {
         let name = loader::name_of(path).map_err(|cause| unreadable(path, cause))?;
-        engine.run_module(&name, read(path)?).map_err(report::render)?;
+        run_module(scope, &name, read(path)?).map_err(report::render)?;
     }
     if let Some(code) = &arguments.code {
-        engine.run_script("[eval]", code).map_err(report::render)?;
+        run_script(scope, "[eval]", code.clone()).map_err(report::render)?;
     }
-    engine.run_jobs().map_err(report::render)
+    scope.run_jobs().map_err(report::render)
+}
+
+fn run_module(scope: &mut HandleScope, name: &str, source: String) -> smallblock::Result<()> {
+    let evaluation = Module::new(name, source).evaluate(scope)?;
+    evaluation.outcome(scope).transpose()?;
+    scope.run_jobs()?;
+    let unsettled = || Err(smallblock::Error::new(format_args!("A top-level await in {name} never settled")));
+    evaluation.outcome(scope).unwrap_or_else(unsettled).map(drop)
 }
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    let mut engine = Engine::new(arguments.options());
-    engine.add_console(Box::new(std::io::stdout()), Box::new(std::io::stderr()));
-    engine.set_loader(loader::FileLoader);
+    let isolate = Isolate::with_options(arguments.options());
+    isolate.set_loader(loader::FileLoader);
+    let context = isolate.new_context();
+    context.add_console(std::io::stdout(), std::io::stderr());
     if arguments.test262 {
-        engine.add_test262_host();
+        context.add_test262_host();
     }
-    let outcome = run(&mut engine, &arguments).inspect_err(|message| eprintln!("{message}"));
+    let outcome = context.scope(|scope| run(scope, &arguments)).inspect_err(|message| eprintln!("{message}"));
     if arguments.statistics {
-        eprintln!("{:#?}", engine.statistics());
+        eprintln!("{:#?}", isolate.statistics());
     }
     // The system frees the heap faster than its destructor would.
-    std::mem::forget(engine);
+    std::mem::forget(isolate);
     if outcome.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -8,7 +8,8 @@ use smallblock::{Error, Location};
 const CONTEXT: usize = 100;
 
 pub fn render(error: Error) -> String {
-    let mut text = format!("Uncaught {}", error.summary);
+    let Error::Exception(error) = error else { return format!("smallblock: {error}") };
+    let mut text = format!("Uncaught {}", error.summary());
     if let Some(location) = &error.location {
         let (line, indent) = excerpt(location);
         let _ = write!(text, "\n{}:{}:{}\n{line}\n{indent}^", location.file, location.line, location.column);

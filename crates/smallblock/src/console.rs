@@ -7,7 +7,7 @@ use smallblock_vm::record::Payload;
 use smallblock_vm::{Attributes, Call, Completion, Intrinsic, Object, Value, Variant, Vm, error};
 
 #[derive(Default)]
-struct Streams(Vec<Box<dyn Write>>);
+struct Streams(Vec<Box<dyn Write + Send>>);
 
 impl Payload for Streams {}
 
@@ -25,7 +25,7 @@ const METHODS: &[Declaration] = &[
     method("error", 0, write::<ERRORS>),
 ];
 
-pub fn install(vm: &mut Vm, output: Box<dyn Write>, errors: Box<dyn Write>) {
+pub fn install(vm: &mut Vm, output: Box<dyn Write + Send>, errors: Box<dyn Write + Send>) {
     vm.extension::<Streams>().0 = vec![output, errors];
     let global = vm.intrinsic(Intrinsic::Global);
     library::declare(vm, global, &[GLOBALS]);

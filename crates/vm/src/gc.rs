@@ -347,6 +347,7 @@ pub fn collect(vm: &mut Vm, collection: Collection) {
 /// Clears what refers weakly to dead cells. After a full collection, returns what the survivors own outside the heap.
 fn sweep(vm: &mut Vm, tracer: &Tracer) -> Option<usize> {
     vm.atoms.sweep(tracer);
+    vm.sweep_extensions(tracer);
     let is_full = tracer.collection() == Collection::Full;
     let mut candidates = std::mem::take(&mut vm.collector.young_finalized);
     if is_full {

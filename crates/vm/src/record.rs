@@ -128,6 +128,9 @@ pub trait Payload: Any {
     /// Visits every value that the data holds. After storing one, call [`Owned::barrier`].
     fn trace(&self, _tracer: &mut Tracer) {}
 
+    /// For one of the VM's extensions: forgets the values that it holds weakly and that did not survive.
+    fn sweep(&mut self, _tracer: &Tracer) {}
+
     /// Roughly what the data occupies outside the heap.
     fn size(&self) -> usize {
         size_of_val(self)

@@ -290,6 +290,11 @@ impl Vm {
         self.frame_limit.store(0, Ordering::SeqCst);
     }
 
+    /// Why the script is being ended, if it is.
+    pub fn termination(&self) -> Option<Termination> {
+        self.termination.get().copied()
+    }
+
     /// Why the script was ended, if it was. Scripts can run again afterwards. No other thread may be terminating it.
     pub fn take_termination(&mut self) -> Option<Termination> {
         *self.is_terminating.get_mut() = false;
@@ -355,6 +360,10 @@ impl Vm {
         let extension: &mut dyn Any = &mut *self.extensions[index].1;
         // SAFETY: the entry's type id is `T`'s.
         (unsafe { &mut *std::ptr::from_mut(extension).cast() }, &self.is_terminating)
+    }
+
+    pub(crate) fn sweep_extensions(&mut self, tracer: &Tracer) {
+        self.extensions.iter_mut().for_each(|entry| entry.1.sweep(tracer));
     }
 
     pub(crate) fn trace_roots(&mut self, tracer: &mut Tracer) {

@@ -11,7 +11,7 @@ use smallblock_vm::record::Payload;
 use smallblock_vm::typed_array::{ArrayBuffer, SharedMemory};
 use smallblock_vm::{Call, Completion, JsString, Value, Vm, error};
 
-use crate::Engine;
+use crate::Isolate;
 
 pub const METHODS: &[Declaration] = &[
     method("start", 1, start),
@@ -48,17 +48,19 @@ fn start(vm: &mut Vm, call: Call) -> Completion {
         Agent { origin: main.origin, reports: main.reports.clone(), children: Vec::new(), parent: Some(receiver) };
     main.children.push(sender);
     let started = std::thread::Builder::new().spawn(move || {
-        let mut engine = Engine::new(options);
-        engine.add_test262_host();
-        *engine.vm.extension() = agent;
-        let mut outcome = engine.run_script("agent", source).and_then(|()| engine.run_jobs());
-        while outcome.is_ok() && waits::are_pending(&mut engine.vm) {
-            std::thread::park();
-            outcome = engine.run_jobs();
-        }
-        if let Err(error) = outcome {
-            post(&mut engine.vm, format!("Uncaught {error}"));
-        }
+        let context = Isolate::with_options(options).new_context();
+        context.add_test262_host();
+        context.scope(|scope| {
+            *scope.vm.extension() = agent;
+            let mut outcome = scope.eval(&source).and_then(|_| scope.run_jobs());
+            while outcome.is_ok() && waits::are_pending(scope.vm) {
+                std::thread::park();
+                outcome = scope.run_jobs();
+            }
+            if let Err(error) = outcome {
+                post(scope.vm, format!("Uncaught {error}"));
+            }
+        });
     });
     started
         .map(|_| Value::UNDEFINED)

@@ -16,22 +16,14 @@ use crate::{Value, Vm};
 /// An uncaught exception, a syntax error or an unhandled rejection.
 #[derive(Debug)]
 pub struct Report {
-    /// The class and the message, such as `TypeError: f is not a function`.
-    pub summary: String,
+    /// Such as `TypeError`. Empty if the value is nothing like an error.
+    pub class: String,
+    pub message: String,
     /// Where an error was made or found, or where any other value was thrown.
     pub location: Option<Location>,
     /// The calls that led there, innermost first, as `name (file:line:column)`.
     pub frames: Vec<String>,
 }
-
-impl std::fmt::Display for Report {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.write_str(&self.summary)?;
-        self.frames.iter().try_for_each(|frame| write!(out, "\n    at {frame}"))
-    }
-}
-
-impl std::error::Error for Report {}
 
 /// The last `throw` statement, and the bits of what it threw. They are only compared, so they keep nothing alive.
 #[derive(Default)]
@@ -56,20 +48,22 @@ pub fn report(vm: &mut Vm, value: Value) -> Report {
     let trace = value.as_object().and_then(|object| Trace::of(vm, object));
     let sites = || trace.into_iter().flat_map(Trace::sites);
     let position = trace.and_then(Trace::origin).or_else(|| sites().find_map(Site::position));
+    let (class, message) = class_and_message(vm, value);
     Report {
-        summary: summary(vm, value),
+        class,
+        message,
         location: position.or_else(|| throw_position(vm, value)).map(|position| position.location(vm)),
         frames: sites().map(|site| site.format(vm)).collect(),
     }
 }
 
 /// Any object with a message is shown as an error is. A subclass without a `name` of its own goes by its constructor's.
-fn summary(vm: &mut Vm, value: Value) -> String {
-    let Some(object) = value.as_object() else { return describe_bare(vm, value) };
+fn class_and_message(vm: &mut Vm, value: Value) -> (String, String) {
+    let Some(object) = value.as_object() else { return (String::new(), describe_bare(vm, value)) };
     let name = inherited_text(vm, object, names::name()).filter(|name| name != "Error");
     match (name.or_else(|| constructor_name(vm, object)), inherited_text(vm, object, names::message())) {
-        (Some(name), Some(message)) => format!("{name}: {message}"),
-        (Some(name), None) if !value.is_callable() && name != "Object" => name,
-        _ => describe_bare(vm, value),
+        (Some(name), Some(message)) => (name, message),
+        (Some(name), None) if !value.is_callable() && name != "Object" => (name, String::new()),
+        _ => (String::new(), describe_bare(vm, value)),
     }
 }

@@ -22,7 +22,7 @@ pub struct Position {
 impl Payload for Position {}
 
 /// A place in a source. Lines and columns count from one, and columns are in UTF-16 units.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Location {
     pub file: String,
     pub line: u32,

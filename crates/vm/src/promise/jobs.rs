@@ -1,11 +1,12 @@
 //! The isolate's queue of jobs, and its rejections that nothing has handled yet.
 
+use std::cell::RefCell;
 use std::collections::VecDeque;
 
 use super::{Outcome, Promise, waits};
 use crate::coroutine::Coroutine;
 use crate::gc::Tracer;
-use crate::record::Payload;
+use crate::record::{Owned, Payload};
 use crate::{Completion, Record, Value, Vm, generator};
 
 #[derive(Clone, Copy)]
@@ -52,6 +53,42 @@ impl Payload for Queue {
 #[inline]
 pub(super) fn enqueue(vm: &mut Vm, job: Job) {
     vm.extension::<Queue>().jobs.push_back(job);
+}
+
+pub fn has_jobs(vm: &mut Vm) -> bool {
+    !vm.extension::<Queue>().jobs.is_empty()
+}
+
+/// Forgets every job and unhandled rejection.
+pub fn discard_jobs(vm: &mut Vm) {
+    *vm.extension() = Queue::default();
+}
+
+/// Jobs that have been set aside.
+struct Parked(RefCell<Queue>);
+
+impl Payload for Parked {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.0.borrow().trace(tracer);
+    }
+}
+
+/// Empties the queue into a value that only `unpark_jobs` reads. The jobs die with that value.
+pub fn park_jobs(vm: &mut Vm) -> Value {
+    let queue = vm.extension::<Queue>();
+    if queue.jobs.is_empty() && queue.rejected.is_empty() && queue.waits.is_empty() {
+        return Value::UNDEFINED;
+    }
+    let owner = Owned::new(vm, Parked(RefCell::default()));
+    owner.get::<Parked>().inspect(|parked| *parked.0.borrow_mut() = std::mem::take(vm.extension()));
+    owner.into()
+}
+
+/// The queue must be empty.
+pub fn unpark_jobs(vm: &mut Vm, parked: Value) {
+    if let Some(parked) = parked.cast::<Owned>().as_ref().and_then(Owned::get::<Parked>) {
+        *vm.extension() = parked.0.take();
+    }
 }
 
 /// Calls `function` without arguments, after the jobs that are already waiting.

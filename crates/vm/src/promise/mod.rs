@@ -6,7 +6,7 @@ pub mod waits;
 
 pub use capability::Capability;
 use jobs::Job;
-pub use jobs::{enqueue_call, run_jobs, take_unhandled_rejection};
+pub use jobs::{discard_jobs, enqueue_call, has_jobs, park_jobs, run_jobs, take_unhandled_rejection, unpark_jobs};
 
 use crate::cell::Kind;
 use crate::coroutine::Coroutine;

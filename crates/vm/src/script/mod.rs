@@ -30,10 +30,19 @@ fn closure(vm: &mut Vm, source: Arc<SourceFile>, goal: Goal, environment: Value)
     Ok(instantiate(vm, info, environment))
 }
 
-/// Runs a classic script, and returns its completion value.
-pub fn run(vm: &mut Vm, source: Arc<SourceFile>) -> Completion {
-    let (function, global) = (closure(vm, source, Goal::Script, Value::UNDEFINED)?, vm.intrinsic(Intrinsic::Global));
+/// A classic script, which any realm of any isolate can run.
+pub fn compile(vm: &mut Vm, source: &Arc<SourceFile>) -> Completion<Arc<FunctionInfo>> {
+    cache::compile(vm, source, Goal::Script).map_err(|error| compile_error(vm, source, error))
+}
+
+/// Returns the script's completion value.
+pub fn run_compiled(vm: &mut Vm, script: Arc<FunctionInfo>) -> Completion {
+    let (function, global) = (instantiate(vm, script, Value::UNDEFINED), vm.intrinsic(Intrinsic::Global));
     function.value().call(vm, global.into(), &[])
+}
+
+pub fn run(vm: &mut Vm, source: Arc<SourceFile>) -> Completion {
+    compile(vm, &source).and_then(|script| run_compiled(vm, script))
 }
 
 /// A source that the host has read. A byte order mark is no part of it.

@@ -336,6 +336,14 @@ impl JsString {
         }
     }
 
+    /// Lone surrogates become U+FFFD.
+    pub fn to_utf8(self) -> String {
+        match self.halves().is_none().then(|| self.flat_chars()) {
+            Some(Chars::Latin1(bytes)) if bytes.is_ascii() => String::from_utf8_lossy(bytes).into_owned(),
+            _ => String::from_utf16_lossy(&self.to_utf16()),
+        }
+    }
+
     pub fn to_utf16(self) -> Vec<u16> {
         let mut units = vec![0; self.len()];
         self.copy_to(&mut units);
@@ -346,7 +354,7 @@ impl JsString {
 /// Lone surrogates become U+FFFD.
 impl std::fmt::Display for JsString {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.write_str(&String::from_utf16_lossy(&self.to_utf16()))
+        out.write_str(&self.to_utf8())
     }
 }
 
