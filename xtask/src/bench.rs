@@ -80,15 +80,12 @@ fn compare(engines: &[Engine], programs: &[Program], runs: usize, timeout: Durat
             for (engine, samples) in engines.iter().zip(&mut samples) {
                 let Some(so_far) = samples else { continue };
                 match program.measure(&engine.run(&[], &program.script, timeout)?) {
-                    Ok(sample) => {
-                        eprintln!(
-                            "{} on {}: {:.0} {}",
-                            program.label(),
-                            engine.name,
-                            sample.value,
-                            program.suite.unit()
-                        );
-                        so_far.push(sample);
+                    Ok(results) => {
+                        let unit = program.suite.unit();
+                        results
+                            .iter()
+                            .for_each(|it| eprintln!("{} on {}: {:.0} {unit}", it.name, engine.name, it.value));
+                        so_far.extend(results);
                     }
                     Err(reason) => {
                         eprintln!("FAIL {} on {}: {reason}", program.label(), engine.name);

@@ -39,6 +39,8 @@ pub enum Suite {
     Octane,
     /// Real libraries run once, by the wall time of the whole process
     Workloads,
+    /// The standard library at two sizes, and its cost cliffs, by the time for one element
+    Builtins,
 }
 
 pub struct Program {
@@ -51,9 +53,11 @@ pub struct Program {
     expected: String,
 }
 
-/// One correct run.
-#[derive(Clone, Copy)]
+/// One result of a correct run.
+#[derive(Clone)]
 pub struct Sample {
+    /// The table's row.
+    pub name: String,
     /// In the suite's unit.
     pub value: f64,
     /// The second score that some Octane programs give, for the evenness of their iterations.
@@ -66,6 +70,7 @@ impl Suite {
         match self {
             Self::Octane => "octane",
             Self::Workloads => "workloads",
+            Self::Builtins => "builtins",
         }
     }
 
@@ -73,6 +78,7 @@ impl Suite {
         match self {
             Self::Octane => "points",
             Self::Workloads => "ms",
+            Self::Builtins => "ns",
         }
     }
 
@@ -83,6 +89,13 @@ impl Suite {
         let scripts = workspace::target().join("bench").join(self.name());
         let mut programs = self.list(&source, &scripts)?;
         programs.retain(|program| program.name.contains(filter));
+        if self == Self::Builtins {
+            fs::create_dir_all(&scripts)?;
+            for Program { name, .. } in &programs {
+                concatenate(&source, &[source.join(format!("families/{name}.js"))], &scripts, name)?;
+            }
+            return Ok(programs);
+        }
         // The stamp is absent from the first change until the scripts are whole again.
         let stamp = scripts.join("complete");
         if !programs.is_empty() && (!stamp.exists() || !is_copy(&source, &package)?) {
@@ -91,9 +104,10 @@ impl Suite {
             }
             fs::create_dir_all(&scripts)?;
             install(&source, &package)?;
-            match self {
-                Self::Octane => concatenate_octane(&package, &scripts)?,
-                Self::Workloads => process::run(Command::new("node").arg(package.join("build.mjs")).arg(&scripts))?,
+            if self == Self::Octane {
+                concatenate_octane(&package, &scripts)?;
+            } else {
+                process::run(Command::new("node").arg(package.join("build.mjs")).arg(&scripts))?;
             }
             File::create(stamp)?;
         }
@@ -110,6 +124,11 @@ impl Suite {
         };
         if self == Self::Octane {
             return Ok(OCTANE.iter().map(|(name, _)| program(name, "check.js", "done")).collect());
+        }
+        if self == Self::Builtins {
+            let family =
+                |file: &PathBuf| program(&file.file_stem().unwrap_or_default().to_string_lossy(), "check.js", "done");
+            return Ok(files_in(&source.join("families"))?.iter().map(family).collect());
         }
         let expected = source.join("expected");
         let workload = |file: PathBuf| {
@@ -131,22 +150,29 @@ impl Program {
             return Err(reason);
         }
         let output = match self.suite {
-            Suite::Octane => run.stdout.lines().last().unwrap_or_default(),
+            Suite::Octane | Suite::Builtins => run.stdout.lines().last().unwrap_or_default(),
             Suite::Workloads => run.stdout.trim_end(),
         };
         if output == self.expected { Ok(()) } else { Err(format!("printed {output:?}, not {:?}", self.expected)) }
     }
 
-    pub fn measure(&self, run: &Finished) -> Result<Sample, String> {
+    pub fn measure(&self, run: &Finished) -> Result<Vec<Sample>, String> {
         self.validate(run)?;
-        let (value, latency) = match self.suite {
-            Suite::Workloads => (run.elapsed.as_secs_f64() * 1000.0, None),
+        let sample = |name, value, latency| Sample { name, value, latency, peak_bytes: run.peak_bytes };
+        let mut figures = run.stdout.lines().filter_map(|line| {
+            let (name, figure) = line.split_once(": ")?;
+            Some((name, figure.parse::<f64>().ok()?))
+        });
+        Ok(match self.suite {
+            Suite::Workloads => vec![sample(self.name.clone(), run.elapsed.as_secs_f64() * 1000.0, None)],
             Suite::Octane => {
-                let mut scores = run.stdout.lines().filter_map(|line| line.split_once(": ")?.1.parse::<f64>().ok());
-                (scores.next().ok_or("printed no score")?, scores.next())
+                let (_, score) = figures.next().ok_or("printed no score")?;
+                vec![sample(self.name.clone(), score, figures.next().map(|(_, latency)| latency))]
             }
-        };
-        Ok(Sample { value, latency, peak_bytes: run.peak_bytes })
+            Suite::Builtins => {
+                figures.map(|(case, time)| sample(format!("{}: {case}", self.name), time, None)).collect()
+            }
+        })
     }
 }
 
@@ -186,14 +212,19 @@ fn install(source: &Path, package: &Path) -> Result<()> {
 
 fn concatenate_octane(package: &Path, scripts: &Path) -> Result<()> {
     let octane = package.join("node_modules/benchmark-octane/lib/octane");
-    for (name, files) in OCTANE {
-        for (extension, driver) in [("js", "score.js"), ("check.js", "check.js")] {
-            let mut script = File::create(scripts.join(format!("{name}.{extension}")))?;
-            let own = ["base.js"].iter().chain(files).map(|file| octane.join(file));
-            for part in [package.join("prelude.js")].into_iter().chain(own).chain([package.join(driver)]) {
-                io::copy(&mut File::open(&part).with_context(|| part.display().to_string())?, &mut script)?;
-                script.write_all(b"\n;\n")?;
-            }
+    OCTANE.iter().try_for_each(|(name, files)| {
+        let own: Vec<_> = ["base.js"].iter().chain(*files).map(|file| octane.join(file)).collect();
+        concatenate(package, &own, scripts, name)
+    })
+}
+
+/// Makes a program's timed and checking scripts, by putting its `own` files between those of the `driver` folder.
+fn concatenate(driver: &Path, own: &[PathBuf], scripts: &Path, name: &str) -> Result<()> {
+    for (extension, last) in [("js", "score.js"), ("check.js", "check.js")] {
+        let mut script = File::create(scripts.join(format!("{name}.{extension}")))?;
+        for part in [&driver.join("prelude.js")].into_iter().chain(own).chain([&driver.join(last)]) {
+            io::copy(&mut File::open(part).with_context(|| part.display().to_string())?, &mut script)?;
+            script.write_all(b"\n;\n")?;
         }
     }
     Ok(())

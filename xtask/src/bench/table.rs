@@ -26,9 +26,24 @@ impl Table {
     }
 
     /// Adds a program, from each engine's runs. `None` is an engine that failed.
-    pub fn add(&mut self, name: &str, samples: &[Option<Vec<Sample>>]) {
+    pub fn add(&mut self, program: &str, samples: &[Option<Vec<Sample>>]) {
+        let mut names = Vec::new();
+        for sample in samples.iter().flatten().flatten() {
+            if !names.contains(&sample.name.as_str()) {
+                names.push(&sample.name);
+            }
+        }
+        if names.is_empty() {
+            names.push(program);
+        }
+        names.into_iter().for_each(|name| self.add_row(name, samples));
+    }
+
+    fn add_row(&mut self, name: &str, samples: &[Option<Vec<Sample>>]) {
         let medians = |field: fn(&Sample) -> Option<f64>| -> Vec<_> {
-            samples.iter().map(|runs| median(runs.as_ref()?.iter().filter_map(field).collect())).collect()
+            let of_row =
+                |runs: &Vec<Sample>| median(runs.iter().filter(|it| it.name == name).filter_map(field).collect());
+            samples.iter().map(|runs| of_row(runs.as_ref()?)).collect()
         };
         let mebibytes = medians(|sample| Some(sample.peak_bytes as f64 / f64::from(1 << 20)));
         let latencies = medians(|sample| sample.latency);
@@ -58,11 +73,11 @@ impl Table {
         let number = |value: Option<f64>, digits: usize| value.map_or("-".into(), |value| format!("{value:.digits$}"));
         let speedup = |peer: Option<f64>| match self.suite {
             Suite::Octane => Some(row.values[0]? / peer?),
-            Suite::Workloads => Some(peer? / row.values[0]?),
+            Suite::Workloads | Suite::Builtins => Some(peer? / row.values[0]?),
         };
         let mut cells = vec![row.name.clone()];
         cells.extend(row.values[1..].iter().map(|&peer| number(speedup(peer), 2)));
-        cells.extend(row.values.iter().map(|&value| number(value, 0)));
+        cells.extend(row.values.iter().map(|&value| number(value, if self.suite == Suite::Builtins { 2 } else { 0 })));
         cells.extend(row.mebibytes.iter().map(|&value| number(value, 0)));
         cells
     }
@@ -91,15 +106,20 @@ fn median(mut values: Vec<f64>) -> Option<f64> {
 mod tests {
     use super::*;
 
-    fn runs(values: &[f64]) -> Option<Vec<Sample>> {
-        Some(values.iter().map(|&value| Sample { value, latency: None, peak_bytes: 3 << 20 }).collect())
+    fn runs(name: &str, values: &[f64]) -> Option<Vec<Sample>> {
+        Some(
+            values
+                .iter()
+                .map(|&value| Sample { name: name.into(), value, latency: None, peak_bytes: 3 << 20 })
+                .collect(),
+        )
     }
 
     #[test]
     fn less_time_is_more_speed_and_a_failure_voids_the_mean() {
         let mut table = Table::new(Suite::Workloads, vec!["Smallblock", "node", "qjs"]);
-        table.add("a", &[runs(&[90.0, 10.0, 9.0]), runs(&[20.0]), runs(&[100.0])]);
-        table.add("b", &[runs(&[10.0]), runs(&[70.0, 90.0]), None]);
+        table.add("a", &[runs("a", &[90.0, 10.0, 9.0]), runs("a", &[20.0]), runs("a", &[100.0])]);
+        table.add("b", &[runs("b", &[10.0]), runs("b", &[70.0, 90.0]), None]);
         let text = table.to_string();
         assert!(text.contains("| a | 2.00 | 10.00 | 10 | 20 | 100 | 3 | 3 | 3 |"), "{text}");
         assert!(text.contains("| **Geometric mean** | 4.00 | - | 10 | 40 | - | 3 | 3 | - |"), "{text}");

@@ -1,0 +1,23 @@
+measure('fields', (n) => {
+  return () => {
+    let count = 0;
+    for (let i = 0; i < n; i++) if (new Date(i * 864e5).getUTCDay() === (i + 4) % 7) count++;
+    return count;
+  };
+});
+
+measure('local fields', (n) => {
+  return () => {
+    let count = 0;
+    for (let i = 0; i < n; i++) if (new Date(2020, 0, 1 + (i % 28), 12).getDate() === 1 + (i % 28)) count++;
+    return count;
+  };
+});
+
+measure('print and parse', (n) => {
+  return () => {
+    let count = 0;
+    for (let i = 0; i < n; i++) if (Date.parse(new Date(i * 1e7).toISOString()) === i * 1e7) count++;
+    return count;
+  };
+});

@@ -1,0 +1,2 @@
+// Comes last in a timed script.
+runCases(4, 15);
