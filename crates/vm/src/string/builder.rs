@@ -89,7 +89,7 @@ impl StringBuilder {
     /// Throws now if `finish` would.
     #[inline]
     pub fn check_length(&self, vm: &mut Vm) -> Completion<()> {
-        JsString::check_length(vm, if self.is_too_long { usize::MAX } else { 0 })
+        JsString::check_length(vm, if self.is_too_long { usize::MAX } else { self.chars().len() })
     }
 
     pub fn finish(self, vm: &mut Vm) -> Completion<JsString> {

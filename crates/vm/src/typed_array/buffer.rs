@@ -57,6 +57,7 @@ impl ArrayBuffer {
         }
         let buffer = Self::empty(vm, shape, max_length);
         if buffer.is_shared() {
+            gc::afford(vm, max_length.unwrap_or(length))?;
             let memory = SharedMemory::new(length, max_length).ok_or_else(|| allocation_failed(vm))?;
             buffer.share(vm, Arc::new(memory));
         } else {

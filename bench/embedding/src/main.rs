@@ -1,0 +1,117 @@
+//! Prints each cost of embedding for Smallblock and for rquickjs, and their ratio.
+
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+use smallblock::{Context, Error, Function, Isolate};
+
+const CALLS: u32 = 1_000_000;
+const HOT_LOOP: &str =
+    "(function () { let sum = 0; for (let i = 0; i < 1e6; i++) sum = add(sum, 0.5); return sum; })()";
+
+/// The seconds that one run takes, at best of several rounds.
+fn time(runs: u32, mut work: impl FnMut()) -> f64 {
+    let round = |_| {
+        let start = Instant::now();
+        (0..runs).for_each(|_| work());
+        start.elapsed().as_secs_f64() / f64::from(runs)
+    };
+    (0..7).map(round).fold(f64::INFINITY, f64::min)
+}
+
+fn resident_kib() -> f64 {
+    let status = std::fs::read_to_string("/proc/self/status").expect("memory is measured on Linux");
+    let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).expect("Linux reports it");
+    line.trim_end_matches("kB").trim().parse().expect("a number")
+}
+
+/// What each of many takes. They are returned, so that the next measurement cannot reuse their memory.
+fn kib_each<T>(count: u32, make: impl Fn() -> T) -> (f64, Vec<T>) {
+    let (before, all) = (resident_kib(), (0..count).map(|_| make()).collect());
+    ((resident_kib() - before) / f64::from(count), all)
+}
+
+fn row(name: &str, unit: &str, scale: f64, ours: f64, theirs: f64) {
+    println!("{name:<38} {:>8.1} {:>8.1} {unit:<3} {:>6.3}", ours * scale, theirs * scale, ours / theirs);
+}
+
+fn ours_in(isolate: &Isolate) -> Context {
+    let context = isolate.new_context();
+    assert_eq!(context.eval::<i32>("1 + 1").unwrap(), 2);
+    context
+}
+
+fn theirs_in(runtime: &rquickjs::Runtime) -> rquickjs::Context {
+    let context = rquickjs::Context::full(runtime).unwrap();
+    assert_eq!(context.with(|scope| scope.eval::<i32, _>("1 + 1")).unwrap(), 2);
+    context
+}
+
+fn main() {
+    let (new_ours, new_theirs) = (|| ours_in(&Isolate::new()), || theirs_in(&rquickjs::Runtime::new().unwrap()));
+    println!("{:<38} {:>8} {:>8}      ratio", "", "ours", "rquickjs");
+    let (ours, theirs) = (kib_each(10_000, new_ours), kib_each(1000, new_theirs));
+    row("Idle isolate and context", "KiB", 1.0, ours.0, theirs.0);
+    drop((ours, theirs));
+    row(
+        "New isolate and context, 1 + 1, drop",
+        "µs",
+        1e6,
+        time(500, || drop(new_ours())),
+        time(500, || drop(new_theirs())),
+    );
+
+    let (isolate, runtime) = (Isolate::new(), rquickjs::Runtime::new().unwrap());
+    row(
+        "New context, 1 + 1, drop",
+        "µs",
+        1e6,
+        time(10_000, || drop(ours_in(&isolate))),
+        time(500, || drop(theirs_in(&runtime))),
+    );
+
+    let (ours, theirs) = (ours_in(&isolate), theirs_in(&runtime));
+    ours.set_function("add", |a: f64, b: f64| a + b).unwrap();
+    theirs
+        .with(|scope| scope.globals().set("add", rquickjs::Function::new(scope.clone(), |a: f64, b: f64| a + b)))
+        .unwrap();
+    let our_loop = time(5, || assert_eq!(ours.eval::<f64>(HOT_LOOP).unwrap(), 5e5));
+    let their_loop = time(1, || assert_eq!(theirs.with(|scope| scope.eval::<f64, _>(HOT_LOOP)).unwrap(), 5e5));
+    row("Hot script calls host add", "ns", 1e9 / f64::from(CALLS), our_loop, their_loop);
+
+    let our_call = ours.scope(|scope| {
+        let add = scope.eval("(a, b) => a + b").unwrap().cast::<Function>().unwrap();
+        time(CALLS, || assert_eq!(add.call(scope, (), (black_box(1), 2)).unwrap().to::<i32>(scope).unwrap(), 3))
+    });
+    let their_call = theirs.with(|scope| {
+        let add: rquickjs::Function = scope.eval("(a, b) => a + b").unwrap();
+        time(CALLS, || assert_eq!(add.call::<_, i32>((black_box(1), 2)).unwrap(), 3))
+    });
+    row("Host calls script add", "ns", 1e9, our_call, their_call);
+
+    let churn = |count| {
+        (0..count).for_each(|_| drop(ours_in(&isolate)));
+        resident_kib() / 1024.0
+    };
+    println!(
+        "\nResident after 100,000 contexts and after a million: {:.0} MiB, {:.0} MiB",
+        churn(100_000),
+        churn(900_000)
+    );
+
+    const LIMIT: Duration = Duration::from_millis(100);
+    ours.isolate().set_time_limit(Some(LIMIT));
+    for source in [
+        "for (;;);",
+        "/^(a+)+$/.test('a'.repeat(40) + '!')",
+        "for (const a = Array.from({ length: 5e5 }, Math.random); ; ) a.slice().sort()",
+        "for (const a = new Float64Array(5e6).map(Math.random); ; ) a.slice().sort()",
+        "for (;;) new Array(2 ** 32 - 1).indexOf(1)",
+        "for (;;) 7n ** 50000000n",
+        "for (const n = 1n << 50000000n; ; ) n.toString()",
+    ] {
+        let start = Instant::now();
+        assert!(matches!(ours.eval::<()>(source), Err(Error::TimedOut)));
+        println!("{:>6.1} ms past the limit: {source}", (start.elapsed() - LIMIT).as_secs_f64() * 1e3);
+    }
+}
