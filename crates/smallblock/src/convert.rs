@@ -85,7 +85,7 @@ immediate!(f32, "a number", |value| value.as_number().map(|number| number as f32
 )));
 
 #[inline]
-fn integer<T: TryFrom<i64>>(value: vm::Value) -> Option<T> {
+pub(crate) fn integer<T: TryFrom<i64>>(value: vm::Value) -> Option<T> {
     let exact = || {
         value
             .as_number()

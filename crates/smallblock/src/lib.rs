@@ -9,6 +9,7 @@
 //! An [`Isolate`] is a heap. A [`Context`] is a global object in one. [`Context::scope`] opens a [`HandleScope`], in which
 //! [`Local`] handles refer to values; a [`Global`] outlasts it.
 
+mod buffer;
 mod console;
 mod context;
 mod convert;
@@ -20,21 +21,26 @@ mod object;
 mod roots;
 mod scope;
 mod script;
+#[cfg(feature = "serde")]
+mod serialization;
 mod tasks;
 mod test262;
 mod value;
 mod watchdog;
 
+pub use buffer::{ArrayBuffer, ArrayBufferView, Uint8Array};
 pub use context::{Context, GlobalTemplate};
 pub use convert::{FromJs, IntoArguments, IntoJs};
 pub use error::{Error, Exception, Result};
 pub use function::{Arguments, Function, HostFunction};
 pub use isolate::{Isolate, Statistics, TerminateHandle};
 pub use local::{Local, ValueType};
-pub use object::{Array, ArrayBuffer, Date, Object, Promise};
+pub use object::{Array, Date, Object, Promise};
 pub use roots::{Global, Weak};
 pub use scope::{EscapableHandleScope, HandleScope};
 pub use script::{Module, Script};
+#[cfg(feature = "serde")]
+pub use serialization::{Serde, from_value, to_value};
 pub use smallblock_vm::error::Location;
 pub use smallblock_vm::module::Loader;
 pub use smallblock_vm::tiers::Tier;

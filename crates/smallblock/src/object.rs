@@ -1,6 +1,6 @@
 //! Objects, and the kinds of them other than functions.
 
-use smallblock_vm::{self as vm, Completion, Intrinsic, Kind, PropertyKey, Vm, promise, typed_array};
+use smallblock_vm::{self as vm, Completion, Intrinsic, Kind, PropertyKey, Vm, promise};
 
 use crate::local::value_type;
 use crate::{Error, Exception, HandleScope, IntoJs, Local, Result, String, Value};
@@ -207,42 +207,5 @@ impl Local<'_, Promise> {
 
     pub fn reject(self, scope: &mut HandleScope, error: Error) -> Result<()> {
         self.resolve(scope, Err::<(), _>(error))
-    }
-}
-
-value_type! {
-    /// Bytes that scripts and the host read and write in place.
-    ///
-    /// ```
-    /// use smallblock::{ArrayBuffer, Context};
-    ///
-    /// Context::new().scope(|scope| {
-    ///     let buffer = ArrayBuffer::new(scope, 2)?;
-    ///     scope.global().set(scope, "buffer", buffer)?;
-    ///     buffer.bytes_mut(scope)[0] = 20;
-    ///     scope.eval("const view = new Uint8Array(buffer); view[1] = view[0] + 1")?;
-    ///     assert_eq!(buffer.bytes(scope), [20, 21]);
-    ///     Ok::<(), smallblock::Error>(())
-    /// })?;
-    /// # Ok::<(), smallblock::Error>(())
-    /// ```
-    ArrayBuffer: Object, "an ArrayBuffer", |value| value.kind() == Some(Kind::ArrayBuffer)
-}
-
-impl ArrayBuffer {
-    /// A buffer of zeros.
-    pub fn new<'s>(scope: &mut HandleScope<'s>, length: usize) -> Result<Local<'s, Self>> {
-        scope.attempt_value(|vm| typed_array::ArrayBuffer::plain(vm, length))
-    }
-}
-
-impl Local<'_, ArrayBuffer> {
-    /// Empty once the buffer is detached. No script can run while the bytes are borrowed.
-    pub fn bytes<'a>(self, scope: &'a HandleScope) -> &'a [u8] {
-        self.inner::<typed_array::ArrayBuffer>(scope).bytes(scope.vm)
-    }
-
-    pub fn bytes_mut<'a>(self, scope: &'a mut HandleScope) -> &'a mut [u8] {
-        self.inner::<typed_array::ArrayBuffer>(scope).bytes_mut(scope.vm)
     }
 }

@@ -165,7 +165,7 @@ impl<'s> HandleScope<'s> {
     }
 
     #[cold]
-    fn error_of(&mut self, thrown: Throw) -> Error {
+    pub(crate) fn error_of(&mut self, thrown: Throw) -> Error {
         match self.vm.catch(thrown) {
             Ok(value) => Exception::thrown(self.vm, value).into(),
             Err(_) => self.vm.termination().unwrap_or(Termination::Requested).into(),

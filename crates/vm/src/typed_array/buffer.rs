@@ -9,14 +9,14 @@ use std::sync::Arc;
 use super::SharedMemory;
 use crate::cell::{Field, Kind};
 use crate::object::ObjectCell;
-use crate::record::Owned;
+use crate::record::{Owned, Payload};
 use crate::shape::ShapeId;
 use crate::{Completion, Intrinsic, Throw, Value, Vm, error, extends_object, gc, handle};
 
 #[repr(C)]
 pub struct ArrayBufferCell {
     object: ObjectCell,
-    /// A storage cell, or an `Owned` with the shared memory; `null` while empty, and `undefined` once detached.
+    /// A storage cell, or an `Owned` with shared or adopted memory; `null` while empty, and `undefined` once detached.
     owner: Field<Value>,
     data: Cell<*mut u8>,
     /// A growable shared buffer asks its memory instead.
@@ -32,6 +32,15 @@ const LARGEST: usize = 1 << 35;
 
 handle!(pub ArrayBuffer(ArrayBufferCell) if |kind| matches!(kind, Kind::ArrayBuffer | Kind::SharedArrayBuffer));
 extends_object!(ArrayBuffer);
+
+/// Bytes that the host gave, which are reached only through a buffer's `data`.
+struct Adopted(Vec<u8>);
+
+impl Payload for Adopted {
+    fn size(&self) -> usize {
+        self.0.capacity()
+    }
+}
 
 fn allocation_failed(vm: &mut Vm) -> Throw {
     error::range_error(vm, "Array buffer allocation failed")
@@ -71,6 +80,21 @@ impl ArrayBuffer {
     pub fn plain(vm: &mut Vm, length: usize) -> Completion<Self> {
         let shape = vm.realm().instance_shape(vm, Kind::ArrayBuffer, Intrinsic::ArrayBufferPrototype);
         Self::new(vm, shape, length, None)
+    }
+
+    /// An `ArrayBuffer` that takes over the bytes. They are copied only if their address does not suit every element type.
+    pub fn from_vec(vm: &mut Vm, mut bytes: Vec<u8>) -> Completion<Self> {
+        if bytes.len() > LARGEST || !bytes.as_ptr().cast::<u64>().is_aligned() {
+            return Self::plain(vm, bytes.len()).inspect(|buffer| buffer.bytes_mut(vm).copy_from_slice(&bytes));
+        }
+        gc::afford(vm, bytes.capacity())?;
+        let (buffer, data, length) = (Self::plain(vm, 0)?, bytes.as_mut_ptr(), bytes.len());
+        let owner = Owned::new(vm, Adopted(bytes));
+        buffer.0.write(vm, &buffer.0.owner, owner.into());
+        buffer.0.data.set(data);
+        buffer.0.length.set(length);
+        buffer.0.capacity.set(length);
+        Ok(buffer)
     }
 
     /// A `SharedArrayBuffer` over memory that may belong to other isolates too.
