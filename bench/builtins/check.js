@@ -1,2 +1,2 @@
-// Comes last in a checking script: one batch of each case.
+// Comes last in a checking script: one round of each case.
 runCases(1, 0);

@@ -15,14 +15,25 @@ const words = (n) => range(n).map((i) => `key${i}`);
 const records = (n) => words(n).map((name, id) => ({ id, name, score: id / 4 }));
 const dictionary = (n) => Object.fromEntries(words(n).map((word, i) => [word, i]));
 
+// Short enough that some round escapes every interruption.
+const ROUND_MILLISECONDS = 2;
+
+function nextTick() {
+  const now = Date.now();
+  while (Date.now() === now);
+  return Date.now();
+}
+
+// Gives each case at least so many rounds and milliseconds.
 // Prints `NAME: nanoseconds per element` for each case, from its best round, and `done` if every result was right.
 async function runCases(rounds, milliseconds) {
   for (const { name, size, prepare } of cases) {
     const operation = prepare(size);
-    const batch = Math.ceil(2000 / size);
+    const batch = Math.ceil(500 / size);
     let best = Infinity;
-    for (let round = 0; round < rounds; round++) {
-      const start = Date.now();
+    const deadline = Date.now() + milliseconds;
+    for (let round = 0; round < rounds || Date.now() < deadline; round++) {
+      const start = nextTick();
       let elements = 0;
       do {
         for (let i = 0; i < batch; i++) {
@@ -31,7 +42,7 @@ async function runCases(rounds, milliseconds) {
           if (count !== size) return console.log(`${name} counted ${count}`);
         }
         elements += batch * size;
-      } while (Date.now() - start < milliseconds);
+      } while (Date.now() - start < ROUND_MILLISECONDS);
       best = Math.min(best, ((Date.now() - start) * 1e6) / elements);
     }
     console.log(`${name}: ${best.toFixed(3)}`);

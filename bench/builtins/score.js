@@ -1,2 +1,2 @@
 // Comes last in a timed script.
-runCases(4, 15);
+runCases(3, 80);

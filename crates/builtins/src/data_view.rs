@@ -18,7 +18,13 @@ pub static CONSTRUCTOR: Definition = Definition {
 macro_rules! accessors {
     ($($element:ident),*) => {
         &[$(
-            method(concat!("get", stringify!($element)), 1, |vm, call| get(vm, call, Element::$element)),
+            method(concat!("get", stringify!($element)), 1, |vm, call| get(vm, call, Element::$element)).with_quick({
+                extern "C" fn quickly(vm: &mut Vm, this: Value, index: Value, order: Value) -> Option<Value> {
+                    let (view, start) = locate_quickly(this, index, Element::$element)?;
+                    Some(read(vm, view, start, Element::$element, order))
+                }
+                quickly
+            }),
             method(concat!("set", stringify!($element)), 2, |vm, call| set(vm, call, Element::$element)),
         )*]
     };
@@ -103,19 +109,39 @@ fn reorder(bits: u64, element: Element, is_little_endian: Value) -> u64 {
     if is_little_endian.to_boolean() { bits } else { bits.swap_bytes() >> (64 - 8 * element.size()) }
 }
 
+/// The view and where the element starts in its buffer, if the index is an int32 and nothing is amiss.
+#[inline(always)]
+fn locate_quickly(this: Value, index: Value, element: Element) -> Option<(View, usize)> {
+    let view = this.cast().filter(|view: &View| view.kind() == Kind::DataView)?;
+    let index = usize::try_from(index.as_exact_int()?).ok()?;
+    (index + element.size() <= view.checked_length()?).then(|| (view, view.byte_offset() + index))
+}
+
+#[inline(always)]
+fn read(vm: &mut Vm, view: View, start: usize, element: Element, is_little_endian: Value) -> Value {
+    let mut bytes = [0; 8];
+    bytes[..element.size()].copy_from_slice(&view.buffer().bytes(vm)[start..][..element.size()]);
+    element.decode(vm, reorder(u64::from_le_bytes(bytes), element, is_little_endian))
+}
+
 /// <https://tc39.es/ecma262/#sec-getviewvalue>
 #[inline(always)]
 fn get(vm: &mut Vm, call: Call, element: Element) -> Completion {
-    let (view, index) = (this(vm, call)?, to_index(vm, call.arg(0), OUTSIDE)?);
-    let (range, mut bytes) = (locate(vm, call, view, index, element)?, [0; 8]);
-    bytes[..element.size()].copy_from_slice(&view.buffer().bytes(vm)[range]);
-    Ok(element.decode(vm, reorder(u64::from_le_bytes(bytes), element, call.arg(1))))
+    let (view, index) = view_and_index(vm, call)?;
+    let start = locate(vm, call, view, index, element)?.start;
+    Ok(read(vm, view, start, element, call.arg(1)))
+}
+
+#[inline(always)]
+fn view_and_index(vm: &mut Vm, call: Call) -> Completion<(View, usize)> {
+    let (view, int) = (this(vm, call)?, call.arg(0).as_int().and_then(|int| usize::try_from(int).ok()));
+    Ok((view, int.map_or_else(|| to_index(vm, call.arg(0), OUTSIDE), Ok)?))
 }
 
 /// <https://tc39.es/ecma262/#sec-setviewvalue>
 #[inline(always)]
 fn set(vm: &mut Vm, call: Call, element: Element) -> Completion {
-    let (view, index) = (this(vm, call)?, to_index(vm, call.arg(0), OUTSIDE)?);
+    let (view, index) = view_and_index(vm, call)?;
     let bytes = reorder(element.encode(vm, call.arg(1))?, element, call.arg(2)).to_le_bytes();
     let range = locate(vm, call, view, index, element)?;
     view.buffer().bytes_mut(vm)[range].copy_from_slice(&bytes[..element.size()]);

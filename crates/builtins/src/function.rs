@@ -158,6 +158,9 @@ fn apply(vm: &mut Vm, call: Call) -> Completion {
     if call.arg(1).is_nullish() {
         return callee.call(vm, call.arg(0), &[]);
     }
+    if let Some(array) = call.arg(1).cast() {
+        return callee.apply(vm, call.arg(0), array);
+    }
     with_spread(vm, call.arg(1), |vm, arguments| callee.call(vm, call.arg(0), arguments))
 }
 
@@ -172,6 +175,11 @@ fn bind(vm: &mut Vm, call: Call) -> Completion {
     let Some(target) = call.this().cast::<Function>() else {
         return Err(error::type_error(vm, "Bind must be called on a function"));
     };
+    if target.has_original_properties(vm) {
+        return with_joined(vm, [target.into(), call.arg(0)].into_iter(), call.rest(1), |vm, captures| {
+            Ok(target.bind_lazily(vm, &BOUND, captures).into())
+        });
+    }
     let prototype = target.get_prototype(vm)?.map_or(Value::NULL, Value::from);
     let mut length = 0.0;
     if target.get_own(vm, names::length())?.is_some()

@@ -1,5 +1,8 @@
 //! Unicode property escapes. Looking up a name is cheap; the set is built only when a pattern is compiled.
 
+use std::ops::RangeInclusive;
+use std::sync::OnceLock;
+
 use icu_properties::props::{BasicEmoji, GeneralCategory, GeneralCategoryGroup, Script};
 use icu_properties::script::ScriptWithExtensions;
 use icu_properties::{CodePointMapData, CodePointSetData, CodePointSetDataBorrowed, EmojiSetData, PropertyParser};
@@ -84,7 +87,12 @@ impl Property {
             Property::UpTo(last) => CharSet::range(0, last),
             Property::Binary(set) => set.iter_ranges().collect(),
             Property::Category(group) => {
-                CodePointMapData::<GeneralCategory>::new().iter_ranges_for_group(group).collect()
+                // Walking ICU's trie takes far longer than the rest of a compilation, so it is done once.
+                static RANGES: OnceLock<Vec<(RangeInclusive<u32>, GeneralCategory)>> = OnceLock::new();
+                let all = RANGES.get_or_init(|| {
+                    CodePointMapData::<GeneralCategory>::new().iter_ranges().map(|it| (it.range, it.value)).collect()
+                });
+                all.iter().filter(|entry| group.contains(entry.1)).map(|entry| entry.0.clone()).collect()
             }
             Property::Script(script) => CodePointMapData::<Script>::new().iter_ranges_for_value(script).collect(),
             Property::ScriptExtensions(script) => {

@@ -65,6 +65,12 @@ impl Value {
         .raw()
     }
 
+    /// Whether conversion to a number or a string is sure to run no script and not to throw.
+    #[inline(always)]
+    pub fn converts_quietly(self) -> bool {
+        !self.is_cell() || self.is_string()
+    }
+
     #[inline]
     pub fn to_primitive(self, vm: &mut Vm, hint: Hint) -> Completion {
         self.as_object().map_or(Ok(self), |object| object_to_primitive(vm, object, hint))
@@ -119,12 +125,15 @@ impl Value {
     }
 
     /// An index that counts from the end when negative, clamped to `0..=length`; `default` for `undefined`.
-    #[inline]
+    #[inline(always)]
     pub fn to_relative_index(self, vm: &mut Vm, length: u64, default: u64) -> Completion<u64> {
         if self.is_undefined() {
             return Ok(default);
         }
-        let index = self.to_integer(vm)? as i64;
+        let index = match self.as_int() {
+            Some(int) => int.into(),
+            None => self.to_number(vm)? as i64,
+        };
         Ok(if index < 0 { length.saturating_sub(index.unsigned_abs()) } else { length.min(index as u64) })
     }
 

@@ -21,7 +21,7 @@ pub struct IteratorRecord(pub Record);
 pub fn result(vm: &mut Vm, value: Value, done: bool) -> Value {
     let properties = || [(names::value(), Attributes::DEFAULT), (names::done(), Attributes::DEFAULT)];
     let shape = vm.realm().shape_with(vm, Layout::IteratorResult, Kind::Object, Intrinsic::ObjectPrototype, properties);
-    Object::with_shape(vm, shape, &[value, done.into()]).into()
+    Object::of_kind(vm, Kind::Object, shape, &[value, done.into()]).into()
 }
 
 /// What a native `next` returns for the outcome of its `Native::step`.

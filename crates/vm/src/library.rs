@@ -34,7 +34,6 @@ pub type NativeFn = fn(&mut Vm, Call) -> Completion;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Builtin {
     Other,
-    Eval,
     FunctionCall,
     FunctionApply,
     FunctionHasInstance,
@@ -48,7 +47,6 @@ pub enum Builtin {
     ArrayPop,
     ArrayValues,
     ArrayIteratorNext,
-    ObjectIs,
     StringCharAt,
     StringCharCodeAt,
     StringCodePointAt,
@@ -69,7 +67,6 @@ pub enum Builtin {
     MathImul,
     MathClz32,
     MathFround,
-    MathRandom,
 }
 
 /// A function written in Rust.
@@ -114,6 +111,10 @@ impl Native {
 
     pub const fn known_as(self, id: Builtin) -> Self {
         Self { id, ..self }
+    }
+
+    pub const fn with_quick(self, quick: QuickFn) -> Self {
+        Self { quick: Some(quick), ..self }
     }
 }
 

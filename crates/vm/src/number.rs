@@ -62,6 +62,9 @@ pub fn parse(chars: Chars) -> f64 {
     };
     match bytes {
         [] => 0.0,
+        [_, ..] if bytes.len() <= 15 && bytes.iter().all(u8::is_ascii_digit) => {
+            bytes.iter().fold(0, |sum, digit| sum * 10 + i64::from(digit - b'0')) as f64
+        }
         b"Infinity" | b"+Infinity" => f64::INFINITY,
         b"-Infinity" => f64::NEG_INFINITY,
         [b'0', b'x' | b'X', digits @ ..] => parse_binary_radix(digits, 16),

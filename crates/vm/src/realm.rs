@@ -113,7 +113,7 @@ counted! {
     /// Shapes with properties that the engine and the library make often.
     Layout:
     NativeFunction, SloppyArguments, StrictArguments, MappedArguments, IteratorResult,
-    DataDescriptor, AccessorDescriptor, RegExp, MatchArray, BoundFunction,
+    DataDescriptor, AccessorDescriptor, RegExp, MatchArray,
 }
 
 #[repr(C)]
@@ -144,6 +144,7 @@ impl Realm {
             layouts: [const { Cell::new(ShapeId::NONE) }; _],
         };
         let realm = Self(gc::allocate(vm, cell, 0));
+        vm.only_realm = (vm.realm_count == 0).then_some(realm);
         let data = FunctionData::allocate(vm, realm, ShapeId::NONE, None);
         let host = Function::host(vm, data);
         realm.0.write_some(vm, &realm.0.host, host);
@@ -200,8 +201,12 @@ impl Realm {
     #[inline(always)]
     pub fn shape(self, vm: &mut Vm, layout: Layout, make: impl FnOnce(&mut Vm) -> ShapeId) -> ShapeId {
         let slot = &self.0.layouts[layout as usize];
-        if slot.get() == ShapeId::NONE {
+        #[cold]
+        fn fill(vm: &mut Vm, slot: &Cell<ShapeId>, make: impl FnOnce(&mut Vm) -> ShapeId) {
             slot.set(make(vm));
+        }
+        if slot.get() == ShapeId::NONE {
+            fill(vm, slot, make);
         }
         slot.get()
     }

@@ -1,6 +1,6 @@
 //! Internal cells that hold a few values: records, environments, accessor pairs, and Rust data.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 
 use crate::cell::{Field, Gc, Header, Kind};
 use crate::gc::{self, Tracer};
@@ -59,6 +59,15 @@ impl Record {
     #[inline(always)]
     pub fn set(self, vm: &mut Vm, index: usize, value: Value) {
         self.0.write(vm, &self.fields()[index], value);
+    }
+
+    /// A new array of the values.
+    #[inline]
+    pub(crate) fn to_array(self, vm: &mut Vm) -> crate::Array {
+        // SAFETY: the header holds the length, and nothing writes the record while it is copied.
+        let array = crate::Array::from_values(vm, unsafe { std::slice::from_raw_parts(self.0.tail(), self.length()) });
+        crate::cell::keep_alive(self.into());
+        array
     }
 
     /// Lets `edit`, which must not allocate, write any fields.
@@ -141,6 +150,8 @@ pub trait Payload: Any {
 pub struct OwnedCell {
     header: Header,
     pub(crate) payload: Box<dyn Payload>,
+    /// The payload's, so that `get` makes no virtual call.
+    type_id: TypeId,
 }
 
 handle! {
@@ -155,8 +166,11 @@ impl Owned {
         vm.heap.charge(payload.size());
         // SAFETY: the memory is fresh and of the right size.
         let cell = unsafe {
-            (address as *mut OwnedCell)
-                .write(OwnedCell { header: Header::new(Kind::Owned, 0, 0), payload: Box::new(payload) });
+            (address as *mut OwnedCell).write(OwnedCell {
+                header: Header::new(Kind::Owned, 0, 0),
+                payload: Box::new(payload),
+                type_id: TypeId::of::<T>(),
+            });
             Gc::<OwnedCell>::from_address(address)
         };
         vm.collector.finalize_later(cell.header());
@@ -166,7 +180,8 @@ impl Owned {
     /// The data lives outside the heap, so the reference does not keep the cell alive: its owner must outlast it.
     #[inline]
     pub fn get<T: Payload>(&self) -> Option<&T> {
-        (&*self.0.payload as &dyn Any).downcast_ref()
+        // SAFETY: the payload's type is `T`.
+        (self.0.type_id == TypeId::of::<T>()).then(|| unsafe { &*std::ptr::from_ref(&*self.0.payload).cast() })
     }
 
     #[inline]

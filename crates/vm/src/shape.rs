@@ -5,6 +5,7 @@
 //! found no object, cache or code that names it.
 
 use std::cell::RefCell;
+use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 use hashbrown::HashMap;
@@ -59,7 +60,7 @@ pub enum Mode {
 }
 
 /// What a tree of shapes has in common.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Root {
     /// An object or `null`.
     pub prototype: Value,
@@ -67,6 +68,16 @@ pub struct Root {
     pub mode: Mode,
     pub inline_capacity: u8,
     pub is_extensible: bool,
+}
+
+/// One word, which is quicker to hash than five fields.
+impl Hash for Root {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(
+            self.prototype.bits() ^ u64::from(self.inline_capacity) << 56 ^ (self.kind as u64) << 48 ^ self.mode as u64,
+        );
+    }
 }
 
 /// Where a property's value is, as a byte offset.
@@ -103,6 +114,8 @@ pub struct Shape {
     transitions: Transitions,
     /// The enumerable string keys, once something has asked.
     pub(crate) enumerable_keys: Option<Record>,
+    /// The shape of the last object that one of this shape was spread into, before and after it gained every property.
+    pub(crate) last_spread: Option<(ShapeId, ShapeId)>,
     is_marked: bool,
     is_free: bool,
 }
@@ -237,6 +250,7 @@ impl Shapes {
             properties,
             transitions,
             enumerable_keys: None,
+            last_spread: None,
             is_marked: false,
             is_free: false,
         };
@@ -336,6 +350,10 @@ impl Shapes {
         self.young.push(id);
     }
 
+    pub(crate) fn set_last_spread(&mut self, id: ShapeId, before: ShapeId, after: ShapeId) {
+        self.all[id.0 as usize].last_spread = Some((before, after));
+    }
+
     fn trace_one(&self, id: ShapeId, tracer: &mut Tracer) {
         let shape = &self[id];
         tracer.visit(shape.root.prototype);
@@ -368,6 +386,7 @@ impl Shapes {
         self.young.clear();
         let empty = self[ShapeId::NONE].properties.clone();
         for (index, shape) in self.all.iter_mut().enumerate().skip(ShapeId::FIRST_OBJECT.0 as usize) {
+            shape.last_spread = None;
             match &mut shape.transitions {
                 _ if shape.is_free => {}
                 _ if !is_live[index] => {

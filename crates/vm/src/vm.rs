@@ -1,7 +1,8 @@
 //! The state of one isolate, and the way into it.
 
-use std::any::{Any, TypeId};
+use std::any::TypeId;
 use std::cell::RefCell;
+use std::hash::BuildHasher;
 use std::mem::offset_of;
 use std::ptr::NonNull;
 use std::sync::OnceLock;
@@ -131,10 +132,14 @@ pub struct Vm {
     pub(crate) stacks: Option<Stacks>,
     pub(crate) native_limit: usize,
     pub(crate) realm_count: usize,
+    /// The first realm, until there is a second. It is read only while a function runs, which keeps it alive.
+    pub(crate) only_realm: Option<Realm>,
     exception: Value,
     is_terminating: AtomicBool,
     termination: OnceLock<Termination>,
     extensions: Vec<(TypeId, Box<dyn Payload>)>,
+    /// Where in `extensions` a type was last found, by the hash of its id.
+    extension_hints: [u8; 256],
     pub library: &'static Library,
     pub tiers: Option<&'static Tiers>,
     /// The compilers' own state.
@@ -189,10 +194,12 @@ impl Vm {
             stacks: None,
             native_limit: 0,
             realm_count: 0,
+            only_realm: None,
             exception: Value::UNDEFINED,
             is_terminating: AtomicBool::new(false),
             termination: OnceLock::new(),
             extensions: Vec::new(),
+            extension_hints: [0; _],
             library,
             tiers: tiers.filter(|_| options.max_tier > Tier::Interpreter),
             tier_state: None,
@@ -243,7 +250,7 @@ impl Vm {
     /// The realm of the running function.
     #[inline(always)]
     pub fn realm(&self) -> Realm {
-        self.top_frame.data().realm
+        self.only_realm.unwrap_or_else(|| self.top_frame.data().realm)
     }
 
     /// Runs `work` with `realm` as the current one.
@@ -353,17 +360,28 @@ impl Vm {
     /// As `extension`, with a flag that is true when the script should stop, for long work that cannot call `poll`.
     #[inline]
     pub fn extension_and_termination_flag<T: Payload + Default>(&mut self) -> (&mut T, &AtomicBool) {
-        let index = self.extensions.iter().position(|entry| entry.0 == TypeId::of::<T>()).unwrap_or_else(|| {
-            self.extensions.push((TypeId::of::<T>(), Box::<T>::default()));
-            self.extensions.len() - 1
-        });
-        let extension: &mut dyn Any = &mut *self.extensions[index].1;
+        let bucket = usize::from(foldhash::fast::FixedState::default().hash_one(TypeId::of::<T>()) as u8);
+        let mut index = usize::from(self.extension_hints[bucket]);
+        if self.extensions.get(index).is_none_or(|entry| entry.0 != TypeId::of::<T>()) {
+            index = self.find_extension::<T>(bucket);
+        }
+        let extension = &mut *self.extensions[index].1;
         // SAFETY: the entry's type id is `T`'s.
         (unsafe { &mut *std::ptr::from_mut(extension).cast() }, &self.is_terminating)
     }
 
     pub(crate) fn sweep_extensions(&mut self, tracer: &Tracer) {
         self.extensions.iter_mut().for_each(|entry| entry.1.sweep(tracer));
+    }
+
+    #[cold]
+    fn find_extension<T: Payload + Default>(&mut self, bucket: usize) -> usize {
+        let index = self.extensions.iter().position(|entry| entry.0 == TypeId::of::<T>()).unwrap_or_else(|| {
+            self.extensions.push((TypeId::of::<T>(), Box::<T>::default()));
+            self.extensions.len() - 1
+        });
+        self.extension_hints[bucket] = index as u8;
+        index
     }
 
     pub(crate) fn trace_roots(&mut self, tracer: &mut Tracer) {

@@ -165,3 +165,11 @@ pub fn with(vm: &mut Vm, call: Call, this: ArrayLike) -> Completion {
     tabulate(vm, this.length, |vm, index| if index == replaced { Ok(call.arg(1)) } else { this.get(vm, index) })
         .map(Value::from)
 }
+
+pub extern "C" fn slice_quickly(vm: &mut Vm, this: Value, start: Value, end: Value) -> Option<Value> {
+    let this = ArrayLike::from(this.cast::<Array>().filter(|_| start.converts_quietly() && end.converts_quietly())?);
+    let elements = this.readable(vm).filter(|_| like::has_ordinary_species(vm, this.object))?;
+    let start = start.to_relative_index(vm, this.length, 0).ok()?;
+    let end = end.to_relative_index(vm, this.length, this.length).ok()?;
+    Some(elements.slice(vm, start as usize..end.max(start) as usize).into())
+}

@@ -184,13 +184,18 @@ pub fn create_with(vm: &mut Vm, constructor: Option<Value>, length: u64) -> Comp
 /// <https://tc39.es/ecma262/#sec-arrayspeciescreate>
 #[inline]
 pub fn species(vm: &mut Vm, original: Object) -> Completion<Option<Value>> {
+    if has_ordinary_species(vm, original) { Ok(None) } else { look_up_species(vm, original) }
+}
+
+/// Whether `species` is sure to find nothing, without looking.
+#[inline]
+pub fn has_ordinary_species(vm: &mut Vm, original: Object) -> bool {
     let realm = vm.realm();
-    let is_untouched = original.kind() == Kind::Array
+    original.kind() == Kind::Array
         && original.shape() == realm.instance_shape(vm, Kind::Array, Intrinsic::ArrayPrototype)
         && [Intrinsic::ArrayPrototype, Intrinsic::Array]
             .iter()
-            .all(|&it| realm.existing(it).is_none_or(Object::is_unaltered));
-    if is_untouched { Ok(None) } else { look_up_species(vm, original) }
+            .all(|&it| realm.existing(it).is_none_or(Object::is_unaltered))
 }
 
 fn look_up_species(vm: &mut Vm, original: Object) -> Completion<Option<Value>> {

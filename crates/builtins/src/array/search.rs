@@ -81,9 +81,8 @@ pub fn includes(vm: &mut Vm, call: Call, this: ArrayLike) -> Completion {
         return Ok(Value::FALSE);
     }
     let (wanted, start) = (call.arg(0), call.arg(1).to_relative_index(vm, this.length, 0)?);
-    let differs_from_index_of = wanted.is_undefined() || wanted.as_number().is_some_and(f64::is_nan);
-    if let Some(elements) = this.readable(vm).filter(|_| !differs_from_index_of) {
-        return Ok(scan::<false>(vm, elements, start as usize..this.length as usize, wanted).is_some().into());
+    if let Some(elements) = this.readable(vm) {
+        return Ok(contains(vm, elements, start as usize..this.length as usize, wanted).into());
     }
     for index in start..this.length {
         let element = this.get(vm, index)?;
@@ -92,4 +91,30 @@ pub fn includes(vm: &mut Vm, call: Call, this: ArrayLike) -> Completion {
         }
     }
     Ok(Value::FALSE)
+}
+
+/// The storage of an array that has all of its elements there, and where a search from `from` starts and ends.
+#[inline(always)]
+fn stored_range(vm: &mut Vm, this: Value, from: Value) -> Option<(Array, Range<usize>)> {
+    let this = ArrayLike::from(this.cast::<Array>().filter(|_| from.converts_quietly())?);
+    Some((this.readable(vm)?, from.to_relative_index(vm, this.length, 0).ok()? as usize..this.length as usize))
+}
+
+pub extern "C" fn index_of_quickly(vm: &mut Vm, this: Value, wanted: Value, from: Value) -> Option<Value> {
+    let (elements, range) = stored_range(vm, this, from)?;
+    Some(scan::<false>(vm, elements, range, wanted).map_or(Value::int(-1), Value::from))
+}
+
+pub extern "C" fn includes_quickly(vm: &mut Vm, this: Value, wanted: Value, from: Value) -> Option<Value> {
+    let (elements, range) = stored_range(vm, this, from)?;
+    Some(contains(vm, elements, range, wanted).into())
+}
+
+#[inline(always)]
+fn contains(vm: &mut Vm, elements: Array, mut range: Range<usize>, wanted: Value) -> bool {
+    if wanted.is_undefined() || wanted.as_number().is_some_and(f64::is_nan) {
+        return range
+            .any(|index| operators::same_value_zero(vm, wanted, elements.element(index).unwrap_or(Value::UNDEFINED)));
+    }
+    scan::<false>(vm, elements, range, wanted).is_some()
 }

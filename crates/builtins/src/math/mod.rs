@@ -51,7 +51,7 @@ pub static MATH: Definition = Definition {
         method("max", 2, extreme::<true>).known_as(Builtin::MathMax),
         method("min", 2, extreme::<false>).known_as(Builtin::MathMin),
         method("pow", 2, pow).known_as(Builtin::MathPow),
-        method("random", 0, random).known_as(Builtin::MathRandom),
+        method("random", 0, |vm, _| Ok(random(vm))).with_quick(random_quickly),
         unary!("round", round).known_as(Builtin::MathRound),
         unary!("sign", sign),
         unary!("sin", libm::sin),
@@ -176,10 +176,15 @@ impl Default for Generator {
 }
 
 /// <https://tc39.es/ecma262/#sec-math.random>
-fn random(vm: &mut Vm, _: Call) -> Completion {
+#[inline]
+fn random(vm: &mut Vm) -> Value {
     let state = &mut vm.extension::<Generator>().0;
     let [first, second] = *state;
     let mixed = first ^ first << 23;
     *state = [second, mixed ^ second ^ mixed >> 18 ^ second >> 5];
-    Ok(Value::double((first.wrapping_add(second) >> 11) as f64 / (1u64 << 53) as f64))
+    Value::double((first.wrapping_add(second) >> 11) as f64 / (1u64 << 53) as f64)
+}
+
+extern "C" fn random_quickly(vm: &mut Vm, _: Value, _: Value, _: Value) -> Option<Value> {
+    Some(random(vm))
 }

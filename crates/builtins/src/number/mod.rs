@@ -11,15 +11,25 @@ use smallblock_vm::{Call, Completion, Intrinsic, JsString, Kind, Value, Vm, erro
 
 use crate::primitive;
 
+/// A function that says whether its argument is a number that passes a test.
+macro_rules! predicate {
+    ($name:literal, $test:expr) => {{
+        extern "C" fn quickly(_: &mut Vm, _: Value, value: Value, _: Value) -> Option<Value> {
+            Some(value.as_number().is_some_and($test).into())
+        }
+        method($name, 1, |_, call| Ok(call.arg(0).as_number().is_some_and($test).into())).with_quick(quickly)
+    }};
+}
+
 pub static CONSTRUCTOR: Definition = Definition {
-    base: Base::Function(Native::constructor("Number", 1, construct)),
+    base: Base::Function(Native::constructor("Number", 1, construct).with_quick(convert_quickly)),
     prototype: Some(Intrinsic::FunctionPrototype),
     properties: &[&[
         prototype(Intrinsic::NumberPrototype),
-        method("isFinite", 1, |_, call| satisfies(call, f64::is_finite)),
-        method("isInteger", 1, |_, call| satisfies(call, is_integer)),
-        method("isNaN", 1, |_, call| satisfies(call, f64::is_nan)),
-        method("isSafeInteger", 1, |_, call| satisfies(call, |it| is_integer(it) && it.abs() <= MAX_SAFE)),
+        predicate!("isFinite", f64::is_finite),
+        predicate!("isInteger", is_integer),
+        predicate!("isNaN", f64::is_nan),
+        predicate!("isSafeInteger", |it| is_integer(it) && it.abs() <= MAX_SAFE),
         link("parseFloat", Intrinsic::ParseFloat),
         link("parseInt", Intrinsic::ParseInt),
         constant("MAX_VALUE", f64::MAX),
@@ -56,13 +66,16 @@ fn construct(vm: &mut Vm, call: Call) -> Completion {
     primitive::construct(vm, call, number)
 }
 
-#[inline]
-fn satisfies(call: Call, test: impl FnOnce(f64) -> bool) -> Completion {
-    Ok(call.arg(0).as_number().is_some_and(test).into())
+/// `undefined` may stand for no argument, which has another result.
+extern "C" fn convert_quickly(vm: &mut Vm, _: Value, value: Value, _: Value) -> Option<Value> {
+    if let Some(bigint) = value.cast::<BigInt>() {
+        return Some(bigint.to_number().into());
+    }
+    value.defined().filter(|value| value.converts_quietly())?.to_numeric(vm).ok()
 }
 
 fn is_integer(number: f64) -> bool {
-    number.is_finite() && number.trunc() == number
+    number.is_finite() && (number.abs() > MAX_SAFE || number as i64 as f64 == number)
 }
 
 fn this_number(vm: &mut Vm, call: Call) -> Completion<f64> {

@@ -3,7 +3,7 @@
 mod prototype;
 
 pub use prototype::{PROTOTYPE, to_string};
-use smallblock_vm::library::{self, Base, Builtin, Definition, Native, method};
+use smallblock_vm::library::{self, Base, Definition, Native, method};
 use smallblock_vm::object::{Integrity, own};
 use smallblock_vm::{
     Array, Call, Completion, Descriptor, Intrinsic, Kind, List, Object, PropertyKey, Throw, Value, Vm, error, function,
@@ -22,20 +22,20 @@ pub static CONSTRUCTOR: Definition = Definition {
         method("getOwnPropertyDescriptors", 1, get_own_property_descriptors),
         method("getOwnPropertyNames", 1, |vm, call| own_keys(vm, call, false)),
         method("getOwnPropertySymbols", 1, |vm, call| own_keys(vm, call, true)),
-        method("hasOwn", 2, has_own),
-        method("is", 2, is).known_as(Builtin::ObjectIs),
+        method("hasOwn", 2, has_own).with_quick(has_own_quickly),
+        method("is", 2, is).with_quick(is_quickly),
         method("preventExtensions", 1, prevent_extensions),
         method("seal", 1, |vm, call| set_integrity(vm, call, Integrity::Sealed)),
-        method("create", 2, create),
+        method("create", 2, create).with_quick(create_quickly),
         method("defineProperties", 2, define_properties),
         method("defineProperty", 3, define_property),
         method("freeze", 1, |vm, call| set_integrity(vm, call, Integrity::Frozen)),
-        method("getPrototypeOf", 1, |vm, call| prototype_of(vm, call.arg(0))),
+        method("getPrototypeOf", 1, |vm, call| prototype_of(vm, call.arg(0))).with_quick(prototype_quickly),
         method("setPrototypeOf", 2, set_prototype_of),
         method("isExtensible", 1, is_extensible),
         method("isFrozen", 1, |vm, call| test_integrity(vm, call, Integrity::Frozen)),
         method("isSealed", 1, |vm, call| test_integrity(vm, call, Integrity::Sealed)),
-        method("keys", 1, keys),
+        method("keys", 1, keys).with_quick(keys_quickly),
         method("entries", 1, entries),
         method("fromEntries", 1, from_entries),
         method("values", 1, values),
@@ -74,6 +74,12 @@ fn create(vm: &mut Vm, call: Call) -> Completion {
     let prototype = as_prototype(vm, call.arg(0))?;
     let object = Object::new(vm, Kind::Object, prototype);
     call.arg(1).defined().map_or(Ok(object.into()), |descriptions| define_all(vm, object, descriptions))
+}
+
+extern "C" fn create_quickly(vm: &mut Vm, _: Value, prototype: Value, descriptions: Value) -> Option<Value> {
+    // An object's first use as a prototype changes it.
+    let is_usual = prototype.as_object().map_or(prototype.is_null(), Object::is_prototype);
+    (is_usual && descriptions.is_undefined()).then(|| Object::new(vm, Kind::Object, prototype.as_object()).into())
 }
 
 /// <https://tc39.es/ecma262/#sec-object.defineproperties>
@@ -146,8 +152,16 @@ fn own_keys(vm: &mut Vm, call: Call, wants_symbols: bool) -> Completion {
 
 /// <https://tc39.es/ecma262/#sec-object.keys>
 fn keys(vm: &mut Vm, call: Call) -> Completion {
+    if let Some(keys) = keys_quickly(vm, call.this(), call.arg(0), Value::UNDEFINED) {
+        return Ok(keys);
+    }
     let keys = call.arg(0).to_object(vm)?.enumerable_keys(vm)?;
     Ok(keys_to_array(vm, keys))
+}
+
+extern "C" fn keys_quickly(vm: &mut Vm, _: Value, object: Value, _: Value) -> Option<Value> {
+    let object = object.as_object().filter(|object| object.kind() == Kind::Object && !object.may_have_elements())?;
+    Some(object.enumerable_keys(vm).ok()?.into_array().into())
 }
 
 /// <https://tc39.es/ecma262/#sec-enumerableownproperties>
@@ -194,8 +208,15 @@ fn group_by(vm: &mut Vm, call: Call) -> Completion {
 
 /// <https://tc39.es/ecma262/#sec-object.hasown>
 fn has_own(vm: &mut Vm, call: Call) -> Completion {
+    if let Some(answer) = has_own_quickly(vm, call.this(), call.arg(0), call.arg(1)) {
+        return Ok(answer);
+    }
     let (object, key) = (call.arg(0).to_object(vm)?, call.arg(1).to_key(vm)?);
     Ok(object.get_own(vm, key)?.is_some().into())
+}
+
+extern "C" fn has_own_quickly(vm: &mut Vm, _: Value, object: Value, key: Value) -> Option<Value> {
+    prototype::has_own_quickly(vm, object, key, Value::UNDEFINED)
 }
 
 /// <https://tc39.es/ecma262/#sec-object.is>
@@ -203,9 +224,17 @@ fn is(vm: &mut Vm, call: Call) -> Completion {
     Ok(operators::same_value(vm, call.arg(0), call.arg(1)).into())
 }
 
+extern "C" fn is_quickly(vm: &mut Vm, _: Value, left: Value, right: Value) -> Option<Value> {
+    Some(operators::same_value(vm, left, right).into())
+}
+
 /// <https://tc39.es/ecma262/#sec-object.getprototypeof>
 fn prototype_of(vm: &mut Vm, value: Value) -> Completion {
     Ok(value.to_object(vm)?.get_prototype(vm)?.map_or(Value::NULL, Value::from))
+}
+
+extern "C" fn prototype_quickly(vm: &mut Vm, _: Value, object: Value, _: Value) -> Option<Value> {
+    object.as_object().filter(|object| !object.kind().is_proxy()).map(|object| vm.shapes.prototype(object.shape()))
 }
 
 /// <https://tc39.es/ecma262/#sec-object.setprototypeof>

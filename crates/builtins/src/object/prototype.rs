@@ -22,7 +22,7 @@ pub static PROTOTYPE: Definition = Definition {
         method("__lookupSetter__", 1, |vm, call| lookup_accessor(vm, call, Accessor::setter)),
         method("isPrototypeOf", 1, is_prototype_of),
         method("propertyIsEnumerable", 1, property_is_enumerable),
-        method("toString", 0, |vm, call| to_string(vm, call.this())),
+        method("toString", 0, |vm, call| to_string(vm, call.this())).with_quick(to_string_quickly),
         method("valueOf", 0, |vm, call| call.this().to_object(vm).map(Value::from)),
         accessor("__proto__", |vm, call| prototype_of(vm, call.this()), set_proto),
         method("toLocaleString", 0, to_locale_string),
@@ -69,7 +69,7 @@ fn to_locale_string(vm: &mut Vm, call: Call) -> Completion {
 /// <https://tc39.es/ecma262/#sec-object.prototype.tostring>
 pub fn to_string(vm: &mut Vm, this: Value) -> Completion {
     if this.is_nullish() {
-        return Ok(if this.is_null() { names::null_tag() } else { names::undefined_tag() }.raw());
+        return default_tag(vm, this).map(PropertyKey::raw);
     }
     let default = default_tag(vm, this)?;
     let tag = match this.peek(vm, symbols::to_string_tag()) {
@@ -84,7 +84,21 @@ pub fn to_string(vm: &mut Vm, this: Value) -> Completion {
     text.finish(vm).map(Value::from)
 }
 
+extern "C" fn to_string_quickly(vm: &mut Vm, this: Value, _: Value, _: Value) -> Option<Value> {
+    let tag = if this.is_nullish() {
+        this
+    } else {
+        smallblock_vm::cache::shared::peek_quickly(vm, this, symbols::to_string_tag())?
+    };
+    // A proxy has no such answer, so nothing can throw.
+    (!tag.is_string()).then(|| default_tag(vm, this).ok())?.map(PropertyKey::raw)
+}
+
+#[inline]
 fn default_tag(vm: &mut Vm, value: Value) -> Completion<PropertyKey> {
+    if value.kind() == Some(Kind::Object) {
+        return Ok(names::object_tag());
+    }
     if proxy::is_array(vm, value)? {
         return Ok(names::array_tag());
     }
@@ -96,6 +110,8 @@ fn default_tag(vm: &mut Vm, value: Value) -> Completion<PropertyKey> {
         Some(Kind::StringWrapper) => names::string_tag(),
         Some(Kind::Date) => names::date_tag(),
         Some(Kind::RegExp) => names::regexp_tag(),
+        _ if value.is_null() => names::null_tag(),
+        _ if value.is_undefined() => names::undefined_tag(),
         _ if value.is_callable() => names::function_tag(),
         _ => names::object_tag(),
     })

@@ -39,7 +39,7 @@ impl RegExp {
 
     #[inline]
     fn with_shape(vm: &mut Vm, pattern: &Pattern, shape: ShapeId) -> Self {
-        let regexp = Self(Object::with_shape(vm, shape, &[Value::int(0)]));
+        let regexp = Self(Object::of_kind(vm, Kind::RegExp, shape, &[Value::int(0)]));
         regexp.set_pattern(vm, pattern);
         regexp
     }

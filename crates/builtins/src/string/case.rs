@@ -9,6 +9,12 @@ pub fn convert<const TO_UPPER: bool>(vm: &mut Vm, call: Call) -> Completion {
     this_string(vm, call).and_then(|text| convert_case::<TO_UPPER>(vm, text))
 }
 
+pub extern "C" fn convert_quickly<const TO_UPPER: bool>(vm: &mut Vm, this: Value, _: Value, _: Value) -> Option<Value> {
+    // A character becomes at most three, so the result cannot be too long.
+    let text = this.as_string().filter(|text| text.len() <= JsString::MAX_LENGTH / 3)?;
+    convert_case::<TO_UPPER>(vm, text).ok()
+}
+
 #[inline]
 pub fn convert_case<const TO_UPPER: bool>(vm: &mut Vm, text: JsString) -> Completion {
     let text = text.flat(vm);

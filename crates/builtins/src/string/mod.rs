@@ -10,15 +10,30 @@ pub mod substitution;
 pub mod unicode;
 
 pub use iterator::ITERATOR_PROTOTYPE;
-use smallblock_vm::library::{Base, Builtin, Definition, Native, link, method, prototype};
+use smallblock_vm::library::{Base, Builtin, Definition, Native, link, method, native_method, prototype};
 use smallblock_vm::{
     Call, Completion, Intrinsic, JsString, Kind, StringBuilder, Symbol, Throw, Value, Vm, error, names, symbols,
 };
 
 use crate::{primitive, receiver};
 
+/// A method whose body takes `this` as a string and two arguments, and can throw only because of their types.
+macro_rules! on_text {
+    ($name:literal, $length:literal, $body:path) => {{
+        extern "C" fn quickly(vm: &mut Vm, this: Value, first: Value, second: Value) -> Option<Value> {
+            let text = this.as_string().filter(|_| first.converts_quietly() && second.converts_quietly())?;
+            $body(vm, text, first, second).ok()
+        }
+        Native::new($name, $length, |vm, call| {
+            let text = this_string(vm, call)?;
+            $body(vm, text, call.arg(0), call.arg(1))
+        })
+        .with_quick(quickly)
+    }};
+}
+
 pub static CONSTRUCTOR: Definition = Definition {
-    base: Base::Function(Native::constructor("String", 1, construct)),
+    base: Base::Function(Native::constructor("String", 1, construct).with_quick(convert_quickly)),
     prototype: Some(Intrinsic::FunctionPrototype),
     properties: &[&[
         prototype(Intrinsic::StringPrototype),
@@ -34,16 +49,16 @@ pub static PROTOTYPE: Definition = Definition {
     properties: &[
         &[
             link("constructor", Intrinsic::String),
-            method("at", 1, slice::at),
+            native_method(on_text!("at", 1, slice::at)),
             method("charAt", 1, slice::char_at).known_as(Builtin::StringCharAt),
             method("charCodeAt", 1, slice::char_code_at).known_as(Builtin::StringCharCodeAt),
             method("codePointAt", 1, slice::code_point_at).known_as(Builtin::StringCodePointAt),
             method("concat", 1, concat),
-            method("endsWith", 1, search::ends_with),
-            method("includes", 1, search::includes),
-            method("indexOf", 1, search::index_of),
+            native_method(on_text!("endsWith", 1, search::ends_with)),
+            native_method(on_text!("includes", 1, search::includes)),
+            native_method(on_text!("indexOf", 1, search::index_of)),
             method("isWellFormed", 0, unicode::is_well_formed),
-            method("lastIndexOf", 1, search::last_index_of),
+            native_method(on_text!("lastIndexOf", 1, search::last_index_of)),
             method("localeCompare", 1, unicode::locale_compare),
             method("match", 1, pattern::match_),
             method("matchAll", 1, pattern::match_all),
@@ -54,22 +69,22 @@ pub static PROTOTYPE: Definition = Definition {
             method("replace", 2, pattern::replace::<false>),
             method("replaceAll", 2, pattern::replace::<true>),
             method("search", 1, pattern::search),
-            method("slice", 2, slice::slice),
+            native_method(on_text!("slice", 2, slice::slice)),
             method("split", 2, pattern::split),
-            method("substr", 2, slice::substr),
-            method("substring", 2, slice::substring),
-            method("startsWith", 1, search::starts_with),
+            native_method(on_text!("substr", 2, slice::substr)),
+            native_method(on_text!("substring", 2, slice::substring)),
+            native_method(on_text!("startsWith", 1, search::starts_with)),
             method("toString", 0, value_of),
             method("toWellFormed", 0, unicode::to_well_formed),
-            method("trim", 0, slice::trim::<true, true>),
+            native_method(on_text!("trim", 0, slice::trim::<true, true>)),
             link("trimStart", Intrinsic::StringTrimStart),
             link("trimLeft", Intrinsic::StringTrimStart),
             link("trimEnd", Intrinsic::StringTrimEnd),
             link("trimRight", Intrinsic::StringTrimEnd),
             method("toLocaleLowerCase", 0, case::convert::<false>),
             method("toLocaleUpperCase", 0, case::convert::<true>),
-            method("toLowerCase", 0, case::convert::<false>),
-            method("toUpperCase", 0, case::convert::<true>),
+            method("toLowerCase", 0, case::convert::<false>).with_quick(case::convert_quickly::<false>),
+            method("toUpperCase", 0, case::convert::<true>).with_quick(case::convert_quickly::<true>),
             method("valueOf", 0, value_of),
             method("[Symbol.iterator]", 0, iterator::create).keyed_by(symbols::iterator),
         ],
@@ -78,13 +93,13 @@ pub static PROTOTYPE: Definition = Definition {
 };
 
 pub static TRIM_START: Definition = Definition {
-    base: Base::Function(Native::new("trimStart", 0, slice::trim::<true, false>)),
+    base: Base::Function(on_text!("trimStart", 0, slice::trim::<true, false>)),
     prototype: Some(Intrinsic::FunctionPrototype),
     properties: &[],
 };
 
 pub static TRIM_END: Definition = Definition {
-    base: Base::Function(Native::new("trimEnd", 0, slice::trim::<false, true>)),
+    base: Base::Function(on_text!("trimEnd", 0, slice::trim::<false, true>)),
     prototype: Some(Intrinsic::FunctionPrototype),
     properties: &[],
 };
@@ -124,6 +139,11 @@ fn construct(vm: &mut Vm, call: Call) -> Completion {
         (Some(value), _) => value.to_js_string(vm)?,
     };
     primitive::construct(vm, call, string.into())
+}
+
+/// `undefined` may stand for no argument, which has another result.
+extern "C" fn convert_quickly(vm: &mut Vm, _: Value, value: Value, _: Value) -> Option<Value> {
+    value.defined().filter(|value| value.converts_quietly())?.to_js_string(vm).ok().map(Value::from)
 }
 
 /// <https://tc39.es/ecma262/#sec-string.fromcharcode>

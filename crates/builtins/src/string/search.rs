@@ -1,14 +1,16 @@
 //! Finding one string in another, in time linear in their lengths.
 
 use memchr::memmem;
-use smallblock_vm::{Call, Chars, Completion, JsString, Value, Vm, error};
+use smallblock_vm::{Chars, Completion, JsString, Value, Vm, error};
 use smallvec::SmallVec;
 
-use super::{this_string, to_position};
-use crate::{receiver, regexp};
+use super::to_position;
+use crate::regexp;
 
 /// How many false starts a search by first character tolerates before it prepares a better one.
 const FALSE_STARTS: usize = 8;
+/// The longest text in which a plain loop beats a vectorized search.
+const SHORT_TEXT: usize = 16;
 
 /// Calls `search` with the needle in the haystack's width, unless it has a character that does not fit.
 #[inline]
@@ -72,6 +74,12 @@ pub fn find(haystack: Chars, needle: Chars, from: usize) -> Option<usize> {
     if from + needle.len() > haystack.len() {
         return None;
     }
+    if let (Chars::Latin1(bytes), Chars::Latin1(&[first, ..])) = (haystack, needle)
+        && bytes.len() - from <= SHORT_TEXT
+    {
+        return (from..=bytes.len() - needle.len())
+            .find(|&at| bytes[at] == first && haystack.slice(at..at + needle.len()) == needle);
+    }
     let found = in_same_width(haystack, needle, |needle| match haystack.slice(from..haystack.len()) {
         _ if needle.is_empty() => Some(0),
         Chars::Latin1(bytes) => find_aligned::<1>(bytes, needle),
@@ -99,35 +107,36 @@ pub fn position_value(position: Option<usize>) -> Value {
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.indexof>
-pub fn index_of(vm: &mut Vm, call: Call) -> Completion {
-    let (text, needle) = (this_string(vm, call)?, call.arg(0).to_js_string(vm)?);
-    let from = to_position(vm, call.arg(1), text.len(), 0)?;
+#[inline]
+pub fn index_of(vm: &mut Vm, text: JsString, needle: Value, from: Value) -> Completion {
+    let needle = needle.to_js_string(vm)?;
+    let from = to_position(vm, from, text.len(), 0)?;
     Ok(position_value(find(text.flat(vm).chars(), needle.flat(vm).chars(), from)))
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.lastindexof>
-pub fn last_index_of(vm: &mut Vm, call: Call) -> Completion {
-    let (text, needle, last) = (this_string(vm, call)?, call.arg(0).to_js_string(vm)?, call.arg(1).to_number(vm)?);
+#[inline]
+pub fn last_index_of(vm: &mut Vm, text: JsString, needle: Value, last: Value) -> Completion {
+    let (needle, last) = (needle.to_js_string(vm)?, last.to_number(vm)?);
     let end = if last.is_nan() { text.len() } else { (last as usize).saturating_add(needle.len()).min(text.len()) };
     Ok(position_value(find_last(text.flat(vm).chars().slice(0..end), needle.flat(vm).chars())))
 }
 
-/// `this` and the first argument, which must not be a regular expression.
+/// What a method searches for, which must not be a regular expression.
 #[inline]
-fn text_and_needle(vm: &mut Vm, call: Call) -> Completion<(JsString, JsString)> {
-    let text = this_string(vm, call)?;
-    if regexp::is_regexp(vm, call.arg(0))? {
-        let method = receiver::method_name(call);
+fn to_needle(vm: &mut Vm, needle: Value, method: &str) -> Completion<JsString> {
+    if needle.is_object() && regexp::is_regexp(vm, needle)? {
         let message = format!("First argument to String.prototype.{method} must not be a regular expression");
         return Err(error::type_error(vm, &message));
     }
-    Ok((text, call.arg(0).to_js_string(vm)?))
+    needle.to_js_string(vm)
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.includes>
-pub fn includes(vm: &mut Vm, call: Call) -> Completion {
-    let (text, needle) = text_and_needle(vm, call)?;
-    let from = to_position(vm, call.arg(1), text.len(), 0)?;
+#[inline]
+pub fn includes(vm: &mut Vm, text: JsString, needle: Value, from: Value) -> Completion {
+    let needle = to_needle(vm, needle, "includes")?;
+    let from = to_position(vm, from, text.len(), 0)?;
     Ok(find(text.flat(vm).chars(), needle.flat(vm).chars(), from).is_some().into())
 }
 
@@ -138,15 +147,17 @@ fn occurs_at(vm: &mut Vm, text: JsString, needle: JsString, start: usize) -> boo
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.startswith>
-pub fn starts_with(vm: &mut Vm, call: Call) -> Completion {
-    let (text, needle) = text_and_needle(vm, call)?;
-    let start = to_position(vm, call.arg(1), text.len(), 0)?;
+#[inline]
+pub fn starts_with(vm: &mut Vm, text: JsString, needle: Value, start: Value) -> Completion {
+    let needle = to_needle(vm, needle, "startsWith")?;
+    let start = to_position(vm, start, text.len(), 0)?;
     Ok(occurs_at(vm, text, needle, start).into())
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.endswith>
-pub fn ends_with(vm: &mut Vm, call: Call) -> Completion {
-    let (text, needle) = text_and_needle(vm, call)?;
-    let end = to_position(vm, call.arg(1), text.len(), text.len())?;
+#[inline]
+pub fn ends_with(vm: &mut Vm, text: JsString, needle: Value, end: Value) -> Completion {
+    let needle = to_needle(vm, needle, "endsWith")?;
+    let end = to_position(vm, end, text.len(), text.len())?;
     Ok(end.checked_sub(needle.len()).is_some_and(|start| occurs_at(vm, text, needle, start)).into())
 }

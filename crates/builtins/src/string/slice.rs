@@ -16,8 +16,9 @@ fn string_and_index(vm: &mut Vm, call: Call) -> Completion<(JsString, usize)> {
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.at>
-pub fn at(vm: &mut Vm, call: Call) -> Completion {
-    let (text, index) = (this_string(vm, call)?, call.arg(0).to_integer(vm)? as isize);
+#[inline]
+pub fn at(vm: &mut Vm, text: JsString, index: Value, _: Value) -> Completion {
+    let index = index.to_integer(vm)? as isize;
     let index = if index < 0 { text.len().checked_add_signed(index) } else { Some(index as usize) };
     Ok(index.and_then(|index| text.char_at(vm, index)).map_or(Value::UNDEFINED, Value::from))
 }
@@ -46,32 +47,33 @@ fn relative_position(vm: &mut Vm, position: Value, length: usize, default: usize
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.slice>
-pub fn slice(vm: &mut Vm, call: Call) -> Completion {
-    let text = this_string(vm, call)?;
-    let start = relative_position(vm, call.arg(0), text.len(), 0)?;
-    let end = relative_position(vm, call.arg(1), text.len(), text.len())?;
+#[inline]
+pub fn slice(vm: &mut Vm, text: JsString, start: Value, end: Value) -> Completion {
+    let start = relative_position(vm, start, text.len(), 0)?;
+    let end = relative_position(vm, end, text.len(), text.len())?;
     Ok(text.substring(vm, start..end.max(start)).into())
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.substring>
-pub fn substring(vm: &mut Vm, call: Call) -> Completion {
-    let text = this_string(vm, call)?;
-    let start = to_position(vm, call.arg(0), text.len(), 0)?;
-    let end = to_position(vm, call.arg(1), text.len(), text.len())?;
+#[inline]
+pub fn substring(vm: &mut Vm, text: JsString, start: Value, end: Value) -> Completion {
+    let start = to_position(vm, start, text.len(), 0)?;
+    let end = to_position(vm, end, text.len(), text.len())?;
     Ok(text.substring(vm, start.min(end)..start.max(end)).into())
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.substr>
-pub fn substr(vm: &mut Vm, call: Call) -> Completion {
-    let text = this_string(vm, call)?;
-    let start = relative_position(vm, call.arg(0), text.len(), 0)?;
-    let length = to_position(vm, call.arg(1), text.len() - start, text.len() - start)?;
+#[inline]
+pub fn substr(vm: &mut Vm, text: JsString, start: Value, length: Value) -> Completion {
+    let start = relative_position(vm, start, text.len(), 0)?;
+    let length = to_position(vm, length, text.len() - start, text.len() - start)?;
     Ok(text.substring(vm, start..start + length).into())
 }
 
 /// <https://tc39.es/ecma262/#sec-trimstring>
-pub fn trim<const START: bool, const END: bool>(vm: &mut Vm, call: Call) -> Completion {
-    let text = this_string(vm, call)?.flat(vm);
+#[inline]
+pub fn trim<const START: bool, const END: bool>(vm: &mut Vm, text: JsString, _: Value, _: Value) -> Completion {
+    let text = text.flat(vm);
     let chars = text.chars();
     let start = chars.iter().take_while(|&unit| START && number::is_space(unit)).count();
     let dropped =

@@ -142,10 +142,10 @@ pub fn splice(vm: &mut Vm, subject: JsString, range: Range<usize>, middle: JsStr
     if let (Chars::Latin1(old), Chars::Latin1(new)) = (subject.flat(vm).chars(), middle.flat(vm).chars())
         && (2..=LONGEST_COPIED).contains(&length)
     {
-        return Ok(JsString::build(vm, length, |out| {
-            out[..range.start].copy_from_slice(&old[..range.start]);
-            out[range.start..][..new.len()].copy_from_slice(new);
-            out[range.start + new.len()..].copy_from_slice(&old[range.end..]);
+        return Ok(JsString::build(vm, length, |out: &mut [u8]| {
+            Chars::Latin1(&old[..range.start]).copy_to(&mut out[..range.start]);
+            Chars::Latin1(new).copy_to(&mut out[range.start..][..new.len()]);
+            Chars::Latin1(&old[range.end..]).copy_to(&mut out[range.start + new.len()..]);
         }));
     }
     let (before, after) = (subject.substring(vm, 0..range.start), subject.substring(vm, range.end..subject.len()));

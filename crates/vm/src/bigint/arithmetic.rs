@@ -8,8 +8,52 @@ use crate::{Completion, Vm, error};
 /// When both factors have more digits, a subquadratic method wins.
 const LONGEST_SCHOOLBOOK_FACTOR: usize = 48;
 
+/// The result for operands of one digit, unless it may be too large or is an error.
+#[inline(always)]
+fn on_small(operator: Arithmetic, left: i128, right: i128) -> Option<i128> {
+    let magnitudes = (left.unsigned_abs() as u64, right.unsigned_abs() as u64);
+    let signed = |magnitude: i128, is_negative: bool| if is_negative { -magnitude } else { magnitude };
+    Some(match operator {
+        Arithmetic::Add => left + right,
+        Arithmetic::Subtract => left - right,
+        Arithmetic::Multiply => {
+            signed((u128::from(magnitudes.0) * u128::from(magnitudes.1)).try_into().ok()?, left ^ right < 0)
+        }
+        Arithmetic::Divide => signed(magnitudes.0.checked_div(magnitudes.1)?.into(), left ^ right < 0),
+        Arithmetic::Remainder => signed(magnitudes.0.checked_rem(magnitudes.1)?.into(), left < 0),
+        Arithmetic::BitAnd => left & right,
+        Arithmetic::BitOr => left | right,
+        Arithmetic::BitXor => left ^ right,
+        Arithmetic::ShiftLeft if (0..64).contains(&right) => left << right,
+        Arithmetic::ShiftRight if (0..128).contains(&right) => left >> right,
+        _ => return None,
+    })
+}
+
 impl BigInt {
     pub fn apply(vm: &mut Vm, operator: Arithmetic, left: Self, right: Self) -> Completion<Self> {
+        match left.as_small().zip(right.as_small()).and_then(|(left, right)| on_small(operator, left, right)) {
+            Some(result) => {
+                let digits = [result.unsigned_abs() as u64, (result.unsigned_abs() >> 64) as u64];
+                Ok(Self::build(vm, 2, result < 0, |out| out.copy_from_slice(&digits)))
+            }
+            None => Self::apply_to_digits(vm, operator, left, right),
+        }
+    }
+
+    /// The value, if it has at most one digit.
+    #[inline(always)]
+    fn as_small(self) -> Option<i128> {
+        let magnitude = match *self.digits() {
+            [] => 0,
+            [digit] => i128::from(digit),
+            _ => return None,
+        };
+        Some(if self.is_negative() { -magnitude } else { magnitude })
+    }
+
+    #[inline(never)]
+    fn apply_to_digits(vm: &mut Vm, operator: Arithmetic, left: Self, right: Self) -> Completion<Self> {
         let result = match operator {
             Arithmetic::Add => left.add(vm, right.digits(), right.is_negative()),
             Arithmetic::Subtract => left.add(vm, right.digits(), !right.is_negative()),

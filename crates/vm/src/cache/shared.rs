@@ -117,6 +117,25 @@ pub fn peek(vm: &mut Vm, receiver: Value, key: PropertyKey) -> Option<Value> {
     load_plan(vm, receiver, key, Usage::Megamorphic).filter(|plan| !plan.calls_accessor())?.find(receiver)
 }
 
+/// As `peek`, for a well-known symbol, but it makes no plan and so changes no shape.
+#[inline]
+pub fn peek_quickly(vm: &mut Vm, receiver: Value, key: PropertyKey) -> Option<Value> {
+    if let Some(plan) = find(vm, receiver, key, false).filter(|plan| !plan.is_stale()) {
+        return (!plan.calls_accessor()).then(|| plan.find(receiver))?;
+    }
+    let mut next = receiver.as_object().or_else(|| Some(vm.intrinsic(crate::wrapper::class_of(receiver)?.1)));
+    while let Some(object) = next {
+        if object.kind().is_proxy() {
+            return None;
+        }
+        if let Some(property) = own::get(vm, object, key) {
+            return property.accessor().is_none().then_some(property.value);
+        }
+        next = object.direct_prototype(vm);
+    }
+    Some(Value::UNDEFINED)
+}
+
 /// Whether the object has or inherits the key, if a plan can tell.
 #[inline]
 pub(crate) fn has(vm: &mut Vm, object: Object, key: PropertyKey) -> Option<bool> {

@@ -5,7 +5,7 @@ use smallblock_bytecode::Register;
 use super::Function;
 use crate::cell::Kind;
 use crate::frame::Frame;
-use crate::object::Object;
+use crate::object::{Array, Object};
 use crate::realm::{Intrinsic, Realm};
 use crate::shape::ShapeId;
 use crate::string::names;
@@ -112,6 +112,16 @@ impl Value {
             return Err(error::not_callable(vm, self));
         }
         push_and_run(vm, self, this, arguments, None)
+    }
+
+    /// Calls this value with the elements of an array.
+    #[inline]
+    pub fn apply(self, vm: &mut Vm, this: Value, arguments: Array) -> Completion {
+        // The elements are in the new frame before anything can allocate or change them.
+        if arguments.length() as usize <= MAX_ARGUMENTS && arguments.is_packed(arguments.length().into()) {
+            return self.call(vm, this, arguments.stored());
+        }
+        arguments.to_arguments(vm).and_then(|list| self.call(vm, this, &list))
     }
 
     #[inline]

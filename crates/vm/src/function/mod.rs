@@ -105,6 +105,20 @@ impl Function {
         Self::with_header(vm, Self::header(kind, shape, is_constructor), native, captures)
     }
 
+    /// Binds a function that `has_original_properties`, from which the result gets its own when they are first needed.
+    /// The captures are as for `Builtin::BoundFunction`.
+    #[inline]
+    pub fn bind_lazily(self, vm: &mut Vm, native: &'static Native, captures: &[Value]) -> Self {
+        let shape = Self::bare_shape(vm, Kind::BoundFunction, vm.shapes.prototype(self.shape()), Mode::Unmaterialized);
+        Self::with_header(vm, Self::header(Kind::BoundFunction, shape, self.is_constructor()), native, captures)
+    }
+
+    /// Whether this is a script or native function whose `name` and `length` nothing has looked at or changed.
+    #[inline]
+    pub fn has_original_properties(self, vm: &Vm) -> bool {
+        self.kind() != Kind::BoundFunction && vm.shapes[self.shape()].root.mode == Mode::Unmaterialized
+    }
+
     pub(crate) fn with_header(vm: &mut Vm, header: Header, native: &'static Native, captures: &[Value]) -> Self {
         vm.shape_in_use = header.shape();
         let captures = if captures.is_empty() { Value::UNDEFINED } else { Record::new(vm, captures).into() };
@@ -238,9 +252,15 @@ pub(crate) fn materialize(vm: &mut Vm, object: Object) {
 fn add_first_properties(vm: &mut Vm, function: Function) {
     let root = vm.shapes[function.shape()].root;
     function.set_shape(vm.shapes.shared(Root { mode: Mode::Fast, ..root }));
-    let length = function.info().map_or(function.as_native().map_or(0, |it| it.length.into()), |info| info.length);
-    own::put(vm, *function, names::length(), Property::new(u32::from(length), Attributes::CONFIGURABLE));
-    let name = function.original_name(vm);
+    let bound = function.captures().filter(|_| function.kind() == Kind::BoundFunction);
+    let origin = bound.and_then(|captures| captures.get(0).cast()).unwrap_or(function);
+    let length = origin.info().map_or(origin.as_native().map_or(0, |it| it.length.into()), |info| info.length);
+    let length = usize::from(length).saturating_sub(bound.map_or(0, |captures| captures.length() - 2));
+    own::put(vm, *function, names::length(), Property::new(length, Attributes::CONFIGURABLE));
+    let mut name = origin.original_name(vm);
+    if bound.is_some() {
+        name = names::bound().raw().to_js_string(vm).and_then(|prefix| prefix.concat(vm, name)).unwrap_or(name);
+    }
     own::put(vm, *function, names::name(), Property::new(name, Attributes::CONFIGURABLE));
 
     let Some(info) = function.info().filter(|it| it.is_generator || it.kind == FunctionKind::Normal && !it.is_async)

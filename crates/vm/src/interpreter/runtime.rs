@@ -62,7 +62,7 @@ fn call(vm: &mut Vm, at: Context, function: Runtime, arguments: &[Value]) -> Com
             Ok(Value::UNDEFINED)
         }
 
-        Runtime::CallWithArray => known::<Object>(c).to_arguments(vm).and_then(|list| a.call(vm, b, &list)),
+        Runtime::CallWithArray => a.apply(vm, b, known(c)),
         Runtime::ConstructWithArray => {
             known::<Object>(c).to_arguments(vm).and_then(|list| a.construct(vm, &list, b.as_object())).map(Value::from)
         }
@@ -131,6 +131,9 @@ fn with_has(vm: &mut Vm, object: Object, name: PropertyKey) -> Completion<bool> 
 
 fn append_spread(vm: &mut Vm, target: Array, iterable: Value) -> Completion<()> {
     if let Some(source) = iterator::as_untouched_array(vm, iterable).filter(|source| source.is_plain(vm)) {
+        if source.is_packed(source.length().into()) {
+            return target.extend_from(vm, source, 0..source.length() as usize);
+        }
         target.reserve(vm, target.length() as usize + source.length() as usize)?;
         return (0..source.length() as usize)
             .try_for_each(|index| target.push(vm, source.element(index).unwrap_or(Value::UNDEFINED)));
@@ -142,6 +145,9 @@ fn append_spread(vm: &mut Vm, target: Array, iterable: Value) -> Completion<()> 
 fn copy_properties(vm: &mut Vm, target: Object, source: Value, excluded: &[Value]) -> Completion<()> {
     if source.is_nullish() {
         return Ok(());
+    }
+    if excluded.is_empty() {
+        return source.to_object(vm).and_then(|source| target.spread(vm, source));
     }
     let mut keys = List::new(vm);
     for value in excluded {

@@ -12,7 +12,7 @@ use crate::cell::{Header, Kind, keep_alive};
 use crate::gc::{self, Tracer};
 use crate::key::PropertyKey;
 use crate::realm::Intrinsic;
-use crate::shape::ShapeId;
+use crate::shape::{Root, ShapeId};
 use crate::{Completion, Value, Vm, error, extends_object, handle};
 
 #[repr(C)]
@@ -40,12 +40,12 @@ impl Array {
     }
 
     /// An empty array or `arguments` object of the shape, with a value for each of the shape's properties.
-    #[inline]
+    #[inline(always)]
     pub fn with_shape(vm: &mut Vm, shape: ShapeId, values: &[Value]) -> Self {
-        let (kind, size) = (vm.shapes[shape].root.kind, vm.shapes[shape].object_size());
-        assert!(kind.has_array_layout());
-        let object = Object::allocate(vm, shape, kind, size);
-        object.initialize(vm, values);
+        let (Root { kind, inline_capacity, .. }, count) = (vm.shapes[shape].root, vm.shapes[shape].count);
+        assert!(kind.has_array_layout() && values.len() == usize::from(count));
+        let object = Object::allocate(vm, shape, kind, Object::size(Kind::Array, inline_capacity.into()));
+        object.initialize(vm, Kind::Array, inline_capacity, values);
         Self::of_layout(object)
     }
 
@@ -140,6 +140,12 @@ impl Array {
     #[inline(always)]
     pub fn is_plain(self, vm: &Vm) -> bool {
         self.0.object.header.flags.get() == 0 && vm.prototypes_lack_elements()
+    }
+
+    /// Whether exactly `length` elements are stored, and none is a hole.
+    #[inline]
+    pub(crate) fn is_packed(self, length: u64) -> bool {
+        self.stored().len() as u64 == length && !self.stored().contains(&Value::HOLE)
     }
 
     /// Stores below the capacity, and extends the length over it.
@@ -299,7 +305,7 @@ impl Array {
 }
 
 /// A growable list of values that the collector can see. It must itself stay in a local variable.
-pub struct List(Array);
+pub struct List(pub(super) Array);
 
 impl List {
     #[inline]

@@ -157,24 +157,27 @@ impl Object {
     /// Arrays, functions and buffers have constructors of their own.
     #[inline]
     pub fn with_shape(vm: &mut Vm, shape: ShapeId, values: &[Value]) -> Self {
-        let (kind, size) = (vm.shapes[shape].root.kind, vm.shapes[shape].object_size());
-        assert!(!gc::has_raw_fields(kind));
-        let object = Self::allocate(vm, shape, kind, size);
+        Self::of_kind(vm, vm.shapes[shape].root.kind, shape, values)
+    }
+
+    /// As `with_shape`, and quicker if the shape's kind is a constant.
+    #[inline(always)]
+    pub fn of_kind(vm: &mut Vm, kind: Kind, shape: ShapeId, values: &[Value]) -> Self {
+        let (root, count) = (vm.shapes[shape].root, vm.shapes[shape].count);
+        assert!(root.kind == kind && !gc::has_raw_fields(kind) && values.len() == usize::from(count));
+        let object = Self::allocate(vm, shape, kind, Self::size(kind, root.inline_capacity.into()));
         (0..kind.field_count())
             .for_each(|index| object.word(Self::field_offset(index)).set_unbarriered(Value::UNDEFINED));
-        object.initialize(vm, values);
+        object.initialize(vm, kind, root.inline_capacity, values);
         object
     }
 
-    /// Gives a new object the values of all the properties of its shape.
-    #[inline]
-    pub(crate) fn initialize(self, vm: &mut Vm, values: &[Value]) {
-        let shape = &vm.shapes[self.shape()];
-        assert!(values.len() == usize::from(shape.count));
-        let (inline, rest) = values.split_at(values.len().min(shape.root.inline_capacity.into()));
-        let first = Self::size(self.kind(), 0);
+    /// Gives the object that was allocated last, and so needs no barrier, the values of all the properties of its shape.
+    #[inline(always)]
+    fn initialize(self, vm: &mut Vm, kind: Kind, inline_capacity: u8, values: &[Value]) {
+        let (inline, rest) = values.split_at(values.len().min(inline_capacity.into()));
         for (index, &value) in inline.iter().enumerate() {
-            self.0.write(vm, self.word(first + index * size_of::<Value>()), value);
+            self.word(Self::size(kind, index)).set_unbarriered(value);
         }
         if let Some(last) = rest.len().checked_sub(1) {
             let slots = self.reserve_slots(vm, last);
@@ -197,10 +200,10 @@ impl Object {
     }
 
     /// As `new`, and quicker, for a prototype of the current realm.
-    #[inline]
+    #[inline(always)]
     pub fn instance(vm: &mut Vm, kind: Kind, prototype: Intrinsic) -> Self {
         let shape = vm.realm().instance_shape(vm, kind, prototype);
-        Self::with_shape(vm, shape, &[])
+        Self::of_kind(vm, kind, shape, &[])
     }
 
     /// `{}`.
@@ -243,6 +246,12 @@ impl Object {
     #[inline]
     pub fn is_unaltered(self) -> bool {
         self.is(Self::DICTIONARY) && !self.is(Self::ALTERED)
+    }
+
+    /// Whether some object has been given this one as its prototype.
+    #[inline]
+    pub fn is_prototype(self) -> bool {
+        self.0.header.has(Self::PROTOTYPE)
     }
 
     /// The prototype that the shape holds. It means nothing for a proxy.

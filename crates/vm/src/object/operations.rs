@@ -140,10 +140,7 @@ impl Object {
         if length > function::MAX_ARGUMENTS as u64 {
             return Err(error::stack_overflow(vm));
         }
-        if let Some(elements) = self.elements().filter(|_| self.kind().has_array_layout())
-            && elements.stored().len() as u64 == length
-            && !elements.stored().contains(&Value::HOLE)
-        {
+        if let Some(elements) = self.elements().filter(|it| self.kind().has_array_layout() && it.is_packed(length)) {
             return Ok(List::copy_of(vm, elements));
         }
         let mut list = List::new(vm);
@@ -177,12 +174,11 @@ impl Object {
 
     /// The enumerable own keys that are not symbols. Read the result with `List::keys`.
     pub fn enumerable_keys(self, vm: &mut Vm) -> Completion<List> {
-        let mut keys = List::new(vm);
         if self.is_described_by_shape(vm) {
-            let names = self.shape_keys(vm);
-            keys.reserve(vm, names.length())?;
-            names.iter().try_for_each(|name| keys.push(vm, name))?;
-        } else if exotic::of(self.kind()).is_none() {
+            return Ok(List(self.shape_keys(vm).to_array(vm)));
+        }
+        let mut keys = List::new(vm);
+        if exotic::of(self.kind()).is_none() {
             own::append_keys(vm, self, Attributes::ENUMERABLE, false, &mut keys)?;
         } else {
             for key in self.own_keys(vm)?.keys().filter(|key| key.as_symbol().is_none()) {
@@ -230,6 +226,35 @@ impl Object {
         }
         let keys = self.own_keys(vm)?;
         self.visit_enumerable(vm, keys.keys().filter(|&key| is_wanted(key)), visit)
+    }
+
+    /// Gives a literal that is being built the enumerable own properties of `source`, as `...source` does.
+    pub(crate) fn spread(self, vm: &mut Vm, source: Object) -> Completion<()> {
+        let (before, from) = (self.shape(), source.shape());
+        let (start, count) = (vm.shapes[before].count, vm.shapes[from].count);
+        let is_shaped = source.is_described_by_shape(vm) && !self.is(Self::DICTIONARY);
+        if let Some((_, after)) = vm.shapes[from].last_spread.filter(|last| is_shaped && last.0 == before) {
+            vm.shape_in_use = after;
+            if let Some(last) = (start + count).checked_sub(u16::from(vm.shapes[after].root.inline_capacity) + 1) {
+                self.reserve_slots(vm, last.into());
+            }
+            for index in 0..count {
+                self.write(vm, vm.shapes[after].location(start + index), source.read(vm.shapes[from].location(index)));
+            }
+            self.set_shape(after);
+            return Ok(());
+        }
+        // With such properties no script runs below, and they arrive in the order of their slots.
+        let is_plain = |(key, attributes): (PropertyKey, Attributes)| {
+            key.as_name().is_some() && !attributes.contains(Attributes::ACCESSOR)
+        };
+        let is_repeatable = is_shaped && (0..count).all(|index| is_plain(vm.shapes[from].property(index)));
+        source.for_each_enumerable(vm, |_| true, |vm, key, value| self.create(vm, key, value))?;
+        if is_repeatable && !self.is(Self::DICTIONARY) && vm.shapes[self.shape()].count - start == count {
+            vm.shapes.set_last_spread(from, before, self.shape());
+        }
+        crate::cell::keep_alive(source.into());
+        Ok(())
     }
 
     fn visit_enumerable(

@@ -22,12 +22,48 @@ mod sealed {
     impl Sealed for u16 {}
 }
 
+/// Most strings are so short that two moves, which may overlap, are quicker than a call.
+#[inline(always)]
+fn copy_bytes(from: &[u8], to: &mut [u8]) {
+    #[inline(always)]
+    fn copy_ends<const N: usize>(from: &[u8], to: &mut [u8]) {
+        let last = from.len() - N;
+        to[..N].copy_from_slice(&from[..N]);
+        to[last..][..N].copy_from_slice(&from[last..][..N]);
+    }
+    let to = &mut to[..from.len()];
+    match from.len() {
+        1 => to[0] = from[0],
+        2..4 => copy_ends::<2>(from, to),
+        4..8 => copy_ends::<4>(from, to),
+        8..16 => copy_ends::<8>(from, to),
+        16..=32 => copy_ends::<16>(from, to),
+        _ => to.copy_from_slice(from),
+    }
+}
+
+/// As `copy_bytes`, for comparing.
+#[inline(always)]
+fn are_equal(left: &[u8], right: &[u8]) -> bool {
+    #[inline(always)]
+    fn ends<const N: usize>(bytes: &[u8]) -> [Option<&[u8; N]>; 2] {
+        [bytes.first_chunk(), bytes.last_chunk()]
+    }
+    left.len() == right.len()
+        && match left.len() {
+            1 => left[0] == right[0],
+            2..4 => ends::<2>(left) == ends(right),
+            4..8 => ends::<4>(left) == ends(right),
+            8..=16 => ends::<8>(left) == ends(right),
+            _ => left == right,
+        }
+}
+
 impl Unit for u8 {
     #[inline(always)]
     fn copy(from: Chars, to: &mut [u8]) {
         match from {
-            Chars::Latin1(&[byte]) => to[0] = byte,
-            Chars::Latin1(bytes) => to.copy_from_slice(bytes),
+            Chars::Latin1(bytes) => copy_bytes(bytes, to),
             Chars::Utf16(units) => to.iter_mut().zip(units).for_each(|(to, &from)| *to = from as u8),
         }
     }
@@ -179,7 +215,7 @@ impl PartialEq for Chars<'_> {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
         match (*self, *other) {
-            (Self::Latin1(left), Self::Latin1(right)) => left == right,
+            (Self::Latin1(left), Self::Latin1(right)) => are_equal(left, right),
             (Self::Utf16(left), Self::Utf16(right)) => left == right,
             (left, right) => left.len() == right.len() && left.iter().eq(right.iter()),
         }

@@ -75,7 +75,7 @@ impl JsString {
         match *bytes {
             [] => Self::empty(),
             [byte] => names::character(byte),
-            _ => Self::build(vm, bytes.len(), |out| out.copy_from_slice(bytes)),
+            _ => Self::build(vm, bytes.len(), |out: &mut [u8]| Chars::Latin1(bytes).copy_to(out)),
         }
     }
 
@@ -211,7 +211,10 @@ impl JsString {
                 left.copy_to(front);
                 (self, out) = (right, back);
             } else {
-                right.copy_to(back);
+                match right.halves() {
+                    None => right.flat_chars().copy_to(back),
+                    Some(_) => right.copy_to(back),
+                }
                 (self, out) = (left, front);
             }
         }
