@@ -28,7 +28,7 @@ impl Width {
     }
 }
 
-pub trait Unit: Copy + Eq + Into<u32> {
+pub trait Unit: Copy + Eq + From<u8> + Into<u32> {
     const WIDTH: Width;
 
     fn bytes(text: &[Self]) -> &[u8];
@@ -37,6 +37,7 @@ pub trait Unit: Copy + Eq + Into<u32> {
 impl Unit for u8 {
     const WIDTH: Width = Width::Latin1;
 
+    #[inline]
     fn bytes(text: &[u8]) -> &[u8] {
         text
     }
@@ -45,6 +46,7 @@ impl Unit for u8 {
 impl Unit for u16 {
     const WIDTH: Width = Width::Utf16;
 
+    #[inline]
     fn bytes(text: &[u16]) -> &[u8] {
         // SAFETY: the same memory is borrowed for as long, and bytes need no alignment.
         unsafe { std::slice::from_raw_parts(text.as_ptr().cast(), size_of_val(text)) }

@@ -111,7 +111,9 @@ impl Matcher {
             self.registers.resize(program.register_count, UNSET);
         }
         let groups = 2..2 * regex.capture_count();
-        self.registers[groups.clone()].fill(UNSET);
+        if !groups.is_empty() {
+            self.registers[groups.clone()].fill(UNSET);
+        }
 
         while start <= last {
             match self.advance(program, prefilter, text, start, last, interrupt) {

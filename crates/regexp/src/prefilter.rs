@@ -141,7 +141,7 @@ impl Prefilter {
         Some(end + 1 - self.window)
     }
 
-    /// Searches bytes, so in UTF-16 a hit may be a false one in the other half of a unit.
+    /// A text is searched for by its bytes, so in UTF-16 a hit may be a false one that straddles units.
     fn search<U: Unit>(&self, needle: &Needle, text: &[U]) -> Option<usize> {
         let size = U::WIDTH.size();
         let (place, [a, b, c]) = match *needle {
@@ -150,12 +150,27 @@ impl Prefilter {
         };
         let mut start = 0;
         loop {
-            let bytes = U::bytes(text.get(start + place..)?);
-            start += if a == b { memchr::memchr(a, bytes) } else { memchr::memchr3(a, b, c, bytes) }? / size;
+            let rest = text.get(start + place..)?;
+            start += match U::WIDTH {
+                Width::Latin1 if a == b => memchr::memchr(a, U::bytes(rest)),
+                Width::Latin1 => memchr::memchr3(a, b, c, U::bytes(rest)),
+                Width::Utf16 => find_any(rest, [a, b, c]),
+            }?;
             if self.scan(text.get(start..start + self.window)?).is_some() {
                 return Some(start);
             }
             start += 1;
         }
     }
+}
+
+/// The first unit that is one of `wanted`. A block is tested without a branch, so that it can be vectorized.
+#[inline]
+fn find_any<U: Unit>(text: &[U], wanted: [u8; 3]) -> Option<usize> {
+    const BLOCK: usize = 16;
+    let [a, b, c] = wanted.map(U::from);
+    let is_wanted = |&unit: &U| (unit == a) | (unit == b) | (unit == c);
+    let blocks = text.as_chunks::<BLOCK>().0.iter();
+    let start = BLOCK * blocks.take_while(|block| !block.iter().fold(false, |any, unit| any | is_wanted(unit))).count();
+    text[start..].iter().position(is_wanted).map(|offset| start + offset)
 }

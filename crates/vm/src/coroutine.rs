@@ -43,11 +43,14 @@ impl Coroutine {
     /// For a script function that is running.
     pub fn new(vm: &mut Vm, function: Function) -> Self {
         let length = FIRST_REGISTER + usize::from(function.data().code().register_count) - Register::THIS.index();
-        let record = Record::filled(vm, length, Value::UNDEFINED);
-        record.set(vm, FUNCTION, function.into());
-        record.set(vm, STATE, Value::TRUE);
         // Stack traces show `this` even where the code has no more use for it.
-        record.set(vm, FIRST_REGISTER, vm.top_frame.get(Register::THIS));
+        let this = vm.top_frame.get(Register::THIS);
+        let record = Record::filled(vm, length, Value::UNDEFINED);
+        record.edit(vm, |fields| {
+            fields[FUNCTION].set(function.into());
+            fields[STATE].set(Value::TRUE);
+            fields[FIRST_REGISTER].set(this);
+        });
         Self(record)
     }
 
@@ -94,8 +97,10 @@ impl Coroutine {
 
     /// Ends a suspended coroutine without running it.
     pub fn finish(self, vm: &mut Vm) {
-        self.0.set(vm, STATE, Value::FALSE);
-        (FIRST_REGISTER..self.0.length()).for_each(|index| self.0.set(vm, index, Value::UNDEFINED));
+        self.0.edit(vm, |fields| {
+            fields[STATE].set(Value::FALSE);
+            fields[FIRST_REGISTER..].iter().for_each(|field| field.set(Value::UNDEFINED));
+        });
     }
 
     pub(crate) fn is_returning(self) -> bool {

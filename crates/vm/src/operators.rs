@@ -72,9 +72,6 @@ impl Arithmetic {
 
     #[inline]
     pub fn apply(self, vm: &mut Vm, mut left: Value, mut right: Value) -> Completion {
-        if let Some((left, right)) = left.cast().zip(right.cast()) {
-            return BigInt::apply(vm, self, left, right).map(Value::from);
-        }
         if self == Self::Add {
             (left, right) = (left.to_primitive(vm, Hint::Default)?, right.to_primitive(vm, Hint::Default)?);
             if left.is_string() || right.is_string() {

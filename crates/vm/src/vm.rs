@@ -352,13 +352,13 @@ impl Vm {
     }
 
     /// The isolate's one `T`, made on first use. What it holds is a root of every collection, and needs no barrier.
-    #[inline]
+    #[inline(always)]
     pub fn extension<T: Payload + Default>(&mut self) -> &mut T {
         self.extension_and_termination_flag().0
     }
 
     /// As `extension`, with a flag that is true when the script should stop, for long work that cannot call `poll`.
-    #[inline]
+    #[inline(always)]
     pub fn extension_and_termination_flag<T: Payload + Default>(&mut self) -> (&mut T, &AtomicBool) {
         let bucket = usize::from(foldhash::fast::FixedState::default().hash_one(TypeId::of::<T>()) as u8);
         let mut index = usize::from(self.extension_hints[bucket]);

@@ -137,11 +137,19 @@ fn tabulate(vm: &mut Vm, length: u64, mut element: impl FnMut(&mut Vm, u64) -> C
 
 /// A copy in which holes have become `undefined`.
 pub(super) fn without_holes(vm: &mut Vm, source: ArrayLike) -> Completion<Array> {
+    if let Some(elements) = source.readable(vm).filter(|elements| elements.is_packed(source.length)) {
+        return Ok(elements.slice(vm, 0..source.length as usize));
+    }
     tabulate(vm, source.length, |vm, index| source.get(vm, index))
 }
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.toreversed>
 pub fn to_reversed(vm: &mut Vm, _: Call, this: ArrayLike) -> Completion {
+    if this.readable(vm).is_some() {
+        let copy = without_holes(vm, this)?;
+        copy.edit(vm, Some(&[]), <[Value]>::reverse);
+        return Ok(copy.into());
+    }
     tabulate(vm, this.length, |vm, index| this.get(vm, this.length - 1 - index)).map(Value::from)
 }
 

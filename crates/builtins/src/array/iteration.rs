@@ -49,7 +49,7 @@ impl Yields {
         match self {
             Self::Keys => key,
             Self::Values => value,
-            Self::Entries => Array::from_values(vm, &[key, value]).into(),
+            Self::Entries => Array::pair(vm, key, value).into(),
         }
     }
 }
@@ -77,7 +77,8 @@ fn next(vm: &mut Vm, call: Call) -> Completion {
 fn step(vm: &mut Vm, this: Value) -> Completion<Option<Value>> {
     let iterator = receiver::of_kind(vm, this, Kind::ArrayIterator, "Array Iterator.prototype.next")?;
     let Some(subject) = iterator.field(SUBJECT).as_object() else { return Ok(None) };
-    let index = iterator.field(INDEX).to_length(vm)?;
+    let index = iterator.field(INDEX);
+    let index = index.as_int().map_or_else(|| index.to_length(vm), |int| Ok(int as u64))?;
     let length = match subject.cast::<TypedArray>() {
         Some(view) => view.checked_length().ok_or_else(|| detached(vm, "Array Iterator.prototype.next"))? as u64,
         None => subject.array_like_length(vm)?,

@@ -12,6 +12,8 @@ use crate::receiver;
 
 /// An array longer than this gets its storage as it is filled.
 const LONGEST_PRESIZED: u64 = 1 << 25;
+/// Storage for so few elements need not be weighed against the heap's limit.
+const LONGEST_UNCHECKED: u64 = 1024;
 
 /// An object, and the length that it had when a method began.
 #[derive(Clone, Copy)]
@@ -163,7 +165,9 @@ pub fn invalid_length(vm: &mut Vm) -> Throw {
 #[inline]
 pub fn presize(vm: &mut Vm, array: Array, length: u64) -> Completion<Array> {
     let Ok(checked) = u32::try_from(length) else { return Err(invalid_length(vm)) };
-    if length <= LONGEST_PRESIZED {
+    if (1..=LONGEST_UNCHECKED).contains(&length) && array.capacity() == 0 {
+        array.make_storage(vm, length as usize);
+    } else if length <= LONGEST_PRESIZED {
         array.reserve(vm, length as usize)?;
     }
     array.set_length(vm, checked);

@@ -21,7 +21,15 @@ pub fn at(vm: &mut Vm, call: Call, this: ArrayLike) -> Completion {
 #[inline(always)]
 fn scan<const BACKWARD: bool>(vm: &mut Vm, elements: Array, mut range: Range<usize>, wanted: Value) -> Option<usize> {
     fn position<const BACKWARD: bool>(values: &[Value], matches: impl Fn(&Value) -> bool) -> Option<usize> {
-        if BACKWARD { values.iter().rposition(matches) } else { values.iter().position(matches) }
+        /// A block is tested without a branch, so that it can be vectorized.
+        const BLOCK: usize = 16;
+        if BACKWARD {
+            return values.iter().rposition(matches);
+        }
+        let blocks = values.as_chunks::<BLOCK>().0.iter();
+        let start =
+            BLOCK * blocks.take_while(|block| !block.iter().fold(false, |any, value| any | matches(value))).count();
+        values[start..].iter().position(matches).map(|offset| start + offset)
     }
     if matches!(wanted.kind(), Some(Kind::String | Kind::BigInt)) {
         let matches = |&index: &usize| {
@@ -34,7 +42,13 @@ fn scan<const BACKWARD: bool>(vm: &mut Vm, elements: Array, mut range: Range<usi
     }
     let values = &elements.dense(vm)[range.clone()];
     let offset = match wanted.as_number() {
-        Some(number) => position::<BACKWARD>(values, |value| value.as_number() == Some(number)),
+        Some(number) if number.is_nan() => None,
+        Some(0.0) => position::<BACKWARD>(values, |value| value.as_number() == Some(0.0)),
+        // Any other number has at most these two forms.
+        Some(number) => {
+            let (int, double) = (wanted.as_exact_int().map_or(wanted, Value::int), Value::double(number));
+            position::<BACKWARD>(values, |&value| (value == int) | (value == double))
+        }
         None => position::<BACKWARD>(values, |&value| value == wanted),
     };
     offset.map(|offset| range.start + offset)

@@ -76,7 +76,9 @@ fn step<const IS_SET: bool>(vm: &mut Vm, this: Value) -> Completion<Option<Value
     };
     let mut cursor = Cursor { table, index: index as usize };
     let entry = cursor.next();
-    iterator.set_field(vm, TABLE, entry.map_or(Value::UNDEFINED, |_| cursor.table.into()));
+    if entry.is_none() || cursor.table != table {
+        iterator.set_field(vm, TABLE, entry.map_or(Value::UNDEFINED, |_| cursor.table.into()));
+    }
     iterator.set_field(vm, INDEX, Value::int(cursor.index as i32));
     let yields = Yields::from_field(iterator.field(YIELDS));
     Ok(entry.map(|(key, value)| yields.select(vm, key, if IS_SET { key } else { value })))

@@ -184,7 +184,7 @@ fn values(vm: &mut Vm, call: Call) -> Completion {
 fn entries(vm: &mut Vm, call: Call) -> Completion {
     list_properties(vm, call, |vm, key, value| {
         let name = key.to_value(vm);
-        Array::from_values(vm, &[name, value]).into()
+        Array::pair(vm, name, value).into()
     })
 }
 

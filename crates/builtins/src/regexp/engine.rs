@@ -152,7 +152,7 @@ impl Pattern {
     }
 
     /// Looks for a match at or after `start`, or only there if `is_sticky`. The positions are those of the last match.
-    #[inline]
+    #[inline(always)]
     pub fn find<'vm>(
         &self,
         vm: &'vm mut Vm,

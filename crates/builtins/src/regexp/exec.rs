@@ -6,7 +6,7 @@ use smallblock_vm::{
     Array, Attributes, Call, Chars, Completion, Intrinsic, JsString, Kind, Object, PropertyKey, Value, Vm, error, names,
 };
 
-use super::engine::{Captures, Pattern, group_range, group_text, match_range};
+use super::engine::{Captures, Engine, Pattern, group_range, group_text, match_range};
 use super::{RegExp, incompatible};
 use crate::receiver;
 
@@ -17,7 +17,7 @@ pub fn advance(subject: Chars, index: usize, is_unicode: bool) -> usize {
 }
 
 /// Matches once, from `lastIndex` and updating it as the flags say, and gives `keep` the positions.
-#[inline]
+#[inline(always)]
 pub fn step<T>(
     vm: &mut Vm,
     regexp: RegExp,
@@ -65,7 +65,7 @@ fn fill(
     captures: &[u32],
     value: impl Fn(&mut Vm, usize) -> Value,
 ) -> Completion {
-    array.reserve(vm, captures.len() / 2)?;
+    array.make_storage(vm, captures.len() / 2);
     for group in 0..captures.len() / 2 {
         let value = value(vm, group);
         array.store(vm, group, value);
@@ -75,27 +75,35 @@ fn fill(
 
 /// <https://tc39.es/ecma262/#sec-regexpbuiltinexec>
 pub fn builtin_exec(vm: &mut Vm, regexp: RegExp, subject: JsString) -> Completion<Option<Object>> {
-    const GROUPS: u16 = 2;
     let flat = subject.flat(vm);
-    let Some((pattern, captures)) = step(vm, regexp, &flat, Captures::from_slice)? else { return Ok(None) };
+    let Some((pattern, ())) = step(vm, regexp, &flat, |_| ())? else { return Ok(None) };
+    match_array(vm, &pattern, subject).map(Some)
+}
+
+/// Describes the match that was just made.
+#[inline(never)]
+fn match_array(vm: &mut Vm, pattern: &Pattern, subject: JsString) -> Completion<Object> {
+    const GROUPS: u16 = 2;
+    let last = &vm.extension::<Engine>().last;
+    let captures = Captures::from_slice(&last.captures[..last.length]);
     let properties = || [names::index(), names::input(), names::groups()].map(|key| (key, Attributes::DEFAULT));
     let shape = vm.realm().shape_with(vm, Layout::MatchArray, Kind::Array, Intrinsic::ArrayPrototype, properties);
     let array = Array::with_shape(vm, shape, &[captures[0].into(), subject.into(), Value::UNDEFINED]);
     if let Some(groups) =
-        fill(vm, array, &pattern, &captures, |vm, it| group_text(vm, subject, &captures, it))?.defined()
+        fill(vm, array, pattern, &captures, |vm, it| group_text(vm, subject, &captures, it))?.defined()
     {
         array.set_value_at(vm, GROUPS, groups);
     }
-    if regexp.flags().has_indices() {
+    if pattern.regex().flags().has_indices() {
         let indices = Array::new(vm);
-        let groups = fill(vm, indices, &pattern, &captures, |vm, group| {
+        let groups = fill(vm, indices, pattern, &captures, |vm, group| {
             let range = group_range(&captures, group);
             range.map_or(Value::UNDEFINED, |it| Array::from_values(vm, &[it.start.into(), it.end.into()]).into())
         })?;
         indices.create(vm, names::groups(), groups)?;
         array.create(vm, names::indices(), indices.into())?;
     }
-    Ok(Some(*array))
+    Ok(*array)
 }
 
 /// <https://tc39.es/ecma262/#sec-regexp.prototype.exec>

@@ -50,7 +50,7 @@ impl RegExp {
     }
 
     /// The regular expression, if nothing that its methods read or write could run a script or fail.
-    #[inline]
+    #[inline(always)]
     pub fn untouched(vm: &mut Vm, value: Value) -> Option<Self> {
         Self::of(value).filter(|regexp| {
             regexp.0.shape() == initial_shape(vm)
@@ -86,14 +86,14 @@ impl RegExp {
         self.0.set_field(vm, PATTERN, pattern.value());
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn last_index(self, vm: &mut Vm) -> Completion<usize> {
         let is_in_slot = self.0.shape() == initial_shape(vm);
         let value = if is_in_slot { self.0.value_at(vm, 0) } else { self.0.get(vm, names::last_index())? };
         value.as_int().map_or_else(|| value.to_length(vm).map(|it| it as usize), |int| Ok(int.max(0) as usize))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn set_last_index(self, vm: &mut Vm, index: usize) -> Completion<()> {
         if self.0.shape() != initial_shape(vm) {
             return self.0.set(vm, names::last_index(), index.into());

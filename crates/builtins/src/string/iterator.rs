@@ -1,7 +1,7 @@
 //! Iteration over a string's code points.
 
 use smallblock_vm::library::{Base, Definition, Native, native_method, to_string_tag};
-use smallblock_vm::{Call, Completion, Intrinsic, Kind, Object, Value, Vm, iterator};
+use smallblock_vm::{Call, Completion, Intrinsic, JsString, Kind, Object, Value, Vm, iterator};
 
 use super::this_string;
 use crate::receiver;
@@ -31,9 +31,13 @@ fn step(vm: &mut Vm, this: Value) -> Completion<Option<Value>> {
     let iterator = receiver::of_kind(vm, this, Kind::StringIterator, "String Iterator.prototype.next")?;
     let start = iterator.field(POSITION).as_int().unwrap_or(0) as usize;
     Ok(iterator.field(TEXT).as_string().and_then(|text| {
-        let end = start + 1 + usize::from(text.flat(vm).chars().code_point_at(start)? > 0xffff);
+        let unit = u16::try_from(text.flat(vm).chars().code_point_at(start)?).ok();
+        let end = start + 1 + usize::from(unit.is_none());
         iterator.set_field(vm, POSITION, end.into());
-        Some(text.substring(vm, start..end).into())
+        Some(Value::from(match unit {
+            Some(unit) => JsString::from_unit(vm, unit),
+            None => text.substring(vm, start..end),
+        }))
     }))
 }
 

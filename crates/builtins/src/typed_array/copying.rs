@@ -50,7 +50,7 @@ pub fn copy_elements(vm: &mut Vm, target: TypedArray, start: usize, source: Type
 /// Stores the first `length` elements of an array-like.
 pub fn store_all(vm: &mut Vm, target: TypedArray, start: usize, source: Object, length: usize) -> Completion<()> {
     let dense = source.cast::<Array>();
-    for index in 0..length {
+    for index in dense.map_or(0, |array| target.store_numbers(vm, start, array, length))..length {
         let value = match dense.and_then(|array| array.element(index)) {
             Some(value) => value,
             None => vm.poll().and_then(|()| source.get_index(vm, index as u64))?,

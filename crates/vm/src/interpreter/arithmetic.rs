@@ -105,6 +105,10 @@ fn binary_slowly(
         vector.record(slot, Types::STRING);
         return left.concat(vm, right).map(Value::from);
     }
+    if let Some((first, second)) = left.cast().zip(right.cast()) {
+        vector.record(slot, Types::of(left));
+        return BigInt::apply(vm, operator, first, second).map(Value::from);
+    }
     let result = operator.apply(vm, left, right);
     record(vector, slot, left, right, *result.as_ref().unwrap_or(&Value::UNDEFINED));
     result

@@ -76,8 +76,21 @@ impl Array {
         array
     }
 
+    /// `[first, second]`.
+    pub fn pair(vm: &mut Vm, first: Value, second: Value) -> Self {
+        let array = Self::new(vm);
+        array.set_values(vm, &[first, second]);
+        array
+    }
+
+    /// Gives a new, empty array room for `capacity` elements, which is small enough to need no check.
+    #[inline(always)]
+    pub fn make_storage(self, vm: &mut Vm, capacity: usize) {
+        self.replace_storage(vm, Self::rounded_capacity(capacity), &[]);
+    }
+
     /// Gives a new, empty array its elements.
-    #[inline]
+    #[inline(always)]
     pub fn set_values(self, vm: &mut Vm, values: &[Value]) {
         if !values.is_empty() {
             self.replace_storage(vm, Self::rounded_capacity(values.len()), values);
@@ -87,6 +100,7 @@ impl Array {
     }
 
     /// A new array of the stored elements in `range`, holes included.
+    #[inline]
     pub fn slice(self, vm: &mut Vm, range: std::ops::Range<usize>) -> Self {
         let copy = Self::from_values(vm, &self.stored()[range]);
         keep_alive(self.into());
@@ -144,8 +158,8 @@ impl Array {
 
     /// Whether exactly `length` elements are stored, and none is a hole.
     #[inline]
-    pub(crate) fn is_packed(self, length: u64) -> bool {
-        self.stored().len() as u64 == length && !self.stored().contains(&Value::HOLE)
+    pub fn is_packed(self, length: u64) -> bool {
+        self.stored().len() as u64 == length && !self.stored().iter().fold(false, |any, value| any | value.is_hole())
     }
 
     /// Stores below the capacity, and extends the length over it.
@@ -198,7 +212,7 @@ impl Array {
         self.replace_storage(vm, Self::rounded_capacity(needed.max(spare.min(Self::MAX_CAPACITY))), self.stored());
     }
 
-    #[inline]
+    #[inline(always)]
     fn replace_storage(self, vm: &mut Vm, capacity: usize, values: &[Value]) {
         let storage = gc::allocate(vm, Header::new(Kind::Storage, 0, 0), capacity * size_of::<Value>());
         // SAFETY: the cell has room for `capacity` words, which are zeroed.

@@ -60,6 +60,12 @@ impl Object {
     }
 
     pub fn has(self, vm: &mut Vm, key: PropertyKey) -> Completion<bool> {
+        if let Some(index) = key.as_index()
+            && self.kind().has_array_layout()
+            && Array::of_layout(self).element(index as usize).is_some()
+        {
+            return Ok(true);
+        }
         match cache::shared::has(vm, self, key) {
             Some(answer) => Ok(answer),
             None => dispatch!(self.has(vm, key)),

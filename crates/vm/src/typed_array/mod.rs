@@ -251,4 +251,32 @@ impl TypedArray {
         self.write(vm, index, bits);
         Ok(())
     }
+
+    /// Stores up to `limit` of the numbers that `source` begins with, from `start` on. Returns how many it stored.
+    pub fn store_numbers(self, vm: &mut Vm, start: usize, source: crate::Array, limit: usize) -> usize {
+        #[inline(always)]
+        fn fill<const SIZE: usize>(element: Element, bytes: &mut [u8], values: &[Value]) -> usize {
+            let keeps_ints = !element.is_float() && element != Element::Uint8Clamped;
+            let places = bytes.as_chunks_mut::<SIZE>().0.iter_mut().zip(values);
+            places
+                .map_while(|(place, value)| {
+                    let bits = match value.as_int() {
+                        Some(int) if keeps_ints => int as u64,
+                        _ => element.encode_number(value.as_number()?),
+                    };
+                    place.copy_from_slice(&bits.to_le_bytes()[..SIZE]);
+                    Some(())
+                })
+                .count()
+        }
+        let (element, values) = (self.element(), &source.stored()[..limit.min(source.stored().len())]);
+        let bytes = self.bytes_mut(vm).get_mut(start * element.size()..).unwrap_or_default();
+        match element.size() {
+            1 => fill::<1>(element, bytes, values),
+            2 => fill::<2>(element, bytes, values),
+            4 => fill::<4>(element, bytes, values),
+            _ if element.is_bigint() => 0,
+            _ => fill::<8>(Element::Float64, bytes, values),
+        }
+    }
 }
