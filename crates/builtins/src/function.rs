@@ -131,14 +131,14 @@ fn with_joined(
     use_them: impl FnOnce(&mut Vm, &[Value]) -> Completion,
 ) -> Completion {
     let mut short = [Value::UNDEFINED; SHORT_LIST];
-    let room = short.get_mut(..front.len() + back.len());
-    let mut values = front.chain(back.iter().copied());
-    if let Some(room) = room {
-        room.iter_mut().zip(values).for_each(|(slot, value)| *slot = value);
+    if let Some(room) = short.get_mut(..front.len() + back.len()) {
+        let (first, second) = room.split_at_mut(front.len());
+        first.iter_mut().zip(front).for_each(|(slot, value)| *slot = value);
+        second.iter_mut().zip(back).for_each(|(slot, &value)| *slot = value);
         return use_them(vm, room);
     }
     let mut list = List::new(vm);
-    values.try_for_each(|value| list.push(vm, value))?;
+    front.chain(back.iter().copied()).try_for_each(|value| list.push(vm, value))?;
     use_them(vm, &list)
 }
 
@@ -175,8 +175,9 @@ fn bind(vm: &mut Vm, call: Call) -> Completion {
     let Some(target) = call.this().cast::<Function>() else {
         return Err(error::type_error(vm, "Bind must be called on a function"));
     };
+    let fixed = [target.into(), call.arg(0)];
     if target.has_original_properties(vm) {
-        return with_joined(vm, [target.into(), call.arg(0)].into_iter(), call.rest(1), |vm, captures| {
+        return with_joined(vm, fixed.iter().copied(), call.rest(1), |vm, captures| {
             Ok(target.bind_lazily(vm, &BOUND, captures).into())
         });
     }
@@ -190,7 +191,7 @@ fn bind(vm: &mut Vm, call: Call) -> Completion {
     }
     let name = target.get(vm, names::name())?.as_string().unwrap_or_else(JsString::empty);
     let name = names::bound().raw().to_js_string(vm)?.concat(vm, name)?;
-    with_joined(vm, [target.into(), call.arg(0)].into_iter(), call.rest(1), |vm, captures| {
+    with_joined(vm, fixed.iter().copied(), call.rest(1), |vm, captures| {
         let bound = *Function::exotic(vm, Kind::BoundFunction, prototype, target.is_constructor(), &BOUND, captures);
         own::put(vm, bound, names::length(), Property::new(length, Attributes::CONFIGURABLE));
         own::put(vm, bound, names::name(), Property::new(name, Attributes::CONFIGURABLE));
@@ -208,7 +209,7 @@ fn call_bound(vm: &mut Vm, call: Call) -> Completion {
         }
     };
     match call.callee().captures().filter(|captures| captures.length() > 2) {
-        Some(captures) => with_joined(vm, captures.iter().skip(2), call.args(), invoke),
+        Some(captures) => with_joined(vm, (2..captures.length()).map(|index| captures.get(index)), call.args(), invoke),
         None => invoke(vm, call.args()),
     }
 }

@@ -256,7 +256,7 @@ opcodes! {
     Delete { destination: Destination, object: Source, key: Source }
 
     /// A plain object with one property for each value. `keys` is a `Constant::Keys` of as many distinct names, none an
-    /// array index, at most `MAX_LITERAL_VALUES`. `spare` is how many more properties the literal goes on to define.
+    /// array index, at most `MAX_LITERAL_VALUES`. `spare` is how many more properties the literal is expected to gain.
     NewObject { destination: Destination, keys: ConstantIndex, values: Sources, spare: u16, feedback: SiteFeedback }
     /// An array of at most `MAX_LITERAL_VALUES` values, which may be holes.
     NewArray { destination: Destination, values: Sources }

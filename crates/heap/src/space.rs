@@ -11,6 +11,9 @@ const CLASS_SIZES: [u16; 29] = [
     16, 32, 48, 64, 80, 96, 112, 128, 144, 160, 192, 224, 256, 288, 352, 416, 496, 576, 672, 800, 944, 1152, 1344,
     1616, 2016, 2304, 2688, 3232, 4048,
 ];
+/// Up to here each granule has a class, and arithmetic spares an allocation two dependent loads.
+const LARGEST_EVEN_CLASS: usize = 160;
+const _: () = assert!(CLASS_SIZES[LARGEST_EVEN_CLASS / GRANULE - 1] as usize == LARGEST_EVEN_CLASS);
 const CLASSES: usize = CLASS_SIZES.len();
 pub const MAX_SMALL_SIZE: usize = CLASS_SIZES[CLASSES - 1] as usize;
 /// Has neither colour, and is no valid kind of cell.
@@ -32,13 +35,23 @@ const CLASS_BY_GRANULES: [u8; MAX_SMALL_SIZE / GRANULE + 1] = {
 /// The class of a size up to `MAX_SMALL_SIZE`.
 #[inline(always)]
 pub const fn size_class(size: usize) -> usize {
-    CLASS_BY_GRANULES[size.div_ceil(GRANULE)] as usize
+    if size.wrapping_sub(1) < LARGEST_EVEN_CLASS {
+        (size - 1) / GRANULE
+    } else {
+        CLASS_BY_GRANULES[size.div_ceil(GRANULE)] as usize
+    }
 }
 
 /// How many bytes a request for `size` really gets.
 #[inline(always)]
 pub const fn allocation_size(size: usize) -> usize {
-    if size <= MAX_SMALL_SIZE { CLASS_SIZES[size_class(size)] as usize } else { size }
+    if size.wrapping_sub(1) < LARGEST_EVEN_CLASS {
+        (size + GRANULE - 1) & !(GRANULE - 1)
+    } else if size <= MAX_SMALL_SIZE {
+        CLASS_SIZES[size_class(size)] as usize
+    } else {
+        size
+    }
 }
 
 /// Zeroed memory that a size class is allocating through. Machine code bumps the cursor too.

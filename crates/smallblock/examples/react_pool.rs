@@ -16,7 +16,8 @@ fn render_pages(bundle: &Script, next_page: &AtomicU32) -> Result<usize> {
     Context::new().scope(|scope| {
         bundle.run(scope)?;
         let render = scope.global().get(scope, "render")?.cast::<Function>()?;
-        let pages = std::iter::repeat_with(|| next_page.fetch_add(1, Ordering::Relaxed)).take_while(|&page| page < PAGES);
+        let pages =
+            std::iter::repeat_with(|| next_page.fetch_add(1, Ordering::Relaxed)).take_while(|&page| page < PAGES);
         pages.map(|page| scope.nested(|scope| Ok(render.call(scope, (), (page,))?.to::<String>(scope)?.len()))).sum()
     })
 }

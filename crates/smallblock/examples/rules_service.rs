@@ -31,10 +31,12 @@ async fn decide(isolate: Isolate, template: GlobalTemplate, rule: &str, order: u
 
 #[tokio::main]
 async fn main() {
-    let isolates = [(); WORKERS].map(|()| Isolate::with_options(Options { heap_limit: 16 << 20, ..Options::default() }));
+    let isolates =
+        [(); WORKERS].map(|()| Isolate::with_options(Options { heap_limit: 16 << 20, ..Options::default() }));
     isolates.iter().for_each(|isolate| isolate.set_time_limit(Some(Duration::from_millis(100))));
     let template = template();
-    let start = |(rule, isolate): (&'static str, &Isolate)| tokio::spawn(decide(isolate.clone(), template.clone(), rule, 250));
+    let start =
+        |(rule, isolate): (&'static str, &Isolate)| tokio::spawn(decide(isolate.clone(), template.clone(), rule, 250));
     let requests: Vec<_> = RULES.into_iter().zip(isolates.iter().cycle()).map(start).collect();
     for (rule, request) in RULES.into_iter().zip(requests) {
         match request.await.expect("no rule can cause a panic") {

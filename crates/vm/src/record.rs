@@ -21,7 +21,7 @@ impl Record {
         size_of::<RecordCell>() + index * size_of::<Value>()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn new(vm: &mut Vm, values: &[Value]) -> Self {
         Self::from_fn(vm, Kind::Record, values.len(), |index| values[index])
     }

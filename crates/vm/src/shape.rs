@@ -145,7 +145,7 @@ impl Shape {
         self.properties.borrow().list[usize::from(index)]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn location(&self, index: u16) -> Location {
         match index.checked_sub(self.root.inline_capacity.into()) {
             None => Location::Inline(Object::size(self.root.kind, index.into()) as u16),
@@ -202,6 +202,8 @@ pub struct Shapes {
     prototypes: Vec<Value>,
     all: Vec<Shape>,
     roots: HashMap<Root, ShapeId>,
+    /// The entry of `roots` that was asked for last, or `NONE`.
+    last_shared: ShapeId,
     free: Vec<ShapeId>,
     /// Made since the last collection. A minor collection keeps them all.
     young: Vec<ShapeId>,
@@ -226,6 +228,7 @@ impl Shapes {
             prototypes: Vec::new(),
             all: Vec::new(),
             roots: HashMap::new(),
+            last_shared: ShapeId::NONE,
             free: Vec::new(),
             young: Vec::new(),
         };
@@ -278,13 +281,22 @@ impl Shapes {
     }
 
     /// The shape without properties that all who ask for `root` share.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn shared(&mut self, root: Root) -> ShapeId {
-        self.roots.get(&root).copied().unwrap_or_else(|| {
+        if self.last_shared != ShapeId::NONE && self[self.last_shared].root == root {
+            self.last_shared
+        } else {
+            self.look_up_shared(root)
+        }
+    }
+
+    fn look_up_shared(&mut self, root: Root) -> ShapeId {
+        self.last_shared = self.roots.get(&root).copied().unwrap_or_else(|| {
             let id = self.unshared(root);
             self.roots.insert(root, id);
             id
-        })
+        });
+        self.last_shared
     }
 
     /// The shape with one more property, which `from` lacks.
@@ -383,6 +395,7 @@ impl Shapes {
     pub(crate) fn sweep(&mut self) -> usize {
         let is_live: Vec<bool> = self.all.iter_mut().map(|shape| std::mem::take(&mut shape.is_marked)).collect();
         self.roots.retain(|_, id| is_live[id.0 as usize]);
+        self.last_shared = ShapeId::NONE;
         self.young.clear();
         let empty = self[ShapeId::NONE].properties.clone();
         for (index, shape) in self.all.iter_mut().enumerate().skip(ShapeId::FIRST_OBJECT.0 as usize) {

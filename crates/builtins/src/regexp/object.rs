@@ -81,8 +81,9 @@ impl RegExp {
 
     #[inline]
     pub(super) fn set_pattern(self, vm: &mut Vm, pattern: &Pattern) {
-        self.0.set_field(vm, SOURCE, pattern.source().into());
-        self.0.set_field(vm, FLAGS, Value::int(pattern.regex().flags().bits().into()));
+        let (source, flags) = (pattern.source(), pattern.regex().flags());
+        self.0.set_field(vm, SOURCE, source.into());
+        self.0.set_field(vm, FLAGS, Value::int(flags.bits().into()));
         self.0.set_field(vm, PATTERN, pattern.value());
     }
 

@@ -13,6 +13,9 @@ use crate::{Constant, Destination, MAX_LITERAL_VALUES, MethodKind, Register, Run
 
 const MAX_VALUES: usize = MAX_LITERAL_VALUES as usize;
 
+/// A guess at how many properties `...source` adds to an object.
+const PROPERTIES_PER_SPREAD: usize = 4;
+
 /// The names of the leading properties that one `NewObject` can make.
 fn leading_names<'a>(properties: &[Property<'a>]) -> Vec<&'a [u8]> {
     let mut names = Vec::new();
@@ -129,7 +132,8 @@ impl<'a> Generator<'a> {
         }
         let keys = self.code.constant(Constant::Keys(names.into_iter().map(Text::from_wtf8).collect()));
         let (values, feedback) = (self.code.since(mark), self.code.feedback());
-        let spare = u16::try_from(rest.len()).unwrap_or(u16::MAX);
+        let expected = rest.iter().map(|it| if matches!(it, Property::Spread(_)) { PROPERTIES_PER_SPREAD } else { 1 });
+        let spare = u16::try_from(expected.sum::<usize>()).unwrap_or(u16::MAX);
         self.code.emit(op::NewObject { destination: Destination(object), keys, values, spare, feedback });
         self.code.release(mark);
         if let Some(home) = &home {

@@ -70,6 +70,7 @@ impl Function {
         header
     }
 
+    #[inline(always)]
     pub(crate) fn bare_shape(vm: &mut Vm, kind: Kind, prototype: Value, mode: Mode) -> ShapeId {
         watch::adopt_prototype(vm, prototype);
         vm.shapes.shared(Root { prototype, kind, mode, inline_capacity: 0, is_extensible: true })
@@ -119,6 +120,7 @@ impl Function {
         self.kind() != Kind::BoundFunction && vm.shapes[self.shape()].root.mode == Mode::Unmaterialized
     }
 
+    #[inline]
     pub(crate) fn with_header(vm: &mut Vm, header: Header, native: &'static Native, captures: &[Value]) -> Self {
         vm.shape_in_use = header.shape();
         let captures = if captures.is_empty() { Value::UNDEFINED } else { Record::new(vm, captures).into() };

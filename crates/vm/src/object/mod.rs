@@ -139,7 +139,7 @@ impl Object {
     }
 
     /// The shape of an object that has no properties yet. `prototype` is an object or `null`.
-    #[inline]
+    #[inline(always)]
     pub fn root_shape(vm: &mut Vm, kind: Kind, prototype: Value, inline_capacity: u8) -> ShapeId {
         watch::adopt_prototype(vm, prototype);
         vm.shapes.shared(Root { prototype, kind, mode: Mode::Fast, inline_capacity, is_extensible: true })
@@ -186,11 +186,13 @@ impl Object {
     }
 
     /// An object of a kind whose internal fields are values, which start as `undefined`.
+    #[inline]
     pub fn new(vm: &mut Vm, kind: Kind, prototype: Option<Object>) -> Self {
         let shape = Self::root_shape(vm, kind, prototype.map_or(Value::NULL, Value::from), Self::usual_capacity(kind));
-        Self::with_shape(vm, shape, &[])
+        Self::of_kind(vm, kind, shape, &[])
     }
 
+    #[inline]
     pub(crate) fn usual_capacity(kind: Kind) -> u8 {
         match kind {
             Kind::Object | Kind::Error => Self::DEFAULT_CAPACITY,
