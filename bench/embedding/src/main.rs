@@ -52,7 +52,7 @@ fn main() {
     println!("{:<38} {:>8} {:>8}      ratio", "", "ours", "rquickjs");
     let (ours, theirs) = (kib_each(10_000, new_ours), kib_each(1000, new_theirs));
     row("Idle isolate and context", "KiB", 1.0, ours.0, theirs.0);
-    drop((ours, theirs));
+    let _idle = (ours, theirs);
     row(
         "New isolate and context, 1 + 1, drop",
         "µs",
@@ -89,12 +89,13 @@ fn main() {
     });
     row("Host calls script add", "ns", 1e9, our_call, their_call);
 
+    let before = resident_kib();
     let churn = |count| {
         (0..count).for_each(|_| drop(ours_in(&isolate)));
-        resident_kib() / 1024.0
+        (resident_kib() - before) / 1024.0
     };
     println!(
-        "\nResident after 100,000 contexts and after a million: {:.0} MiB, {:.0} MiB",
+        "\nGrowth after 100,000 contexts and after a million: {:.0} MiB, {:.0} MiB",
         churn(100_000),
         churn(900_000)
     );

@@ -168,6 +168,13 @@ impl Table {
         self.append(vm, key, value, hash_bits(key.bits()) & !0xff | u32::from(flags))
     }
 
+    /// Ends the script if one more entry would make the table grow past the heap's limit.
+    #[inline]
+    pub fn afford_another(self, vm: &mut Vm) -> crate::Completion<()> {
+        let is_full = self.entries().len() == self.capacity();
+        if is_full { gc::afford(vm, 2 * self.capacity() * (size_of::<Entry>() + size_of::<u32>())) } else { Ok(()) }
+    }
+
     fn append(mut self, vm: &mut Vm, key: Value, value: Value, tag: u32) -> Self {
         if self.entries().len() == self.capacity() {
             self = self.rebuild(vm, self.count() + self.count() / 2 + 1);

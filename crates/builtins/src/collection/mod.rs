@@ -85,6 +85,7 @@ impl Collection {
         if self.table().count() >= Table::MAX_COUNT && !self.has(vm, key) {
             return Err(error::range_error(vm, &format!("{} maximum size exceeded", C::NAME)));
         }
+        self.table().afford_another(vm)?;
         let table = self.table().insert(vm, key, value);
         self.object.set_field(vm, 0, table.into());
         Ok(())

@@ -1,6 +1,6 @@
 //! The operators on BigInts: signs and size limits here, magnitudes in `digits`.
 
-use super::{BigInt, digits};
+use super::{BigInt, digits, huge};
 use crate::cell::keep_alive;
 use crate::operators::Arithmetic;
 use crate::{Completion, Vm, error};
@@ -151,7 +151,8 @@ impl BigInt {
         let (room, is_negative) = (left.len() + right.len(), self.is_negative() != other.is_negative());
         Self::check_size(vm, room as u64 * 64)?;
         if shorter.len() > LONGEST_SCHOOLBOOK_FACTOR {
-            return Self::from_huge(vm, &(self.to_huge() * other.to_huge()), is_negative);
+            let product = huge::multiply(vm, &self.to_huge(), &other.to_huge())?;
+            return Self::from_huge(vm, &product, is_negative);
         }
         Ok(Self::build(vm, room, is_negative, |out| digits::multiply(out, longer, shorter)))
     }
@@ -167,9 +168,8 @@ impl BigInt {
         }
         let is_negative = self.is_negative() != (other.is_negative() && !wants_remainder);
         if dividend.len() > digits::LONGEST_DIVIDEND && divisor.len() > 1 {
-            let (dividend, divisor) = (self.to_huge(), other.to_huge());
-            let result = if wants_remainder { dividend % divisor } else { dividend / divisor };
-            return Self::from_huge(vm, &result, is_negative);
+            let (quotient, remainder) = huge::divide(vm, &self.to_huge(), &other.to_huge())?;
+            return Self::from_huge(vm, &if wants_remainder { remainder } else { quotient }, is_negative);
         }
         Ok(if wants_remainder {
             Self::build(vm, divisor.len(), is_negative, |out| digits::divide(&mut [], out, dividend, divisor))

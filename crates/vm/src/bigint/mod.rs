@@ -5,6 +5,7 @@
 
 mod arithmetic;
 mod digits;
+mod huge;
 
 use std::cmp::Ordering;
 
@@ -138,7 +139,8 @@ impl BigInt {
         }
         let significant = text.iter().skip_while(|&&byte| byte == b'0').count() as u64;
         Self::check_size(vm, (significant - 1) * u64::from(radix.ilog2()))?;
-        BigUint::parse_bytes(text, radix).map(|huge| Self::from_huge(vm, &huge, is_negative)).transpose()
+        let magnitude = huge::parse(vm, &text[text.len() - significant as usize..], radix)?;
+        Self::from_huge(vm, &magnitude, is_negative).map(Some)
     }
 
     pub fn from_literal(vm: &mut Vm, digits: &str, radix: u32) -> Completion<Self> {
@@ -159,7 +161,7 @@ impl BigInt {
         }
     }
 
-    /// `radix` is from 2 to 36.
+    /// `radix` is from 2 to 36. It cannot be interrupted, so the caller has limited the length.
     pub fn to_text(self, radix: u32) -> String {
         let mut text = match *self.digits() {
             [digit] if radix == 10 => itoa::Buffer::new().format(digit).into(),
@@ -172,7 +174,10 @@ impl BigInt {
     }
 
     pub fn to_js_string(self, vm: &mut Vm, radix: u32) -> Completion<JsString> {
-        let text = self.to_text(radix);
+        let text = match self.digits().len() {
+            ..=64 => self.to_text(radix),
+            _ => String::from(if self.is_negative() { "-" } else { "" }) + &huge::to_text(vm, &self.to_huge(), radix)?,
+        };
         JsString::check_length(vm, text.len())?;
         Ok(JsString::from_latin1(vm, text.as_bytes()))
     }

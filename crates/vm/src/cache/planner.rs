@@ -147,6 +147,7 @@ pub fn store_slowly(vm: &mut Vm, receiver: Value, key: PropertyKey, value: Value
         return Err(error::nullish_store(vm, receiver, Some(key)));
     }
     let object = receiver.to_object(vm)?;
+    Dictionary::of(object).map_or(Ok(()), |dictionary| dictionary.table().afford_another(vm))?;
     match mode {
         StoreMode::Sloppy | StoreMode::Strict => {
             let is_done = object.set_with_receiver(vm, key, value, receiver)?;

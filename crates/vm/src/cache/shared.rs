@@ -3,6 +3,9 @@
 //! It holds nothing strongly, and is emptied at each full collection.
 
 use std::mem::offset_of;
+use std::ptr::NonNull;
+
+use smallblock_platform::memory;
 
 use super::planner::{self, Usage};
 use super::{Action, Plan, StoreMode};
@@ -24,21 +27,33 @@ pub const ENTRIES: usize = offset_of!(SharedCache, entries);
 #[repr(C)]
 pub(crate) struct SharedCache {
     entries: *mut Plan,
-    /// Zeroed by the system, so only the pages in use are resident.
-    memory: Box<[u64]>,
-    is_empty: bool,
+    /// A bit for each page that has entries. The others were zeroed by the system, and may not even be resident.
+    used_pages: u128,
+}
+
+const SIZE: usize = (LOAD_ENTRIES + STORE_ENTRIES) * size_of::<Plan>();
+const ENTRIES_PER_PAGE: usize = 4096 / size_of::<Plan>();
+const _: () = assert!(LOAD_ENTRIES + STORE_ENTRIES <= u128::BITS as usize * ENTRIES_PER_PAGE);
+
+impl Drop for SharedCache {
+    fn drop(&mut self) {
+        // SAFETY: mapped with this size, and nothing reads it after its VM.
+        NonNull::new(self.entries.cast()).inspect(|&start| unsafe { memory::unmap(start, SIZE) });
+    }
 }
 
 impl SharedCache {
     pub fn new() -> Self {
-        let mut memory = vec![0u64; (LOAD_ENTRIES + STORE_ENTRIES + 1) * size_of::<Plan>() / 8].into_boxed_slice();
-        let start = memory.as_mut_ptr();
-        Self { entries: start.wrapping_add(start.align_offset(size_of::<Plan>())).cast(), memory, is_empty: true }
+        let start = memory::map(SIZE, 1)
+            .unwrap_or_else(|| std::alloc::handle_alloc_error(std::alloc::Layout::new::<[u8; SIZE]>()));
+        Self { entries: start.as_ptr().cast(), used_pages: 0 }
     }
 
     pub fn clear(&mut self) {
-        if !std::mem::replace(&mut self.is_empty, true) {
-            (0..LOAD_ENTRIES + STORE_ENTRIES).for_each(|index| *self.entry(index) = Plan::EMPTY);
+        while self.used_pages != 0 {
+            let first = self.used_pages.trailing_zeros() as usize * ENTRIES_PER_PAGE;
+            (first..first + ENTRIES_PER_PAGE).for_each(|index| *self.entry(index) = Plan::EMPTY);
+            self.used_pages &= self.used_pages - 1;
         }
     }
 
@@ -72,8 +87,9 @@ fn insert(vm: &mut Vm, key: PropertyKey, plan: Plan, is_store: bool) -> Plan {
     if vm.realm_count == 1 || !plan.shape.is_primitive() {
         gc::keep_until_next_collection(vm, key.raw());
         plan.cell.inspect(|&cell| gc::keep_until_next_collection(vm, cell));
-        vm.shared_cache.is_empty = false;
-        *vm.shared_cache.entry(index(plan.shape, key, is_store)) = Plan { link: Some(key.raw()), ..plan };
+        let index = index(plan.shape, key, is_store);
+        vm.shared_cache.used_pages |= 1 << (index / ENTRIES_PER_PAGE);
+        *vm.shared_cache.entry(index) = Plan { link: Some(key.raw()), ..plan };
     }
     plan
 }

@@ -16,6 +16,7 @@ pub fn describe(vm: &mut Vm, value: Value) -> String {
         Variant::Number(number) => number::to_string(vm, number).to_string(),
         Variant::Symbol(symbol) => symbol.to_string(),
         Variant::BigInt(bigint) if bigint.digits().len() > LONGEST_QUOTATION => "<a very large BigInt>".into(),
+        Variant::BigInt(bigint) if bigint.bit_length() > 10_000 => "<a very large BigInt>".into(),
         Variant::BigInt(bigint) => bigint.to_text(10),
         Variant::Object(object) => describe_object(vm, object),
         Variant::Undefined | Variant::Null | Variant::Boolean(_) => format!("{value:?}"),

@@ -12,7 +12,7 @@ pub(crate) struct Atoms {
     table: HashTable<(JsString, u32)>,
     young: Vec<JsString>,
     /// Strings that were lately found to equal an atom, by address. Emptied at each collection.
-    recent: [Option<(JsString, JsString)>; RECENT],
+    recent: Vec<Option<(JsString, JsString)>>,
 }
 
 #[inline(always)]
@@ -22,7 +22,7 @@ fn spread(hash: u32) -> u64 {
 
 impl Atoms {
     pub fn new() -> Self {
-        let mut atoms = Self { table: HashTable::with_capacity(400), young: Vec::new(), recent: [None; RECENT] };
+        let mut atoms = Self { table: HashTable::with_capacity(400), young: Vec::new(), recent: Vec::new() };
         names::ALL.iter().for_each(|atom| atoms.insert(atom.string(), atom.string().flat_hash()));
         atoms
     }
@@ -52,7 +52,7 @@ impl Atoms {
     }
 
     pub fn sweep(&mut self, tracer: &Tracer) {
-        self.recent = [None; RECENT];
+        self.recent.clear();
         if tracer.collection() == gc::Collection::Full {
             self.table.retain(|entry| tracer.is_live(entry.0));
         } else {
@@ -83,7 +83,7 @@ impl JsString {
 
     fn intern_slowly(self, vm: &mut Vm) -> Self {
         let place = self.0.address() / 32 % RECENT;
-        if let Some((string, atom)) = vm.atoms.recent[place]
+        if let Some(&Some((string, atom))) = vm.atoms.recent.get(place)
             && string == self
         {
             return atom;
@@ -95,6 +95,7 @@ impl JsString {
             let string = if is_shared { Self::from_chars(vm, flat.chars()) } else { self };
             vm.atoms.adopt(string, hash)
         });
+        vm.atoms.recent.resize(RECENT, None);
         vm.atoms.recent[place] = Some((self, atom));
         atom
     }
