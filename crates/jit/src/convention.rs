@@ -175,7 +175,7 @@ impl Masm {
         self.link_frame();
         self.branch_past_limit(FRAME, overflow);
         if keeps_arguments {
-            self.move_frame_above_arguments(parameters);
+            self.move_frame_above_arguments(parameters, overflow);
         }
         if parameters > 0 {
             // The low half of the count leaves out the flag for `new`.
@@ -186,9 +186,11 @@ impl Masm {
     }
 
     /// Takes the header and parameters along. Those that were not passed get whatever lies there, for now.
-    fn move_frame_above_arguments(&mut self, parameters: u16) {
+    fn move_frame_above_arguments(&mut self, parameters: u16, overflow: Label) {
         self.load_argument_count(SPARE[0]);
-        self.lea(FRAME, Address::indexed(NEW_FRAME, SPARE[0], 3, Frame::PREFIX as i32 * 8));
+        self.lea(SPARE[0], Address::indexed(NEW_FRAME, SPARE[0], 3, Frame::PREFIX as i32 * 8));
+        self.branch_past_limit(SPARE[0], overflow);
+        self.mov(W64, FRAME, SPARE[0]);
         (0..Frame::PREFIX + usize::from(parameters))
             .for_each(|index| self.store(W64, slot(index), at(NEW_FRAME, index * 8)));
     }

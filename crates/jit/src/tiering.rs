@@ -30,8 +30,9 @@ const HOT_CALLS: i32 = 500;
 const WAITING_CALLS: i32 = 16;
 /// How many exits optimized code survives. Waiting lets feedback settle before the next compilation.
 const TOLERATED_EXITS: usize = 6;
-/// Larger functions stay in baseline code.
-const LARGEST_OPTIMIZED: usize = 200_000;
+const LARGEST_BATCH: usize = 16;
+/// What the graph builder may need of the native stack.
+const BUILDER_STACK: usize = 1 << 20;
 
 struct Job {
     serial: Serial,
@@ -45,11 +46,14 @@ struct State {
     dependents: HashMap<Value, Vec<(Gc<FunctionData>, Serial)>>,
     worker: Option<Worker>,
     jobs: VecDeque<Job>,
+    /// Warm functions that are waiting for baseline code.
+    batch: Vec<Gc<FunctionData>>,
 }
 
 impl Payload for State {
     fn trace(&self, tracer: &mut Tracer) {
         self.jobs.iter().for_each(|job| job.references.trace(tracer));
+        self.batch.iter().for_each(|&data| tracer.visit(data));
     }
 }
 
@@ -93,15 +97,28 @@ fn start_warming(vm: &Vm, data: &FunctionData) {
     }
 }
 
+/// Installing code takes two system calls, so warm functions wait for company until one of them gets warmer still.
 pub fn compile_baseline(vm: &mut Vm, data: Gc<FunctionData>) {
-    let compiled = baseline::compile(&data);
-    let Some(block) = state(vm).memory.install(&compiled.bytes) else { return };
-    trace::installed(vm, &block, "baseline", &data, None);
-    data.entry.set(block.address());
-    data.tier.set(Tier::Baseline);
-    MachineCode::of(&data, |code| code.baseline = Some(Baseline { block, entries: compiled.entries.into() }));
-    start_warming(vm, &data);
-    vm.counters.baseline_compilations += 1;
+    let is_urgent = vm.options.stress_jit;
+    let batch = &mut state(vm).batch;
+    if !batch.contains(&data) {
+        batch.push(data);
+        if batch.len() < LARGEST_BATCH && !is_urgent {
+            return data.budget.set(WAITING_CALLS * FunctionData::CALL_COST);
+        }
+    }
+    let batch = std::mem::take(batch);
+    let (pieces, entries): (Vec<_>, Vec<_>) =
+        batch.iter().map(|data| baseline::compile(data)).map(|it| (it.bytes, it.entries)).unzip();
+    let blocks = state(vm).memory.install_all(&pieces).unwrap_or_default();
+    for ((data, block), entries) in batch.into_iter().zip(blocks).zip(entries) {
+        trace::installed(vm, &block, "baseline", &data, None);
+        data.entry.set(block.address());
+        data.tier.set(Tier::Baseline);
+        MachineCode::of(&data, |code| code.baseline = Some(Baseline { block, entries: entries.into() }));
+        start_warming(vm, &data);
+        vm.counters.baseline_compilations += 1;
+    }
 }
 
 pub fn resumption(_: &mut Vm, data: Gc<FunctionData>, offset: Offset) -> Option<usize> {
@@ -123,7 +140,7 @@ pub extern "C" fn handler_address(vm: &mut Vm, frame: Frame) -> usize {
 pub extern "C" fn budget_spent(vm: &mut Vm, frame: Frame, is_within: bool) -> usize {
     vm.top_frame = frame;
     let (data, here) = (frame.data(), is_within.then(|| Offset(frame.site())));
-    if vm.options.max_tier < Tier::Optimizer || data.code().words.len() > LARGEST_OPTIMIZED {
+    if vm.options.max_tier < Tier::Optimizer || data.code().words.len() > optimizer::LARGEST_FUNCTION {
         data.budget.set(i32::MAX);
         return 0;
     }
@@ -134,8 +151,9 @@ pub extern "C" fn budget_spent(vm: &mut Vm, frame: Frame, is_within: bool) -> us
     {
         finish(vm, job, compiled);
     }
-    if !was_compiling && let Some(start) = MachineCode::of(&data, |code| what_to_compile(vm, &data, code, here)) {
-        optimize(vm, frame, start);
+    let may_build = !was_compiling && vm.native_stack_left() > BUILDER_STACK;
+    if may_build && let Some(start) = MachineCode::of(&data, |code| what_to_compile(vm, &data, code, here)) {
+        if optimizer::nests_too_deeply(data.code()) { data.budget.set(i32::MAX) } else { optimize(vm, frame, start) }
     }
     let takeover = |code: &mut MachineCode| code.starting_at(here).map(|it| it.block.address() + it.takeover);
     here.and_then(|_| MachineCode::of(&data, takeover)).unwrap_or(0)

@@ -75,6 +75,22 @@ impl ExecutableMemory {
         }
     }
 
+    /// As `install` for each piece, at the cost of one.
+    pub fn install_all(&mut self, pieces: &[Vec<u8>]) -> Option<Vec<CodeBlock>> {
+        let mut joined = Vec::with_capacity(pieces.iter().map(|piece| footprint(piece.len())).sum());
+        for piece in pieces {
+            joined.extend_from_slice(piece);
+            joined.resize(joined.len() - piece.len() + footprint(piece.len()), 0);
+        }
+        let mut next = self.install(&joined)?.address;
+        let block = |piece: &Vec<u8>| {
+            let address = next;
+            next += footprint(piece.len());
+            CodeBlock { address, len: piece.len() }
+        };
+        Some(pieces.iter().map(block).collect())
+    }
+
     /// Makes the block's space reusable. Nothing may run it, or return into it, afterwards.
     pub fn free(&mut self, block: CodeBlock) {
         let chunk = self.chunk_of(&block);

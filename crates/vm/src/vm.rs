@@ -32,8 +32,8 @@ pub struct Throw(pub(crate) ());
 pub type Completion<T = Value> = Result<T, Throw>;
 
 const REGISTER_STACK: usize = 1536 * 1024;
-/// Lies past the limit: room for the frame that is found to overflow, whatever its size, and for the host's.
-const REGISTER_MARGIN: usize = 1024 * 1024;
+/// Lies past the limit: room for the frame that is found to overflow, whatever its size and arguments, and for the host's.
+const REGISTER_MARGIN: usize = 2 * 1024 * 1024;
 const NATIVE_STACK: usize = 6 * 1024 * 1024;
 /// Machine code checks only the register stack. It uses 16 bytes of native stack for a frame of at least 40 there.
 const NATIVE_MARGIN: usize = REGISTER_STACK / 2 + 256 * 1024;
@@ -331,6 +331,12 @@ impl Vm {
     #[inline(always)]
     pub fn check_native_stack(&mut self) -> Completion<()> {
         if stack::pointer() < self.native_limit { Err(error::stack_overflow(self)) } else { Ok(()) }
+    }
+
+    /// How many more bytes of native stack may be used.
+    #[inline(always)]
+    pub fn native_stack_left(&self) -> usize {
+        stack::pointer().saturating_sub(self.native_limit)
     }
 
     /// What the parser and bytecode generator need.

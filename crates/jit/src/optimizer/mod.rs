@@ -17,10 +17,13 @@ mod redundancy;
 mod representation;
 mod types;
 
-pub use builder::build;
+pub use builder::{build, nests_too_deeply};
 pub use emitter::Compiled;
 pub use exits::{Exit, ExitKind, Exits, Place, Recipe, SavedFrame, saved_registers};
 pub use graph::Graph;
+
+/// In words of bytecode. Larger functions stay in baseline code.
+pub const LARGEST_FUNCTION: usize = 200_000;
 
 /// `None` if the function is too large for the tables that describe its exits.
 pub fn compile(mut graph: Graph) -> Option<Compiled> {

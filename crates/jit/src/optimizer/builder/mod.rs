@@ -15,7 +15,7 @@ mod objects;
 mod properties;
 mod variables;
 
-use smallblock_bytecode::{Instruction, Offset, Place, Register, Source};
+use smallblock_bytecode::{FunctionCode, Instruction, Offset, Place, Register, Source};
 use smallblock_masm::Condition;
 use smallblock_vm::cell::Gc;
 use smallblock_vm::frame::Frame;
@@ -102,6 +102,17 @@ struct Builder<'a> {
     prunes: bool,
     is_peeling: bool,
     inlined_words: usize,
+}
+
+/// The builder recurses into loops. No function that is short enough to inline can have too many.
+pub fn nests_too_deeply(code: &FunctionCode) -> bool {
+    const DEEPEST: usize = 100;
+    let mut ends = Vec::new();
+    code.loops().into_iter().any(|(header, end)| {
+        ends.retain(|&outer| outer > header);
+        ends.push(end);
+        ends.len() > DEEPEST
+    })
 }
 
 /// The graph of the frame's function, from its beginning or else from `start`.
