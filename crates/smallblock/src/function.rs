@@ -1,5 +1,6 @@
 //! Calling a script's functions, and making Rust closures into functions.
 
+use std::any::Any;
 use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -141,8 +142,26 @@ impl<T: Send + 'static> Payload for Held<T> {}
 impl<T: Send + 'static> Drop for Held<T> {
     /// A collection cannot be unwound, so a panic ends here.
     fn drop(&mut self) {
-        let _ = catch_unwind(AssertUnwindSafe(|| self.0.take().into_iter().for_each(drop)));
+        contain(|| self.0.take().into_iter().for_each(drop));
     }
+}
+
+/// Runs the host's code where a panic has nowhere to go.
+pub(crate) fn contain(work: impl FnOnce()) {
+    // Dropping what a panic carries is the host's code too.
+    if let Err(panic) = catch_unwind(AssertUnwindSafe(work)) {
+        std::mem::forget(catch_unwind(AssertUnwindSafe(|| drop(panic))));
+    }
+}
+
+/// Terminates the script, so that the panic can continue from the call that started it.
+#[cold]
+pub(crate) fn defer_panic(vm: &mut Vm, panic: Box<dyn Any + Send>) {
+    match &mut host(vm).panic {
+        Some(_) => contain(|| drop(panic)),
+        vacant => *vacant = Some(panic),
+    }
+    vm.terminate(Termination::Requested);
 }
 
 /// `native` finds the closure with `closure_of`.
@@ -169,12 +188,7 @@ fn with_closure<F: Send + 'static, R>(
     let closure = owner.get::<Held<F>>()?.0.as_ref()?;
     let outcome = catch_unwind(AssertUnwindSafe(|| work(vm, closure)));
     vm::cell::keep_alive(callee);
-    outcome
-        .map_err(|panic| {
-            host(vm).panic.get_or_insert(panic);
-            vm.terminate(Termination::Requested);
-        })
-        .ok()
+    outcome.map_err(|panic| defer_panic(vm, panic)).ok()
 }
 
 #[inline]

@@ -11,10 +11,10 @@ use smallblock_vm::gc::{self, Collection, Tracer};
 use smallblock_vm::library::Library;
 use smallblock_vm::record::Payload;
 use smallblock_vm::tiers::Tiers;
-use smallblock_vm::{self as vm, Counters, Options, Termination, Vm, module};
+use smallblock_vm::{self as vm, Counters, Options, Termination, Vm};
 
 use crate::roots::Roots;
-use crate::{Context, Exception, GlobalTemplate, Loader, Result};
+use crate::{Context, Exception, GlobalTemplate, Result};
 
 #[cfg(all(feature = "jit", target_arch = "x86_64", unix))]
 const TIERS: Option<&Tiers> = Some(&smallblock_jit::TIERS);
@@ -154,11 +154,6 @@ impl Isolate {
     /// Lets another thread stop the isolate's scripts.
     pub fn terminate_handle(&self) -> TerminateHandle {
         self.terminator.clone()
-    }
-
-    /// Lets scripts and modules import modules.
-    pub fn set_loader(&self, loader: impl Loader + Send + 'static) {
-        self.enter(|vm| module::set_loader(vm, Box::new(loader)));
     }
 
     /// Tells `hook` of each promise that is still rejected without a handler when its context runs out of jobs. Without a

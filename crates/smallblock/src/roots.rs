@@ -10,14 +10,14 @@ use smallblock_vm::{self as vm, Vm};
 use crate::isolate::{IsolateId, host};
 use crate::{HandleScope, Local};
 
-struct Slot {
-    isolate: IsolateId,
+pub(crate) struct Slot {
+    pub isolate: IsolateId,
     /// A value, or zero once a weak one has been collected.
     bits: AtomicU64,
 }
 
 impl Slot {
-    fn get(&self, isolate: IsolateId) -> Option<vm::Value> {
+    pub fn get(&self, isolate: IsolateId) -> Option<vm::Value> {
         assert!(self.isolate == isolate, "a handle was used with another isolate");
         // SAFETY: the isolate keeps the value alive, or clears the slot.
         Some(self.bits.load(Ordering::Relaxed))
@@ -27,10 +27,10 @@ impl Slot {
 }
 
 #[derive(Default)]
-struct Slots(Vec<sync::Weak<Slot>>);
+pub(crate) struct Slots(Vec<sync::Weak<Slot>>);
 
 impl Slots {
-    fn add(&mut self, isolate: IsolateId, value: vm::Value) -> Arc<Slot> {
+    pub fn add(&mut self, isolate: IsolateId, value: vm::Value) -> Arc<Slot> {
         let slot = Arc::new(Slot { isolate, bits: value.bits().into() });
         if self.0.len() == self.0.capacity() {
             self.0.retain(|slot| slot.strong_count() > 0);
@@ -40,7 +40,15 @@ impl Slots {
         slot
     }
 
-    fn for_each(&self, mut visit: impl FnMut(&Slot, vm::Value)) {
+    pub fn clear_dead(&self, tracer: &Tracer) {
+        self.for_each(|slot, value| {
+            if !tracer.is_live(value) {
+                slot.bits.store(0, Ordering::Relaxed);
+            }
+        });
+    }
+
+    pub fn for_each(&self, mut visit: impl FnMut(&Slot, vm::Value)) {
         for slot in self.0.iter().filter_map(sync::Weak::upgrade) {
             slot.get(slot.isolate).inspect(|&value| visit(&slot, value));
         }
@@ -60,11 +68,7 @@ impl Roots {
     }
 
     pub fn sweep(&mut self, tracer: &Tracer) {
-        self.weak.for_each(|slot, value| {
-            if !tracer.is_live(value) {
-                slot.bits.store(0, Ordering::Relaxed);
-            }
-        });
+        self.weak.clear_dead(tracer);
     }
 }
 

@@ -160,7 +160,9 @@ impl<'s> HandleScope<'s> {
     fn recover(&mut self) -> Error {
         promise::discard_jobs(self.vm);
         let reason = host(self.vm).terminator.clone().recover(self.vm);
-        host(self.vm).panic.take().into_iter().for_each(|panic| resume_unwind(panic));
+        if let Some(panic) = host(self.vm).panic.take() {
+            resume_unwind(panic);
+        }
         reason.unwrap_or(Termination::Requested).into()
     }
 

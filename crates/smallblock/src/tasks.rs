@@ -7,7 +7,7 @@ use std::task::{self, Poll, Waker};
 use futures_util::future::BoxFuture;
 use futures_util::stream::{FuturesUnordered, StreamExt};
 use smallblock_vm::library::Native;
-use smallblock_vm::promise;
+use smallblock_vm::{Vm, promise};
 
 use crate::convert::for_each_arity;
 use crate::function::{make, serve};
@@ -133,6 +133,22 @@ impl Function {
     }
 }
 
+/// A task that settles the promise with what `pending` gives.
+pub(crate) fn settling(
+    promise: Global<Promise>,
+    pending: impl Future<Output: IntoJs + Send + 'static> + Send + 'static,
+) -> Task {
+    Box::pin(async move {
+        let output = pending.await;
+        Box::new(move |scope: &mut HandleScope| promise.get(scope).resolve(scope, output)) as Delivery
+    })
+}
+
+/// Gives the task to the context that was entered first.
+pub(crate) fn spawn(vm: &mut Vm, task: Task) {
+    host(vm).tasks.iter().zip([task]).for_each(|(tasks, task)| lock(&tasks.0.inbox).started.push(task));
+}
+
 fn start<'c, Parameters, F: AsyncHostFunction<Parameters>>(
     function: &F,
     scope: &mut HandleScope<'c>,
@@ -141,9 +157,7 @@ fn start<'c, Parameters, F: AsyncHostFunction<Parameters>>(
     let promise = Promise::new(scope);
     let global = Global::new(scope, promise);
     match function.start(scope, arguments, global) {
-        Ok(task) => {
-            host(scope.vm).tasks.iter().zip([task]).for_each(|(tasks, task)| lock(&tasks.0.inbox).started.push(task))
-        }
+        Ok(task) => spawn(scope.vm, task),
         Err(error) => promise.reject(scope, error)?,
     }
     Ok(promise.as_value())
@@ -160,11 +174,7 @@ macro_rules! async_host_function {
             fn start(&self, scope: &mut HandleScope, arguments: Arguments, promise: Global<Promise>) -> Result<Task> {
                 let mut indices = 0..;
                 $(let $name = arguments.get(indices.next().unwrap_or(0)).to(scope)?;)*
-                let pending = self($($name),*);
-                Ok(Box::pin(async move {
-                    let output = pending.await;
-                    Box::new(move |scope: &mut HandleScope| promise.get(scope).resolve(scope, output)) as Delivery
-                }))
+                Ok(settling(promise, self($($name),*)))
             }
         }
     };

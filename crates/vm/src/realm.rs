@@ -121,7 +121,7 @@ pub struct RealmCell {
     header: Header,
     host: Field<Option<Function>>,
     lexicals: Field<Option<Object>>,
-    /// The intrinsics that optional parts of the library supply, by the address of their definition.
+    /// The realm's modules, and what the host and optional parts of the library supply: see `supplied::Key`.
     pub(crate) supplied: Field<Option<Table>>,
     intrinsics: [Field<Option<Object>>; Intrinsic::ALL.len()],
     /// For a prototype, the shape of its instances when they are new.

@@ -184,6 +184,18 @@ impl Owned {
         (self.0.type_id == TypeId::of::<T>()).then(|| unsafe { &*std::ptr::from_ref(&*self.0.payload).cast() })
     }
 
+    /// The data, for storing any values in. Borrowing the VM keeps the collector away meanwhile.
+    ///
+    /// # Safety
+    /// No reference from `get` is in use.
+    #[inline]
+    pub(crate) unsafe fn edit<T: Payload>(self, vm: &mut Vm) -> Option<&mut T> {
+        gc::barrier_all(vm, self.0.header());
+        // SAFETY: the cell is live, and the borrow of the VM excludes every other call of this.
+        let payload: &mut dyn Any = unsafe { &mut *(*(self.0.address() as *mut OwnedCell)).payload };
+        payload.downcast_mut()
+    }
+
     #[inline]
     pub fn barrier(self, vm: &mut Vm, stored: Value) {
         gc::barrier(vm, self.0.header(), stored);

@@ -23,15 +23,46 @@ pub const fn prototype(definition: &'static Definition) -> Declaration {
     property("prototype", Content::Supplied(definition), Attributes::empty())
 }
 
+/// What a realm can keep a value under.
+#[derive(Clone, Copy)]
+pub enum Key {
+    Intrinsic(&'static Definition),
+    /// One of the host's classes, by a number that the host chooses.
+    Class(usize),
+    Modules,
+}
+
+impl Key {
+    fn value(self) -> Value {
+        match self {
+            Self::Intrinsic(definition) => Value::double(f64::from_bits(std::ptr::from_ref(definition) as u64)),
+            Self::Class(index) => Value::int(index as i32),
+            Self::Modules => Value::int(-1),
+        }
+    }
+}
+
+/// What the current realm keeps under the key.
+#[inline]
+pub fn find(vm: &Vm, key: Key) -> Option<Value> {
+    let table = vm.realm().0.supplied.get()?;
+    table.find_identical(key.value()).map(|index| table.value_at(index))
+}
+
+/// The current realm keeps nothing under the key yet.
+pub fn keep(vm: &mut Vm, key: Key, value: Value) {
+    let realm = vm.realm();
+    let table = realm.0.supplied.get().unwrap_or_else(|| Table::new(vm, 4));
+    let table = table.append_identical(vm, key.value(), value, 0);
+    realm.0.write_some(vm, &realm.0.supplied, table);
+}
+
 /// The current realm's object for a definition.
 pub fn intrinsic(vm: &mut Vm, definition: &'static Definition) -> Object {
-    let (realm, key) = (vm.realm(), Value::double(f64::from_bits(std::ptr::from_ref(definition) as u64)));
-    let existing = realm.0.supplied.get().and_then(|table| table.value_at(table.find_identical(key)?).as_object());
-    existing.unwrap_or_else(|| {
+    let key = Key::Intrinsic(definition);
+    find(vm, key).and_then(Value::as_object).unwrap_or_else(|| {
         let object = definition.instantiate(vm);
-        let table = realm.0.supplied.get().unwrap_or_else(|| Table::new(vm, 4));
-        let table = table.append_identical(vm, key, object.into(), 0);
-        realm.0.write_some(vm, &realm.0.supplied, table);
+        keep(vm, key, object.into());
         object
     })
 }
@@ -53,8 +84,13 @@ pub fn instance<T: Payload>(vm: &mut Vm, prototype: Object, data: T) -> Object {
 /// A copy of an instance's data, if it is of this type. A class with much data keeps it in an `Rc`.
 #[inline]
 pub fn data<T: Payload + Clone>(value: Value) -> Option<T> {
-    let object = value.as_object().filter(|object| object.kind() == Kind::Supplied)?;
-    object.field(DATA).cast::<Owned>()?.get().cloned()
+    owner(value)?.get().cloned()
+}
+
+/// The cell that holds an instance's data.
+#[inline]
+pub fn owner(value: Value) -> Option<Owned> {
+    value.as_object().filter(|object| object.kind() == Kind::Supplied)?.field(DATA).cast()
 }
 
 impl<T: Payload> Payload for std::rc::Rc<T> {

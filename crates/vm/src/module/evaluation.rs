@@ -2,7 +2,7 @@
 //!
 //! The search finds cycles as Tarjan's algorithm does, and the modules of one cycle finish together.
 
-use super::{ModuleId, Registry, Status};
+use super::{ModuleId, Status, registry};
 use crate::coroutine::Resumption;
 use crate::library::Native;
 use crate::promise::{self, Promise};
@@ -111,7 +111,7 @@ fn visit(vm: &mut Vm, module: ModuleId, stack: &mut Vec<ModuleId>) -> Completion
     }
     let is_ready = module.progress(vm).pending_dependencies == 0;
     if !is_ready || module.awaits(vm) {
-        let registry = vm.extension::<Registry>();
+        let registry = registry(vm);
         registry.async_count += 1;
         registry.modules[module.0].progress.async_order = Some(registry.async_count);
     }

@@ -15,7 +15,7 @@ pub(super) enum Resolution {
     Ambiguous,
 }
 
-fn default_name() -> Text {
+pub(super) fn default_name() -> Text {
     Text::from_wtf8(b"default")
 }
 
@@ -47,7 +47,7 @@ pub(super) fn resolve(vm: &mut Vm, root: ModuleId, name: &Text) -> Resolution {
         let module = id.get(vm);
         let (code, cells, index) = (module.code.clone(), module.cells, module.export_indices.get(&name).copied());
         let cell = match code.as_ref().map(|code| (code.imports.len(), index.map(|index| &code.exports[index]))) {
-            None => (name == default_name()).then(|| cells.get(0).cast()).flatten(),
+            None => index.and_then(|index| cells.get(index).cast()),
             Some((imports, Some(Export::Local { slot, .. }))) => cells.get(*slot as usize - imports).cast(),
             Some(_) if !seen.insert((id, name.clone())) => None,
             Some((_, Some(Export::Indirect { import, .. }))) => {

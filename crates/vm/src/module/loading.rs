@@ -1,13 +1,17 @@
 //! Finds, reads and compiles modules through the host's loader.
 
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use foldhash::HashSet;
-use smallblock_bytecode::{Export, SourceFile, compile_module};
+use foldhash::{HashMap, HashSet};
+use smallblock_bytecode::{Export, ModuleInfo, ModuleRequest, SourceFile, Text, compile_module};
 
-use super::{Module, ModuleId, Registry, Status};
+use super::{Module, ModuleId, Status, linking, registry};
 use crate::object::PropertyCell;
-use crate::{Completion, Intrinsic, JsString, Record, Throw, Value, Vm, error, script};
+use crate::promise::Promise;
+use crate::record::Payload;
+use crate::{Completion, Intrinsic, JsString, Object, Record, Throw, Value, Vm, error, script};
 
 /// How the host supplies modules. An error is a message, which the importer gets as an `Error`.
 pub trait Loader {
@@ -24,14 +28,35 @@ pub trait Loader {
     }
 }
 
-/// Without a loader, every import fails.
-pub fn set_loader(vm: &mut Vm, loader: Box<dyn Loader>) {
-    vm.extension::<Registry>().loader = Some(loader);
+/// Starts to read the module of a name. The promise is of its text.
+pub(super) type Fetch = fn(&mut Vm, &str) -> Promise;
+
+/// Where all of an isolate's realms get modules.
+pub struct Supplier {
+    pub loader: Box<dyn Loader>,
+    /// Takes the place of `Loader::read`.
+    pub fetch: Option<Fetch>,
+    /// Takes a panic of the loader's, and terminates the script.
+    pub on_panic: fn(&mut Vm, Box<dyn Any + Send>),
+}
+
+impl Payload for Option<Supplier> {}
+
+/// Without a supplier, only what `provide` has given can be imported.
+pub fn set_supplier(vm: &mut Vm, supplier: Supplier) {
+    *vm.extension() = Some(supplier);
+}
+
+/// `None` if there is no loader.
+pub(super) fn consult<T>(vm: &mut Vm, question: impl FnOnce(&mut dyn Loader) -> T) -> Completion<Option<T>> {
+    let Some(Supplier { loader, on_panic, .. }) = vm.extension::<Option<Supplier>>() else { return Ok(None) };
+    let (answer, on_panic) = (catch_unwind(AssertUnwindSafe(|| question(&mut **loader))), *on_panic);
+    let answer = answer.map_err(|panic| on_panic(vm, panic)).ok();
+    vm.poll().map(|()| answer)
 }
 
 fn ask(vm: &mut Vm, question: impl FnOnce(&mut dyn Loader) -> Result<String, String>) -> Completion<String> {
-    let answer = vm.extension::<Registry>().loader.as_mut().map(|loader| question(&mut **loader));
-    let answer = answer.unwrap_or_else(|| Err("This host does not load modules".into()));
+    let answer = consult(vm, question)?.unwrap_or_else(|| Err("This host does not load modules".into()));
     answer.map_err(|message| error::throw(vm, Intrinsic::ErrorPrototype, &message))
 }
 
@@ -50,49 +75,96 @@ pub(super) fn is_json(
     })
 }
 
+/// As `is_json`, for an `import` declaration.
+pub(super) fn wants_json(vm: &mut Vm, request: &ModuleRequest) -> Completion<bool> {
+    let attributes = request.attributes.iter().map(|(key, value)| (key.to_string(), value.to_string()));
+    is_json(vm, attributes, Intrinsic::SyntaxErrorPrototype)
+}
+
 pub(super) fn find(vm: &mut Vm, name: &str, is_json: bool) -> Option<ModuleId> {
-    let key = (Value::from(vm.realm()).bits(), name.into(), is_json);
-    vm.extension::<Registry>().by_name.get(&key).copied()
+    registry(vm).by_name.get(&(name.into(), is_json)).copied()
+}
+
+pub(super) enum Lookup {
+    Known(ModuleId),
+    /// The name of a module that has yet to be read.
+    Unread(String),
+}
+
+pub(super) fn look_up(vm: &mut Vm, specifier: &str, referrer: &str, is_json: bool) -> Completion<Lookup> {
+    if let Some(&module) = registry(vm).provided.get(specifier).filter(|_| !is_json) {
+        return Ok(Lookup::Known(module));
+    }
+    let name = ask(vm, |loader| loader.resolve(specifier, referrer))?;
+    Ok(find(vm, &name, is_json).map_or(Lookup::Unread(name), Lookup::Known))
 }
 
 /// One module, without what it imports.
 pub(super) fn load(vm: &mut Vm, specifier: &str, referrer: &str, is_json: bool) -> Completion<ModuleId> {
-    let name = ask(vm, |loader| loader.resolve(specifier, referrer))?;
-    if let Some(module) = find(vm, &name, is_json) {
-        return Ok(module);
+    match look_up(vm, specifier, referrer, is_json)? {
+        Lookup::Known(module) => Ok(module),
+        Lookup::Unread(name) => {
+            let text = ask(vm, |loader| loader.read(&name))?;
+            register(vm, script::named_source(&name, text), is_json)
+        }
     }
-    let text = ask(vm, |loader| loader.read(&name))?;
-    register(vm, script::named_source(&name, text), is_json)
+}
+
+/// Makes `specifier` mean, in the current realm, a module that exports the object's enumerable properties as they are now.
+pub fn provide(vm: &mut Vm, specifier: &str, exports: Object) -> Completion<()> {
+    let (keys, mut indices) = (exports.enumerable_keys(vm)?, HashMap::default());
+    let values = Record::filled(vm, keys.len(), Value::UNDEFINED);
+    for (index, key) in keys.keys().enumerate() {
+        let value = exports.get(vm, key)?;
+        values.set(vm, index, value);
+        indices.insert(Text::from_wtf8(key.to_string().as_bytes()), index);
+    }
+    let id = add(vm, specifier, None, values, indices);
+    registry(vm).provided.insert(specifier.into(), id);
+    Ok(())
 }
 
 pub(super) fn register(vm: &mut Vm, source: Arc<SourceFile>, is_json: bool) -> Completion<ModuleId> {
-    let (code, initial) = if is_json {
+    let id = if is_json {
         JsString::check_length(vm, source.text.len())?;
         let text = JsString::from_wtf8(vm, &source.text);
-        (None, (vm.library.parse_json)(vm, text)?)
+        let value = (vm.library.parse_json)(vm, text)?;
+        let values = Record::new(vm, &[value]);
+        add(vm, &source.name, None, values, HashMap::from_iter([(linking::default_name(), 0)]))
     } else {
         let code = compile_module(source.clone(), vm.compile_options());
-        (Some(Arc::new(code.map_err(|error| script::compile_error(vm, &source, error))?)), Value::HOLE)
+        let code = code.map_err(|error| script::compile_error(vm, &source, error))?;
+        let values = Record::filled(vm, code.local_cells as usize, Value::HOLE);
+        let indices = code.exports.iter().enumerate().filter_map(|(index, export)| match export {
+            Export::Local { name, .. } | Export::Indirect { name, .. } => Some((name.clone(), index)),
+            Export::Star { .. } => None,
+        });
+        let indices = indices.collect();
+        let id = add(vm, &source.name, Some(Arc::new(code)), values, indices);
+        registry(vm).by_source.insert(Arc::as_ptr(&source), id);
+        vm.heap.charge(source.text.len());
+        id
     };
-    let cells = Record::filled(vm, code.as_ref().map_or(1, |code| code.local_cells as usize), Value::UNDEFINED);
+    registry(vm).by_name.insert((source.name.clone(), is_json), id);
+    Ok(id)
+}
+
+/// Each value in `cells` is replaced with a cell that holds it.
+fn add(
+    vm: &mut Vm,
+    name: &str,
+    code: Option<Arc<ModuleInfo>>,
+    cells: Record,
+    export_indices: HashMap<Text, usize>,
+) -> ModuleId {
     for index in 0..cells.length() {
-        let cell = PropertyCell::new(vm, initial);
+        let cell = PropertyCell::new(vm, cells.get(index));
         cells.set(vm, index, cell.into());
     }
-    let exports = code.iter().flat_map(|code| code.exports.iter().enumerate());
-    let export_indices = exports.filter_map(|(index, export)| match export {
-        Export::Local { name, .. } | Export::Indirect { name, .. } => Some((name.clone(), index)),
-        Export::Star { .. } => None,
-    });
-    let (export_indices, realm) = (export_indices.collect(), vm.realm());
-
-    let registry = vm.extension::<Registry>();
-    let id = ModuleId(registry.modules.len());
-    registry.by_name.insert((Value::from(realm).bits(), source.name.clone(), is_json), id);
-    registry.by_source.extend(code.as_ref().map(|_| (Arc::as_ptr(&source), id)));
-    registry.modules.push(Module {
-        name: source.name.clone(),
-        realm,
+    let modules = &mut registry(vm).modules;
+    modules.push(Module {
+        name: name.into(),
+        status: if code.is_some() { Status::Unlinked } else { Status::Evaluated },
         code,
         dependencies: Vec::new(),
         cells,
@@ -100,10 +172,9 @@ pub(super) fn register(vm: &mut Vm, source: Arc<SourceFile>, is_json: bool) -> C
         coroutine: None,
         namespace: None,
         meta: None,
-        status: if is_json { Status::Evaluated } else { Status::Unlinked },
         progress: Default::default(),
     });
-    Ok(id)
+    ModuleId(modules.len() - 1)
 }
 
 /// Loads everything that `root` needs, and lists the modules that are not linked yet, dependencies first.
@@ -118,8 +189,7 @@ pub(super) fn load_graph(vm: &mut Vm, root: ModuleId) -> Completion<Vec<ModuleId
             continue;
         };
         if next == module.dependencies.len() {
-            let attributes = request.attributes.iter().map(|(key, value)| (key.to_string(), value.to_string()));
-            let is_json = is_json(vm, attributes, Intrinsic::SyntaxErrorPrototype)?;
+            let is_json = wants_json(vm, request)?;
             let dependency = load(vm, &request.specifier.to_string(), &code.function.source.name, is_json)?;
             id.get(vm).dependencies.push(dependency);
         }

@@ -1,8 +1,9 @@
-//! Modules: the isolate's registry of them, and the ways in. A module lasts as long as its isolate.
+//! Modules: each realm's registry of them, and the ways in. A module lasts as long as its realm.
 //!
 //! A binding is a `PropertyCell`, which the exporting module and all its importers have in their environments.
 
 mod evaluation;
+mod fetching;
 mod linking;
 mod loading;
 mod namespace;
@@ -10,7 +11,7 @@ mod namespace;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-pub use loading::{Loader, set_loader};
+pub use loading::{Loader, Supplier, provide, set_supplier};
 pub(crate) use namespace::NamespaceMethods;
 use smallblock_bytecode::{ModuleInfo, SourceFile, Text};
 
@@ -20,9 +21,11 @@ use crate::gc::Tracer;
 use crate::library::Native;
 use crate::object::PropertyCell;
 use crate::promise::{self, Promise};
-use crate::record::Payload;
-use crate::{Call, Completion, Intrinsic, JsString, Kind, Object, PropertyKey, Realm, Record, Value, Vm, error, frame};
+use crate::record::{Owned, Payload};
+use crate::supplied::{self, Key};
+use crate::{Call, Completion, Intrinsic, JsString, Kind, Object, PropertyKey, Record, Value, Vm, error, frame};
 
+/// An index in the current realm's registry.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct ModuleId(usize);
 
@@ -37,14 +40,13 @@ enum Status {
 
 struct Module {
     name: Box<str>,
-    realm: Realm,
-    /// `None` for a JSON module, whose one cell is its default export.
+    /// `None` for JSON and for the host's modules, which have a cell for each export.
     code: Option<Arc<ModuleInfo>>,
     /// What the code's requests have loaded so far, in order.
     dependencies: Vec<ModuleId>,
     /// The cells of the local bindings that are exported.
     cells: Record,
-    /// Where in `ModuleInfo::exports` each name is.
+    /// Where each name is in `ModuleInfo::exports`, or else in `cells`.
     export_indices: HashMap<Text, usize>,
     coroutine: Option<Coroutine>,
     namespace: Option<PropertyCell>,
@@ -56,10 +58,13 @@ struct Module {
 #[derive(Default)]
 struct Registry {
     modules: Vec<Module>,
-    /// By the realm's address, the name, and whether the module is JSON.
-    by_name: HashMap<(u64, Box<str>, bool), ModuleId>,
+    /// By the name, and whether the module is JSON.
+    by_name: HashMap<(Box<str>, bool), ModuleId>,
     by_source: HashMap<*const SourceFile, ModuleId>,
-    loader: Option<Box<dyn Loader>>,
+    /// The host's modules, by the specifier that imports them.
+    provided: HashMap<Box<str>, ModuleId>,
+    /// The promises of the texts that are on their way, by name.
+    fetches: HashMap<Box<str>, Promise>,
     /// How many modules have had to wait, which orders them.
     async_count: u64,
 }
@@ -75,18 +80,31 @@ impl Payload for Registry {
                 progress.error,
                 progress.promise.map(Value::from),
             ];
-            optional
-                .into_iter()
-                .flatten()
-                .chain([module.realm.into(), module.cells.into()])
-                .for_each(|value| tracer.visit(value));
+            optional.into_iter().flatten().chain([module.cells.into()]).for_each(|value| tracer.visit(value));
         }
+        self.fetches.values().for_each(|&promise| tracer.visit(promise));
     }
+
+    fn size(&self) -> usize {
+        let texts = self.modules.iter().filter_map(|module| Some(module.code.as_ref()?.function.source.text.len()));
+        size_of::<Self>() + size_of_val(&*self.modules) + texts.sum::<usize>()
+    }
+}
+
+/// The current realm's.
+fn registry(vm: &mut Vm) -> &mut Registry {
+    let owner = supplied::find(vm, Key::Modules).and_then(Value::cast).unwrap_or_else(|| {
+        let owner = Owned::new(vm, Registry::default());
+        supplied::keep(vm, Key::Modules, owner.into());
+        owner
+    });
+    // SAFETY: a registry is reached only here.
+    unsafe { owner.edit(vm) }.expect("only a registry is kept under this key")
 }
 
 impl ModuleId {
     fn get(self, vm: &mut Vm) -> &mut Module {
-        &mut vm.extension::<Registry>().modules[self.0]
+        &mut registry(vm).modules[self.0]
     }
 
     fn to_value(self) -> Value {
@@ -107,7 +125,28 @@ impl ModuleId {
 
 /// Runs a module, which others can import by its source's name. The promise is of the end of its evaluation.
 pub fn run(vm: &mut Vm, source: Arc<SourceFile>) -> Completion<Promise> {
-    loading::find(vm, &source.name, false).map_or_else(|| loading::register(vm, source, false), Ok)?.start(vm)
+    static START: Native = Native::new("", 0, |vm, call| {
+        let evaluation = ModuleId::from_value(call.capture(1)).start(vm).map(Value::from);
+        promise::caught(vm, evaluation).and_then(|outcome| finish_import(vm, call, outcome))
+    });
+    let module = loading::find(vm, &source.name, false).map_or_else(|| loading::register(vm, source, false), Ok)?;
+    if !fetching::is_needed(vm) {
+        return module.start(vm);
+    }
+    let promise = Promise::new(vm);
+    let job = Function::native(vm, &START, &[promise.into(), module.to_value()]);
+    fetching::fetch_then(vm, fetching::Wanted::ImportsOf(module), job.into(), promise).map(|()| promise)
+}
+
+/// As `import(specifier)` in code that has no name.
+pub fn import(vm: &mut Vm, specifier: JsString) -> Completion {
+    dynamic_import(vm, vm.realm().host(), specifier.into(), Value::UNDEFINED, false)
+}
+
+/// The namespace of the current realm's module of this name, once all that it imports is loaded.
+pub fn namespace_of(vm: &mut Vm, name: &str) -> Option<Value> {
+    let module = loading::find(vm, name, false).filter(|module| module.get(vm).status != Status::Unlinked)?;
+    Some(namespace::cell(vm, module).value())
 }
 
 /// `Runtime::DynamicImport`. <https://tc39.es/ecma262/#sec-evaluate-import-call>
@@ -127,17 +166,20 @@ pub(crate) fn dynamic_import(
         let mut functions = std::iter::once(referrer).chain(frame::activations(vm).map(|it| it.function));
         let name = functions.find_map(|it| Some(it.info()?.source.name.clone()).filter(|name| !name.is_empty()));
         drop(functions);
-        let name = JsString::new(vm, &name.unwrap_or_default());
-        Ok(Function::native(
-            vm,
-            &IMPORT,
-            &[promise.into(), specifier.into(), name.into(), is_json.into(), is_source.into()],
-        )
-        .into())
+        let referrer = name.unwrap_or_default();
+        let name = JsString::new(vm, &referrer);
+        let captures = [promise.into(), specifier.into(), name.into(), is_json.into(), is_source.into()];
+        let job = Function::native(vm, &IMPORT, &captures).into();
+        if fetching::is_needed(vm) {
+            let wanted = fetching::Wanted::Import { specifier: &specifier.to_utf8(), referrer: &referrer, is_json };
+            fetching::fetch_then(vm, wanted, job, promise)?;
+        } else {
+            promise::enqueue_call(vm, job);
+        }
+        Ok(Value::UNDEFINED)
     });
-    match promise::caught(vm, request)? {
-        Ok(job) => promise::enqueue_call(vm, job),
-        failure => promise.settle(vm, failure),
+    if let Err(reason) = promise::caught(vm, request)? {
+        promise.settle(vm, Err(reason));
     }
     Ok(promise.into())
 }
@@ -192,13 +234,14 @@ fn finish_import(vm: &mut Vm, call: Call, outcome: promise::Outcome) -> Completi
 
 /// `Runtime::ImportMeta`.
 pub(crate) fn import_meta(vm: &mut Vm, referrer: Function) -> Completion {
-    let registry = vm.extension::<Registry>();
+    let registry = registry(vm);
     let module = referrer.info().and_then(|info| registry.by_source.get(&Arc::as_ptr(&info.source)).copied());
     let module = module.expect("the parser allows `import.meta` only in a module's own source");
     if let Some(meta) = registry.modules[module.0].meta {
         return Ok(meta.into());
     }
-    let properties = registry.loader.as_mut().map(|loader| loader.meta(&registry.modules[module.0].name));
+    let name = registry.modules[module.0].name.clone();
+    let properties = loading::consult(vm, |loader| loader.meta(&name))?;
     let meta = Object::new(vm, Kind::Object, None);
     for (name, text) in properties.unwrap_or_default() {
         let (key, value) = (PropertyKey::named(vm, name), JsString::new(vm, &text));

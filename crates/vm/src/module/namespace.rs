@@ -5,10 +5,11 @@ use super::linking::{self, Resolution};
 use crate::object::{Exotic, Ordinary, PropertyCell, own};
 use crate::table::Table;
 use crate::{
-    Attributes, Chars, Completion, Descriptor, JsString, Kind, List, Object, Property, PropertyKey, Value, Vm, error,
-    symbols,
+    Attributes, Chars, Completion, Descriptor, JsString, Kind, List, Object, Property, PropertyKey, Record, Value, Vm,
+    error, symbols,
 };
 
+/// A record of the module's realm and id.
 const MODULE: usize = 0;
 /// A table of cells by key, in the order of their names. It is made on first use, once the whole graph is loaded.
 const EXPORTS: usize = 1;
@@ -17,7 +18,8 @@ const EXPORTS: usize = 1;
 pub(super) fn cell(vm: &mut Vm, module: ModuleId) -> PropertyCell {
     module.get(vm).namespace.unwrap_or_else(|| {
         let (namespace, tag) = (Object::new(vm, Kind::ModuleNamespace, None), JsString::new(vm, "Module"));
-        namespace.set_field(vm, MODULE, module.to_value());
+        let origin = Record::new(vm, &[vm.realm().into(), module.to_value()]);
+        namespace.set_field(vm, MODULE, origin.into());
         own::put(vm, namespace, symbols::to_string_tag(), Property::new(tag, Attributes::empty()));
         own::restrict(vm, namespace, Attributes::empty());
         let cell = PropertyCell::new(vm, namespace.into());
@@ -27,19 +29,25 @@ pub(super) fn cell(vm: &mut Vm, module: ModuleId) -> PropertyCell {
 
 fn exports(vm: &mut Vm, namespace: Object) -> Table {
     namespace.field(EXPORTS).cast().unwrap_or_else(|| {
-        let module = ModuleId::from_value(namespace.field(MODULE));
-        let mut names = Vec::from_iter(linking::exported_names(vm, module));
-        names.sort_unstable_by(|left, right| Chars::from(left).cmp(&right.into()));
-        let mut table = Table::new(vm, 0);
-        for name in &names {
-            if let Resolution::Cell(cell) = linking::resolve(vm, module, name) {
-                let key = PropertyKey::from_chars(vm, name.into());
-                table = table.insert(vm, key.raw(), cell.into());
-            }
-        }
+        let origin: Record = namespace.field(MODULE).cast().expect("set when the namespace is made");
+        let realm = origin.get(0).cast().expect("set when the namespace is made");
+        let table = vm.in_realm(realm, |vm| list_exports(vm, ModuleId::from_value(origin.get(1))));
         namespace.set_field(vm, EXPORTS, table.into());
         table
     })
+}
+
+fn list_exports(vm: &mut Vm, module: ModuleId) -> Table {
+    let mut names = Vec::from_iter(linking::exported_names(vm, module));
+    names.sort_unstable_by(|left, right| Chars::from(left).cmp(&right.into()));
+    let mut table = Table::new(vm, 0);
+    for name in &names {
+        if let Resolution::Cell(cell) = linking::resolve(vm, module, name) {
+            let key = PropertyKey::from_chars(vm, name.into());
+            table = table.insert(vm, key.raw(), cell.into());
+        }
+    }
+    table
 }
 
 fn binding(vm: &mut Vm, namespace: Object, key: PropertyKey) -> Option<PropertyCell> {
