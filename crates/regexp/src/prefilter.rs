@@ -12,6 +12,10 @@ use crate::term::{Kind, Term};
 const MAX_WINDOW: usize = 8;
 /// The least text for which a vectorized search repays its setup.
 const MIN_VECTOR_LENGTH: usize = 24;
+/// How often a search for the rarest place alone may stop in vain before two places are tested together.
+const FALSE_STARTS: usize = 2;
+/// How many positions are tested together, without a branch, so that the test can be vectorized.
+const BLOCK: usize = 16;
 
 pub struct Prefilter {
     /// For each bucket, bit `n` is set if place `n` rules it out.
@@ -23,8 +27,23 @@ pub struct Prefilter {
 enum Needle {
     /// The whole window is one string.
     Text(Box<Finder<'static>>),
-    /// One place allows only these.
-    Bytes { place: usize, bytes: [u8; 3] },
+    /// The rarest place, and the next rarest if another allows so few units.
+    Places(Few, Option<Few>),
+}
+
+/// A place that allows only these units.
+#[derive(Clone, Copy)]
+struct Few {
+    place: usize,
+    bytes: [u8; 3],
+}
+
+impl Few {
+    #[inline(always)]
+    fn allows<U: Unit>(self, unit: U) -> bool {
+        let [a, b, c] = self.bytes.map(U::from);
+        (unit == a) | (unit == b) | (unit == c)
+    }
 }
 
 /// What each of the first `length` places of a match may hold.
@@ -87,11 +106,16 @@ impl Needle {
             };
             return Some(Needle::Text(Box::new(Finder::new(&bytes).into_owned())));
         }
-        let candidates = places.iter().copied().enumerate().filter(|&(_, place)| few(place, 3));
-        let (place, allowed) = candidates.min_by_key(|&(_, place)| frequency(place))?;
-        let mut bytes = [allowed.buckets().next()? as u8; 3];
-        bytes.iter_mut().zip(allowed.buckets()).for_each(|(byte, unit)| *byte = unit as u8);
-        (places.len() == 1 || frequency(allowed) < 4).then_some(Needle::Bytes { place, bytes })
+        let mut candidates: Vec<_> = places.iter().copied().enumerate().filter(|&(_, place)| few(place, 3)).collect();
+        candidates.sort_by_key(|&(_, place)| frequency(place));
+        let describe = |&(place, allowed): &(usize, Next)| {
+            let mut bytes = [allowed.buckets().next()? as u8; 3];
+            bytes.iter_mut().zip(allowed.buckets()).for_each(|(byte, unit)| *byte = unit as u8);
+            Some(Few { place, bytes })
+        };
+        let (rarest, second) = (candidates.first()?, candidates.get(1).and_then(describe));
+        (places.len() == 1 || second.is_some() || frequency(rarest.1) < 4)
+            .then_some(Needle::Places(describe(rarest)?, second))
     }
 }
 
@@ -143,34 +167,41 @@ impl Prefilter {
 
     /// A text is searched for by its bytes, so in UTF-16 a hit may be a false one that straddles units.
     fn search<U: Unit>(&self, needle: &Needle, text: &[U]) -> Option<usize> {
-        let size = U::WIDTH.size();
-        let (place, [a, b, c]) = match *needle {
-            Needle::Text(ref finder) => return finder.find(U::bytes(text)).map(|index| index / size),
-            Needle::Bytes { place, bytes } => (place, bytes),
+        let (rarest, second) = match *needle {
+            Needle::Text(ref finder) => return finder.find(U::bytes(text)).map(|index| index / U::WIDTH.size()),
+            Needle::Places(rarest, second) => (rarest, second),
         };
-        let mut start = 0;
-        loop {
-            let rest = text.get(start + place..)?;
-            start += match U::WIDTH {
-                Width::Latin1 if a == b => memchr::memchr(a, U::bytes(rest)),
-                Width::Latin1 => memchr::memchr3(a, b, c, U::bytes(rest)),
-                Width::Utf16 => find_any(rest, [a, b, c]),
-            }?;
-            if self.scan(text.get(start..start + self.window)?).is_some() {
+        let (mut start, [a, b, c]) = (0, rarest.bytes);
+        for _ in 0..if U::WIDTH == Width::Latin1 { FALSE_STARTS } else { 0 } {
+            let bytes = U::bytes(text.get(start + rarest.place..)?);
+            start += if a == b { memchr::memchr(a, bytes) } else { memchr::memchr3(a, b, c, bytes) }?;
+            if self.fits(text.get(start..start + self.window)?) {
                 return Some(start);
             }
             start += 1;
         }
+        let second = second.unwrap_or(rarest);
+        while let Some(block) = text.get(start..start + BLOCK + MAX_WINDOW) {
+            let at = |few: Few| &block[few.place % MAX_WINDOW..][..BLOCK];
+            let mut hits = [0u8; BLOCK];
+            for (hit, (&one, &other)) in hits.iter_mut().zip(at(rarest).iter().zip(at(second))) {
+                *hit = u8::from(rarest.allows(one) & second.allows(other));
+            }
+            let mut hits = u128::from_le_bytes(hits);
+            while hits != 0 {
+                let offset = hits.trailing_zeros() as usize / 8;
+                if self.fits(&block[offset..][..self.window]) {
+                    return Some(start + offset);
+                }
+                hits &= hits - 1;
+            }
+            start += BLOCK;
+        }
+        self.scan(&text[start..]).map(|offset| start + offset)
     }
-}
 
-/// The first unit that is one of `wanted`. A block is tested without a branch, so that it can be vectorized.
-#[inline]
-fn find_any<U: Unit>(text: &[U], wanted: [u8; 3]) -> Option<usize> {
-    const BLOCK: usize = 16;
-    let [a, b, c] = wanted.map(U::from);
-    let is_wanted = |&unit: &U| (unit == a) | (unit == b) | (unit == c);
-    let blocks = text.as_chunks::<BLOCK>().0.iter();
-    let start = BLOCK * blocks.take_while(|block| !block.iter().fold(false, |any, unit| any | is_wanted(unit))).count();
-    text[start..].iter().position(is_wanted).map(|offset| start + offset)
+    #[inline(always)]
+    fn fits<U: Unit>(&self, window: &[U]) -> bool {
+        window.iter().enumerate().all(|(place, &unit)| self.excluded[bucket(unit.into())] >> place & 1 == 0)
+    }
 }

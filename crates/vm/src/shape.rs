@@ -120,6 +120,7 @@ pub struct Shape {
     is_free: bool,
 }
 
+const RECENT_ROOTS: usize = 64;
 const LONGEST_LINEAR_SEARCH: u16 = 12;
 /// Roughly what a shape occupies, with its share of the properties.
 pub(crate) const SHAPE_SIZE: usize = size_of::<Shape>() + 96;
@@ -202,8 +203,8 @@ pub struct Shapes {
     prototypes: Vec<Value>,
     all: Vec<Shape>,
     roots: HashMap<Root, ShapeId>,
-    /// The entry of `roots` that was asked for last, or `NONE`.
-    last_shared: ShapeId,
+    /// Entries of `roots` by prototype and kind, or `NONE`.
+    recent_roots: [ShapeId; RECENT_ROOTS],
     free: Vec<ShapeId>,
     /// Made since the last collection. A minor collection keeps them all.
     young: Vec<ShapeId>,
@@ -228,7 +229,7 @@ impl Shapes {
             prototypes: Vec::new(),
             all: Vec::new(),
             roots: HashMap::new(),
-            last_shared: ShapeId::NONE,
+            recent_roots: [ShapeId::NONE; _],
             free: Vec::new(),
             young: Vec::new(),
         };
@@ -283,20 +284,20 @@ impl Shapes {
     /// The shape without properties that all who ask for `root` share.
     #[inline(always)]
     pub(crate) fn shared(&mut self, root: Root) -> ShapeId {
-        if self.last_shared != ShapeId::NONE && self[self.last_shared].root == root {
-            self.last_shared
-        } else {
-            self.look_up_shared(root)
+        let place = (root.prototype.bits() as usize >> 4 ^ root.kind as usize) % RECENT_ROOTS;
+        let recent = self.recent_roots[place];
+        if recent == ShapeId::NONE || self[recent].root != root {
+            self.recent_roots[place] = self.look_up_shared(root);
         }
+        self.recent_roots[place]
     }
 
     fn look_up_shared(&mut self, root: Root) -> ShapeId {
-        self.last_shared = self.roots.get(&root).copied().unwrap_or_else(|| {
+        self.roots.get(&root).copied().unwrap_or_else(|| {
             let id = self.unshared(root);
             self.roots.insert(root, id);
             id
-        });
-        self.last_shared
+        })
     }
 
     /// The shape with one more property, which `from` lacks.
@@ -395,7 +396,7 @@ impl Shapes {
     pub(crate) fn sweep(&mut self) -> usize {
         let is_live: Vec<bool> = self.all.iter_mut().map(|shape| std::mem::take(&mut shape.is_marked)).collect();
         self.roots.retain(|_, id| is_live[id.0 as usize]);
-        self.last_shared = ShapeId::NONE;
+        self.recent_roots.fill(ShapeId::NONE);
         self.young.clear();
         let empty = self[ShapeId::NONE].properties.clone();
         for (index, shape) in self.all.iter_mut().enumerate().skip(ShapeId::FIRST_OBJECT.0 as usize) {

@@ -27,7 +27,7 @@ pub fn visit(
         let Some(element) = (if this.has_holes { this.find(vm, index)? } else { Some(this.get(vm, index)?) }) else {
             continue;
         };
-        let result = callback.call(vm, receiver, &[element, index.into(), this.object.into()])?;
+        let result = callback.call_inline(vm, receiver, &[element, index.into(), this.object.into()])?;
         let visit = Visit { index, element, result };
         if stops(vm, visit)? {
             return Ok(Some(visit));
@@ -111,7 +111,9 @@ fn fold(vm: &mut Vm, call: Call, this: ArrayLike, indices: impl Iterator<Item = 
     for index in indices {
         let Some(element) = this.find(vm, index)? else { continue };
         total = Some(match total {
-            Some(total) => callback.call(vm, Value::UNDEFINED, &[total, element, index.into(), this.object.into()])?,
+            Some(total) => {
+                callback.call_inline(vm, Value::UNDEFINED, &[total, element, index.into(), this.object.into()])?
+            }
             None => element,
         });
     }

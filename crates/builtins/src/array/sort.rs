@@ -65,7 +65,7 @@ fn sort_by_function(vm: &mut Vm, list: &mut List, comparator: Value) -> Completi
     // The list keeps the copy's values alive.
     let mut values = list.to_vec();
     merge_sort(&mut values, &mut |left, right| {
-        Ok(comparator.call(vm, Value::UNDEFINED, &[left, right])?.to_number(vm)? < 0.0)
+        Ok(comparator.call_inline(vm, Value::UNDEFINED, &[left, right])?.to_number(vm)? < 0.0)
     })?;
     list.permute().copy_from_slice(&values);
     Ok(())

@@ -6,7 +6,7 @@ use smallblock_vm::string::Flat;
 use smallblock_vm::{Array, Chars, Completion, JsString, List, Object, StringBuilder, Value, Vm, error};
 
 use super::RegExp;
-use super::engine::{Captures, Pattern, group_range, group_text, match_range};
+use super::engine::{Captures, Pattern, copy_last_match, group_range, group_text, match_range};
 use super::exec::{advance, named_groups, step};
 use crate::string::search::position_value;
 use crate::string::substitution::{Match, Replacement, Splicer, Template, splice};
@@ -24,8 +24,9 @@ fn for_each_match(
 ) -> Completion<()> {
     regexp.set_last_index(vm, 0)?;
     let (pattern, flags) = (regexp.pattern(), regexp.flags());
-    let mut start = 0;
-    while let Some(captures) = pattern.find(vm, subject, start, flags.sticky())?.map(Captures::from_slice) {
+    let (mut start, mut captures) = (0, Captures::new());
+    while pattern.find(vm, subject, start, flags.sticky())?.is_some() {
+        copy_last_match(vm, &mut captures);
         vm.poll()?;
         visit(vm, &captures)?;
         let range = match_range(&captures);
@@ -55,12 +56,12 @@ pub fn split(vm: &mut Vm, pattern: &Pattern, subject: JsString, limit: u32) -> C
     if limit == 0 || subject.is_empty() && pattern.find(vm, &flat, 0, true)?.is_some() {
         return Ok(pieces.into());
     }
-    let (mut start, mut from) = (0, 0);
+    let (mut start, mut from, mut captures) = (0, 0, Captures::new());
     while from < subject.len()
-        && let Some(captures) = pattern.find(vm, &flat, from, false)?.map(Captures::from_slice)
-        && let separator = match_range(&captures)
+        && let Some(separator) = pattern.find(vm, &flat, from, false)?.map(match_range)
         && separator.start < subject.len()
     {
+        copy_last_match(vm, &mut captures);
         vm.poll()?;
         if separator.end == start {
             from = advance(flat.chars(), from, is_unicode);
@@ -140,7 +141,9 @@ pub fn replace(vm: &mut Vm, regexp: RegExp, subject: JsString, replacement: Repl
     if regexp.flags().global() {
         return replace_all(vm, regexp, &flat, replacement);
     }
-    let Some((pattern, captures)) = step(vm, regexp, &flat, Captures::from_slice)? else { return Ok(subject) };
+    let Some(pattern) = step(vm, regexp, &flat)? else { return Ok(subject) };
+    let mut captures = Captures::new();
+    copy_last_match(vm, &mut captures);
     let found = Found { pattern: &pattern, subject, captures: &captures };
     let middle = match replacement {
         Replacement::Text(text) => Template::new(vm, text).to_string(vm, flat.chars(), &found)?,

@@ -73,6 +73,14 @@ pub struct LastMatch {
     pub length: usize,
 }
 
+/// Copies the positions of the last match, which the next would overwrite.
+#[inline(always)]
+pub fn copy_last_match(vm: &mut Vm, captures: &mut Captures) {
+    let last = &vm.extension::<Engine>().last;
+    captures.clear();
+    last.captures[..last.length].iter().for_each(|&position| captures.push(position));
+}
+
 #[derive(Default)]
 pub struct Engine {
     matcher: Option<Matcher>,

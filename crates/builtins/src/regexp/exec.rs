@@ -6,7 +6,7 @@ use smallblock_vm::{
     Array, Attributes, Call, Chars, Completion, Intrinsic, JsString, Kind, Object, PropertyKey, Value, Vm, error, names,
 };
 
-use super::engine::{Captures, Engine, Pattern, group_range, group_text, match_range};
+use super::engine::{Captures, Pattern, copy_last_match, group_range, group_text, match_range};
 use super::{RegExp, incompatible};
 use crate::receiver;
 
@@ -16,23 +16,18 @@ pub fn advance(subject: Chars, index: usize, is_unicode: bool) -> usize {
     index + 1 + usize::from(is_unicode && subject.code_point_at(index).is_some_and(|code| code > 0xffff))
 }
 
-/// Matches once, from `lastIndex` and updating it as the flags say, and gives `keep` the positions.
+/// Matches once, from `lastIndex` and updating it as the flags say. Returns the pattern, if it matched.
 #[inline(always)]
-pub fn step<T>(
-    vm: &mut Vm,
-    regexp: RegExp,
-    subject: &Flat,
-    keep: impl FnOnce(&[u32]) -> T,
-) -> Completion<Option<(Pattern, T)>> {
+pub fn step(vm: &mut Vm, regexp: RegExp, subject: &Flat) -> Completion<Option<Pattern>> {
     let last_index = regexp.last_index(vm)?;
     let (pattern, flags) = (regexp.pattern(), regexp.flags());
     let is_stateful = flags.global() || flags.sticky();
     let found = pattern.find(vm, subject, if is_stateful { last_index } else { 0 }, flags.sticky())?;
-    let found = found.map(|captures| (match_range(captures).end, keep(captures)));
+    let end = found.map(|captures| match_range(captures).end);
     if is_stateful {
-        regexp.set_last_index(vm, found.as_ref().map_or(0, |found| found.0))?;
+        regexp.set_last_index(vm, end.unwrap_or(0))?;
     }
-    Ok(found.map(|(_, kept)| (pattern, kept)))
+    Ok(end.map(|_| pattern))
 }
 
 /// The `groups` of a match, with what `value` makes of each group's number; `undefined` if none has a name.
@@ -76,7 +71,7 @@ fn fill(
 /// <https://tc39.es/ecma262/#sec-regexpbuiltinexec>
 pub fn builtin_exec(vm: &mut Vm, regexp: RegExp, subject: JsString) -> Completion<Option<Object>> {
     let flat = subject.flat(vm);
-    let Some((pattern, ())) = step(vm, regexp, &flat, |_| ())? else { return Ok(None) };
+    let Some(pattern) = step(vm, regexp, &flat)? else { return Ok(None) };
     match_array(vm, &pattern, subject).map(Some)
 }
 
@@ -84,8 +79,8 @@ pub fn builtin_exec(vm: &mut Vm, regexp: RegExp, subject: JsString) -> Completio
 #[inline(never)]
 fn match_array(vm: &mut Vm, pattern: &Pattern, subject: JsString) -> Completion<Object> {
     const GROUPS: u16 = 2;
-    let last = &vm.extension::<Engine>().last;
-    let captures = Captures::from_slice(&last.captures[..last.length]);
+    let mut captures = Captures::new();
+    copy_last_match(vm, &mut captures);
     let properties = || [names::index(), names::input(), names::groups()].map(|key| (key, Attributes::DEFAULT));
     let shape = vm.realm().shape_with(vm, Layout::MatchArray, Kind::Array, Intrinsic::ArrayPrototype, properties);
     let array = Array::with_shape(vm, shape, &[captures[0].into(), subject.into(), Value::UNDEFINED]);
@@ -140,5 +135,5 @@ pub fn test(vm: &mut Vm, object: Object, subject: JsString) -> Completion {
         return Ok(invoke_exec(vm, object, subject)?.is_some().into());
     };
     let subject = subject.flat(vm);
-    Ok(step(vm, regexp, &subject, |_| ())?.is_some().into())
+    Ok(step(vm, regexp, &subject)?.is_some().into())
 }

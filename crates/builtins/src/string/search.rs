@@ -140,7 +140,7 @@ pub fn includes(vm: &mut Vm, text: JsString, needle: Value, from: Value) -> Comp
     Ok(find(text.flat(vm).chars(), needle.flat(vm).chars(), from).is_some().into())
 }
 
-#[inline]
+#[inline(always)]
 fn occurs_at(vm: &mut Vm, text: JsString, needle: JsString, start: usize) -> bool {
     let end = start + needle.len();
     end <= text.len() && text.flat(vm).chars().slice(start..end) == needle.flat(vm).chars()

@@ -108,6 +108,12 @@ fn push_and_run(vm: &mut Vm, callee: Value, this: Value, arguments: &[Value], ne
 impl Value {
     /// Calls this value, or throws if it is not callable.
     pub fn call(self, vm: &mut Vm, this: Value, arguments: &[Value]) -> Completion {
+        self.call_inline(vm, this, arguments)
+    }
+
+    /// As `call`, for a loop that passes a fixed number of arguments.
+    #[inline(always)]
+    pub fn call_inline(self, vm: &mut Vm, this: Value, arguments: &[Value]) -> Completion {
         if !self.is_callable() {
             return Err(error::not_callable(vm, self));
         }

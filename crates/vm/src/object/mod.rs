@@ -186,7 +186,7 @@ impl Object {
     }
 
     /// An object of a kind whose internal fields are values, which start as `undefined`.
-    #[inline]
+    #[inline(always)]
     pub fn new(vm: &mut Vm, kind: Kind, prototype: Option<Object>) -> Self {
         let shape = Self::root_shape(vm, kind, prototype.map_or(Value::NULL, Value::from), Self::usual_capacity(kind));
         Self::of_kind(vm, kind, shape, &[])

@@ -212,13 +212,19 @@ impl<'a> From<&'a Text> for Chars<'a> {
 }
 
 impl PartialEq for Chars<'_> {
-    #[inline]
+    #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
         match (*self, *other) {
             (Self::Latin1(left), Self::Latin1(right)) => are_equal(left, right),
-            (Self::Utf16(left), Self::Utf16(right)) => left == right,
-            (left, right) => left.len() == right.len() && left.iter().eq(right.iter()),
+            (left, right) => are_equal_if_wide(left, right),
         }
+    }
+}
+
+fn are_equal_if_wide(left: Chars, right: Chars) -> bool {
+    match (left, right) {
+        (Chars::Utf16(left), Chars::Utf16(right)) => left == right,
+        _ => left.len() == right.len() && left.iter().eq(right.iter()),
     }
 }
 
