@@ -121,10 +121,12 @@ pub fn compile_baseline(vm: &mut Vm, data: Gc<FunctionData>) {
     }
 }
 
-pub fn resumption(_: &mut Vm, data: Gc<FunctionData>, offset: Offset) -> Option<usize> {
+pub fn resumption(vm: &mut Vm, data: Gc<FunctionData>, offset: Offset) -> Option<usize> {
+    // Optimized loops exit at once in a frame that lies past the limit.
+    let is_roomy = !vm.is_past_limit(vm.top_frame.0);
     MachineCode::of(&data, |code| {
         // A loop may have just left optimized code, and goes back to it only once it is hot again.
-        let optimized = code.starting_at(Some(offset)).filter(|it| it.taken.is_empty());
+        let optimized = code.starting_at(Some(offset)).filter(|it| it.taken.is_empty() && is_roomy);
         optimized.map(|it| it.block.address()).or_else(|| code.baseline.as_ref()?.address_of(offset))
     })
 }

@@ -2,7 +2,7 @@
 //!
 //! ```sh
 //! cd crates/smallblock/examples/react && npm install && npm run bundle
-//! cargo run --release --example react_pool -- bundle.js
+//! cargo run --release -p smallblock --example react_pool -- bundle.js
 //! ```
 
 use std::sync::atomic::{AtomicU32, Ordering};

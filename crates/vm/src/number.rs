@@ -99,17 +99,10 @@ pub extern "C" fn to_int32(number: f64) -> i32 {
 
 pub extern "C" fn remainder(dividend: f64, divisor: f64) -> f64 {
     let (left, right) = (dividend as i64, divisor as i64);
-    if left > 0
-        && right > 0
-        && left < i64::MAX
-        && right < i64::MAX
-        && left as f64 == dividend
-        && right as f64 == divisor
-    {
-        (left % right) as f64
-    } else {
-        dividend % divisor
-    }
+    let are_integers = left as f64 == dividend && right as f64 == divisor && left.max(right) < i64::MAX;
+    left.checked_rem(right)
+        .filter(|_| are_integers)
+        .map_or_else(|| dividend % divisor, |rest| (rest as f64).copysign(dividend))
 }
 
 pub extern "C" fn power(base: f64, exponent: f64) -> f64 {

@@ -130,7 +130,9 @@ fn with_has(vm: &mut Vm, object: Object, name: PropertyKey) -> Completion<bool> 
 }
 
 fn append_spread(vm: &mut Vm, target: Array, iterable: Value) -> Completion<()> {
-    if let Some(source) = iterator::as_untouched_array(vm, iterable).filter(|source| source.is_plain(vm)) {
+    if let Some(source) = iterator::as_untouched_array(vm, iterable)
+        .filter(|source| source.is_plain(vm) || source.is_packed(source.length().into()))
+    {
         if source.is_packed(source.length().into()) {
             return target.extend_from(vm, source, 0..source.length() as usize);
         }
