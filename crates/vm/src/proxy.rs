@@ -64,6 +64,14 @@ struct Trap {
     method: Option<Value>,
 }
 
+/// Keeps forwarding to the target from being a tail call, so that a cycle through a proxy overflows the stack and ends.
+impl Drop for Trap {
+    #[inline(always)]
+    fn drop(&mut self) {
+        crate::cell::keep_alive(self.target.into());
+    }
+}
+
 impl Trap {
     #[inline]
     fn find(vm: &mut Vm, proxy: Object, name: PropertyKey) -> Completion<Self> {

@@ -13,6 +13,8 @@ const cases = [
   [tag, [[], '[object Array]'], [1n, '[object BigInt]'], [new Int8Array(), '[object Int8Array]']],
   [(x) => String(x), [1, '1'], [undefined, 'undefined'], [Symbol('s'), 'Symbol(s)']],
   [(x) => Number(x), ['12', 12], [3n, 3], [undefined, NaN], ['', 0]],
+  [(x) => parseInt(x, 16), ['ff', 255], [10, 16], [null, NaN], [['a'], 10]],
+  [(x) => typeof Object(x).valueOf(), [{}, 'object'], [null, 'object'], ['a', 'string']],
   [(x) => Number.isInteger(x), [1, true], [1e300, true], [0.5, false], [Infinity, false], ['1', false]],
 ];
 for (const [call, ...pairs] of cases) {

@@ -3,16 +3,20 @@
 use std::borrow::Cow;
 
 use smallblock_vm::library::{Base, Definition, Native};
-use smallblock_vm::{Call, Chars, Completion, Intrinsic, Value, Vm, number};
+use smallblock_vm::{Chars, Completion, Intrinsic, Value, Vm, number};
 
 pub static PARSE_INT: Definition = Definition {
-    base: Base::Function(Native::new("parseInt", 2, parse_int)),
+    base: Base::Function(
+        Native::new("parseInt", 2, |vm, call| parse_int(vm, call.arg(0), call.arg(1))).with_quick(parse_int_quickly),
+    ),
     prototype: Some(Intrinsic::FunctionPrototype),
     properties: &[],
 };
 
 pub static PARSE_FLOAT: Definition = Definition {
-    base: Base::Function(Native::new("parseFloat", 1, parse_float)),
+    base: Base::Function(
+        Native::new("parseFloat", 1, |vm, call| parse_float(vm, call.arg(0))).with_quick(parse_float_quickly),
+    ),
     prototype: Some(Intrinsic::FunctionPrototype),
     properties: &[],
 };
@@ -35,14 +39,14 @@ fn count_digits(bytes: &[u8], radix: u32) -> usize {
 }
 
 /// <https://tc39.es/ecma262/#sec-parseint-string-radix>
-fn parse_int(vm: &mut Vm, call: Call) -> Completion {
+fn parse_int(vm: &mut Vm, input: Value, radix: Value) -> Completion {
     // These numbers are spelled without an exponent.
-    if let Some(number) = call.arg(0).as_number().filter(|number| (1.0..1e21).contains(&number.abs()))
-        && (call.arg(1).is_undefined() || call.arg(1) == Value::int(10))
+    if let Some(number) = input.as_number().filter(|number| (1.0..1e21).contains(&number.abs()))
+        && (radix.is_undefined() || radix == Value::int(10))
     {
         return Ok(number.trunc().into());
     }
-    let (text, radix) = (call.arg(0).to_js_string(vm)?, call.arg(1).to_int32(vm)?);
+    let (text, radix) = (input.to_js_string(vm)?, radix.to_int32(vm)?);
     Ok(read_signed(text.flat(vm).chars(), |bytes| match (radix, bytes) {
         (0 | 16, [b'0', b'x' | b'X', digits @ ..]) => read_integer(digits, 16),
         (0, _) => read_integer(bytes, 10),
@@ -65,11 +69,11 @@ fn read_integer(bytes: &[u8], radix: u32) -> f64 {
 }
 
 /// <https://tc39.es/ecma262/#sec-parsefloat-string>
-fn parse_float(vm: &mut Vm, call: Call) -> Completion {
-    if let Some(number) = call.arg(0).as_number() {
+fn parse_float(vm: &mut Vm, input: Value) -> Completion {
+    if let Some(number) = input.as_number() {
         return Ok((number + 0.0).into());
     }
-    let text = call.arg(0).to_js_string(vm)?;
+    let text = input.to_js_string(vm)?;
     Ok(read_signed(text.flat(vm).chars(), |bytes| {
         if bytes.starts_with(b"Infinity") {
             return f64::INFINITY;
@@ -85,4 +89,12 @@ fn parse_float(vm: &mut Vm, call: Call) -> Completion {
         }
         if end == 0 { f64::NAN } else { number::parse(Chars::Latin1(&bytes[..end])) }
     }))
+}
+
+extern "C" fn parse_int_quickly(vm: &mut Vm, _: Value, input: Value, radix: Value) -> Option<Value> {
+    (input.converts_quietly() && radix.converts_quietly()).then(|| parse_int(vm, input, radix).ok())?
+}
+
+extern "C" fn parse_float_quickly(vm: &mut Vm, _: Value, input: Value, _: Value) -> Option<Value> {
+    input.converts_quietly().then(|| parse_float(vm, input).ok())?
 }

@@ -13,7 +13,7 @@ use smallblock_vm::{
 use crate::{grouping, receiver};
 
 pub static CONSTRUCTOR: Definition = Definition {
-    base: Base::Function(Native::constructor("Object", 1, construct)),
+    base: Base::Function(Native::constructor("Object", 1, construct).with_quick(convert_quickly)),
     prototype: Some(Intrinsic::FunctionPrototype),
     properties: &[&[
         library::prototype(Intrinsic::ObjectPrototype),
@@ -51,6 +51,10 @@ fn construct(vm: &mut Vm, call: Call) -> Completion {
     }
     let shape = function::instance_shape_for(vm, subclass, Kind::Object, Intrinsic::ObjectPrototype)?;
     Ok(Object::with_shape(vm, shape, &[]).into())
+}
+
+extern "C" fn convert_quickly(vm: &mut Vm, _: Value, value: Value, _: Value) -> Option<Value> {
+    Some(if value.is_nullish() { Object::plain(vm) } else { value.to_object(vm).ok()? }.into())
 }
 
 /// <https://tc39.es/ecma262/#sec-object.assign>
@@ -145,7 +149,17 @@ pub fn keys_to_array(vm: &mut Vm, mut keys: List) -> Value {
 
 /// <https://tc39.es/ecma262/#sec-getownpropertykeys>
 fn own_keys(vm: &mut Vm, call: Call, wants_symbols: bool) -> Completion {
-    let (all, mut wanted) = (call.arg(0).to_object(vm)?.own_keys(vm)?, List::new(vm));
+    let (object, mut wanted) = (call.arg(0).to_object(vm)?, List::new(vm));
+    if object.is_described_by_shape(vm) {
+        for index in 0..vm.shapes[object.shape()].count {
+            let (key, _) = vm.shapes[object.shape()].property(index);
+            if key.as_symbol().is_some() == wants_symbols && !key.is_private() {
+                wanted.push_key(vm, key)?;
+            }
+        }
+        return Ok(wanted.into_array().into());
+    }
+    let all = object.own_keys(vm)?;
     all.keys().filter(|key| key.as_symbol().is_some() == wants_symbols).try_for_each(|key| wanted.push_key(vm, key))?;
     Ok(keys_to_array(vm, wanted))
 }

@@ -78,7 +78,7 @@ pub struct LastMatch {
 pub fn copy_last_match(vm: &mut Vm, captures: &mut Captures) {
     let last = &vm.extension::<Engine>().last;
     captures.clear();
-    last.captures[..last.length].iter().for_each(|&position| captures.push(position));
+    captures.extend(last.captures[..last.length].iter().copied());
 }
 
 #[derive(Default)]

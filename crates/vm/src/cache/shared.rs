@@ -12,7 +12,7 @@ use super::{Action, Plan, StoreMode};
 use crate::cell::Kind;
 use crate::key::PropertyKey;
 use crate::object::dictionary::Dictionary;
-use crate::object::{Attributes, Object, Property, exotic, own};
+use crate::object::{Attributes, Object, Property, exotic, own, watch};
 use crate::shape::{Mode, ShapeId};
 use crate::{Completion, Value, Vm, gc};
 
@@ -133,13 +133,20 @@ pub fn peek(vm: &mut Vm, receiver: Value, key: PropertyKey) -> Option<Value> {
     load_plan(vm, receiver, key, Usage::Megamorphic).filter(|plan| !plan.calls_accessor())?.find(receiver)
 }
 
-/// As `peek`, for a well-known symbol, but it makes no plan and so changes no shape.
+/// As `peek`, for a well-known symbol, but it makes no plan that would change a shape.
 #[inline]
 pub fn peek_quickly(vm: &mut Vm, receiver: Value, key: PropertyKey) -> Option<Value> {
     if let Some(plan) = find(vm, receiver, key, false).filter(|plan| !plan.is_stale()) {
         return (!plan.calls_accessor()).then(|| plan.find(receiver))?;
     }
     let mut next = receiver.as_object().or_else(|| Some(vm.intrinsic(crate::wrapper::class_of(receiver)?.1)));
+    let mut prototypes =
+        std::iter::successors(next, |it| it.direct_prototype(vm)).skip(usize::from(receiver.is_object()));
+    if prototypes.all(|prototype| watch::is_watched(vm, prototype))
+        && let Some(value) = peek(vm, receiver, key)
+    {
+        return Some(value);
+    }
     while let Some(object) = next {
         if object.kind().is_proxy() {
             return None;
