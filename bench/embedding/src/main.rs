@@ -3,11 +3,40 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use smallblock::{Context, Error, Function, Isolate};
+use serde::{Deserialize, Serialize};
+use smallblock::{Context, Error, Function, HandleScope, Isolate, Serde};
 
 const CALLS: u32 = 1_000_000;
 const HOT_LOOP: &str =
     "(function () { let sum = 0; for (let i = 0; i < 1e6; i++) sum = add(sum, 0.5); return sum; })()";
+
+#[derive(Serialize, Deserialize, PartialEq)]
+struct Line {
+    product: String,
+    quantity: u32,
+    price: f64,
+    tags: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize, PartialEq)]
+struct Order {
+    customer: String,
+    paid: bool,
+    lines: Vec<Line>,
+}
+
+impl Order {
+    /// About 1 KB as JSON.
+    fn sample() -> Self {
+        let line = |number| Line {
+            product: format!("Product number {number}"),
+            quantity: number,
+            price: 19.99,
+            tags: vec!["boxed".into(), "fragile".into()],
+        };
+        Self { customer: "Example Trading Company".into(), paid: true, lines: (0..12).map(line).collect() }
+    }
+}
 
 /// The seconds that one run takes, at best of several rounds.
 fn time(runs: u32, mut work: impl FnMut()) -> f64 {
@@ -88,6 +117,19 @@ fn main() {
         time(CALLS, || assert_eq!(add.call::<_, i32>((black_box(1), 2)).unwrap(), 3))
     });
     row("Host calls script add", "ns", 1e9, our_call, their_call);
+
+    let order = Order::sample();
+    let our_trip = ours.scope(|scope| {
+        let identity = scope.eval("(x) => x").unwrap().cast::<Function>().unwrap();
+        let trip = |scope: &mut HandleScope| identity.call(scope, (), (Serde(&order),))?.to::<Serde<Order>>(scope);
+        time(2000, || assert!(scope.nested(trip).unwrap().0 == order))
+    });
+    let their_trip = theirs.with(|scope| {
+        let identity: rquickjs::Function = scope.eval("(x) => x").unwrap();
+        let trip = || identity.call((rquickjs_serde::to_value(scope.clone(), &order).unwrap(),)).unwrap();
+        time(500, || assert!(rquickjs_serde::from_value::<Order>(trip()).unwrap() == order))
+    });
+    row("1 KB struct in and out", "µs", 1e6, our_trip, their_trip);
 
     let before = resident_kib();
     let churn = |count| {

@@ -94,7 +94,7 @@ mod machine_code {
         let recompiled = run_until_optimized(&context, strings);
         assert!(recompiled.deoptimizations > 0);
 
-        let later = (0..50).map(|round| run(&context, [integers, strings][round % 2])).last().unwrap();
+        let later = (0..50).fold(recompiled, |_, round| run(&context, [integers, strings][round % 2]));
         assert_eq!((later.optimizations, later.deoptimizations), (2, recompiled.deoptimizations));
     }
 

@@ -98,10 +98,10 @@ impl Context {
         let deliveries = self.tasks.poll_finished(context);
         self.scope_unannounced(|scope| {
             let (has_news, promise) = (!deliveries.is_empty() || promise::has_jobs(scope.vm), promise.get(scope));
-            scope.within_limit(|scope| {
-                deliveries.into_iter().try_for_each(|deliver| scope.nested(deliver))?;
-                scope.run_jobs()
-            })?;
+            // One that fails must not cost the others their results.
+            let outcomes: Vec<_> = deliveries.into_iter().map(|deliver| scope.nested(deliver)).collect();
+            outcomes.into_iter().collect::<Result<()>>()?;
+            scope.run_jobs()?;
             let mut inbox = lock(&self.tasks.0.inbox);
             inbox.waiters.retain(|waiter| !waiter.will_wake(context.waker()));
             let others = if has_news { std::mem::take(&mut inbox.waiters) } else { Vec::new() };
