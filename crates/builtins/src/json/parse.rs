@@ -69,9 +69,13 @@ impl<'a, U: Unit> Parser<'a, U> {
 
     #[inline(always)]
     fn eat(&mut self, byte: u8) -> bool {
-        let is_there = self.peek() == byte;
-        self.position += usize::from(is_there);
-        is_there
+        if self.peek() != byte {
+            return false;
+        }
+        // Without this, Rust 1.95 turns the step into arithmetic on the comparison, and gets that wrong in release builds.
+        std::hint::black_box(());
+        self.position += 1;
+        true
     }
 
     #[inline(always)]
