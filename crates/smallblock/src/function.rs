@@ -5,8 +5,11 @@ use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use smallblock_vm::library::Native;
+use smallblock_vm::object::own;
 use smallblock_vm::record::{Owned, Payload};
-use smallblock_vm::{self as vm, Call, Completion, JsString, Termination, Vm};
+use smallblock_vm::{
+    self as vm, Attributes, Call, Completion, Intrinsic, JsString, Kind, Property, Termination, Vm, names,
+};
 
 use crate::convert::{Immediate, collect_arguments, for_each_arity};
 use crate::isolate::{IsolateId, host};
@@ -58,6 +61,28 @@ impl Function {
             },
             function,
         )
+    }
+
+    /// As [`with_scope`](Self::with_scope), for a function that has a `prototype` and that `new` may call. Then the closure
+    /// returns an object, which is usually [`Arguments::new_instance`].
+    pub fn constructor<'s, F>(scope: &mut HandleScope<'s>, name: &str, function: F) -> Local<'s, Self>
+    where
+        F: for<'c> Fn(&mut HandleScope<'c>, Arguments<'c>) -> Result<Local<'c, Value>> + Send + 'static,
+    {
+        let native = &const {
+            Native::constructor("", 0, |vm, call| {
+                let result = serve(vm, call, |function: &F, scope, arguments| function(scope, arguments))?;
+                if call.new_target().is_some() && !result.is_object() {
+                    return Err(vm::error::type_error(vm, "A host's constructor must return an object"));
+                }
+                Ok(result)
+            })
+        };
+        let local = make(scope, name, native, function);
+        let (constructor, prototype) = (local.inner(scope), vm::Object::plain(scope.vm));
+        own::put(scope.vm, constructor, names::prototype(), Property::new(prototype, Attributes::WRITABLE));
+        own::put(scope.vm, prototype, names::constructor(), Property::new(constructor, Attributes::HIDDEN));
+        local
     }
 }
 
@@ -111,6 +136,7 @@ pub struct Arguments<'c> {
 }
 
 impl<'c> Arguments<'c> {
+    #[inline]
     pub fn len(self) -> usize {
         self.call.args().len()
     }
@@ -129,8 +155,24 @@ impl<'c> Arguments<'c> {
         (0..self.len()).map(move |index| self.get(index))
     }
 
+    #[inline]
     pub fn this(self) -> Local<'c, Value> {
         Local::new(self.call.this().present().unwrap_or(vm::Value::UNDEFINED), self.isolate)
+    }
+
+    /// `None` unless the call is a `new`.
+    #[inline]
+    pub fn new_target(self) -> Option<Local<'c, Function>> {
+        self.call.new_target().map(|target| Local::new(target.into(), self.isolate))
+    }
+
+    /// An empty object that inherits from `new.target.prototype`, as a script's constructor gets for `this`.
+    pub fn new_instance<'s>(self, scope: &mut HandleScope<'s>) -> Result<Local<'s, Object>> {
+        let target = self.new_target().map(|target| target.inner(scope));
+        scope.attempt_value(|vm| {
+            let shape = vm::function::instance_shape_for(vm, target, Kind::Object, Intrinsic::ObjectPrototype)?;
+            Ok(vm::Object::with_shape(vm, shape, &[]))
+        })
     }
 }
 

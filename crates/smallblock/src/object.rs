@@ -26,17 +26,31 @@ impl Object {
         let object = vm::Object::plain(scope.vm);
         scope.hold(object)
     }
+
+    /// As `Object.create`.
+    pub fn with_prototype<'s>(scope: &mut HandleScope<'s>, prototype: Option<Local<Self>>) -> Local<'s, Self> {
+        let prototype = prototype.map(|prototype| prototype.inner(scope));
+        let object = vm::Object::new(scope.vm, Kind::Object, prototype);
+        scope.hold(object)
+    }
 }
 
 impl<T> Local<'_, T> {
     /// The VM's own handle for a value of this type.
+    #[inline]
     pub(crate) fn inner<H: vm::value::Handle>(self, scope: &HandleScope) -> H {
         self.raw(scope).cast().expect("a handle's type is checked when it is made")
+    }
+
+    /// As `inner`, only to be looked at.
+    #[inline]
+    pub(crate) fn peek_as<H: vm::value::Handle>(self) -> H {
+        self.peek().cast().expect("a handle's type is checked when it is made")
     }
 }
 
 impl Local<'_, Object> {
-    fn with_key<T>(
+    pub(crate) fn with_key<T>(
         self,
         scope: &mut HandleScope,
         key: impl IntoJs,
@@ -74,8 +88,17 @@ impl Local<'_, Object> {
 
     /// As `Object.keys`.
     pub fn keys<'s>(self, scope: &mut HandleScope<'s>) -> Result<Vec<Local<'s, String>>> {
-        let object: vm::Object = self.inner(scope);
-        let keys = scope.attempt(|vm| object.enumerable_keys(vm))?;
+        self.list_keys(scope, vm::Object::enumerable_keys)
+    }
+
+    /// Each key that `list` gives is a `T`.
+    pub(crate) fn list_keys<'s, T>(
+        self,
+        scope: &mut HandleScope<'s>,
+        list: fn(vm::Object, &mut Vm) -> Completion<vm::List>,
+    ) -> Result<Vec<Local<'s, T>>> {
+        let object = self.inner(scope);
+        let keys = scope.attempt(|vm| list(object, vm))?;
         let hold = |key: PropertyKey| {
             let name = key.to_value(scope.vm);
             scope.hold(name)
@@ -87,6 +110,33 @@ impl Local<'_, Object> {
     pub fn prototype<'s>(self, scope: &mut HandleScope<'s>) -> Result<Local<'s, Value>> {
         let object: vm::Object = self.inner(scope);
         scope.attempt_value(|vm| object.get_prototype(vm).map(|it| it.map_or(vm::Value::NULL, vm::Value::from)))
+    }
+
+    /// As `Reflect.setPrototypeOf`: returns false if the object refuses.
+    pub fn set_prototype(self, scope: &mut HandleScope, prototype: Option<Local<Object>>) -> Result<bool> {
+        let (object, prototype) = (self.inner::<vm::Object>(scope), prototype.map(|prototype| prototype.inner(scope)));
+        scope.attempt(|vm| object.set_prototype(vm, prototype))
+    }
+}
+
+value_type! {
+    /// ```
+    /// use smallblock::{Array, Context, Proxy};
+    ///
+    /// Context::new().scope(|scope| {
+    ///     let proxy = scope.eval("new Proxy([], {})")?.cast::<Proxy>()?;
+    ///     assert!(proxy.target(scope).unwrap().is::<Array>());
+    ///     Ok::<(), smallblock::Error>(())
+    /// })?;
+    /// # Ok::<(), smallblock::Error>(())
+    /// ```
+    Proxy: Object, "a Proxy", |value| value.kind().is_some_and(Kind::is_proxy)
+}
+
+impl Local<'_, Proxy> {
+    /// `None` once it is revoked.
+    pub fn target<'s>(self, scope: &mut HandleScope<'s>) -> Option<Local<'s, Object>> {
+        vm::proxy::target_and_handler(self.inner(scope)).map(|(target, _)| scope.hold(target))
     }
 }
 

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{self, Arc};
 
-use smallblock_vm::gc::Tracer;
+use smallblock_vm::gc::{Collection, Tracer};
 use smallblock_vm::{self as vm, Vm};
 
 use crate::isolate::{IsolateId, host};
@@ -17,6 +17,7 @@ pub(crate) struct Slot {
 }
 
 impl Slot {
+    #[inline]
     pub fn get(&self, isolate: IsolateId) -> Option<vm::Value> {
         assert!(self.isolate == isolate, "a handle was used with another isolate");
         // SAFETY: the isolate keeps the value alive, or clears the slot.
@@ -27,29 +28,41 @@ impl Slot {
 }
 
 #[derive(Default)]
-pub(crate) struct Slots(Vec<sync::Weak<Slot>>);
+pub(crate) struct Slots {
+    all: Vec<sync::Weak<Slot>>,
+    /// The slots before this one have been through a collection, so their values are old, and minor collections skip them.
+    first_young: usize,
+}
 
 impl Slots {
     pub fn add(&mut self, isolate: IsolateId, value: vm::Value) -> Arc<Slot> {
         let slot = Arc::new(Slot { isolate, bits: value.bits().into() });
-        if self.0.len() == self.0.capacity() {
-            self.0.retain(|slot| slot.strong_count() > 0);
-            self.0.reserve(self.0.len());
+        if self.all.len() == self.all.capacity() {
+            self.all.retain(|slot| slot.strong_count() > 0);
+            self.all.reserve(self.all.len());
+            self.first_young = 0;
         }
-        self.0.push(Arc::downgrade(&slot));
+        self.all.push(Arc::downgrade(&slot));
         slot
     }
 
-    pub fn clear_dead(&self, tracer: &Tracer) {
-        self.for_each(|slot, value| {
+    pub fn trace(&self, tracer: &mut Tracer) {
+        self.for_each(tracer.collection(), |_, value| tracer.visit(value));
+    }
+
+    /// Clears the slots whose values did not survive.
+    pub fn sweep(&mut self, tracer: &Tracer) {
+        self.for_each(tracer.collection(), |slot, value| {
             if !tracer.is_live(value) {
                 slot.bits.store(0, Ordering::Relaxed);
             }
         });
+        self.first_young = self.all.len();
     }
 
-    pub fn for_each(&self, mut visit: impl FnMut(&Slot, vm::Value)) {
-        for slot in self.0.iter().filter_map(sync::Weak::upgrade) {
+    fn for_each(&self, collection: Collection, mut visit: impl FnMut(&Slot, vm::Value)) {
+        let first = if collection == Collection::Minor { self.first_young } else { 0 };
+        for slot in self.all[first..].iter().filter_map(sync::Weak::upgrade) {
             slot.get(slot.isolate).inspect(|&value| visit(&slot, value));
         }
     }
@@ -64,11 +77,12 @@ pub(crate) struct Roots {
 
 impl Roots {
     pub fn trace(&self, tracer: &mut Tracer) {
-        self.strong.for_each(|_, value| tracer.visit(value));
+        self.strong.trace(tracer);
     }
 
     pub fn sweep(&mut self, tracer: &Tracer) {
-        self.weak.clear_dead(tracer);
+        self.strong.first_young = self.strong.all.len();
+        self.weak.sweep(tracer);
     }
 }
 
@@ -101,6 +115,7 @@ impl<T> Global<T> {
         self.0.isolate == isolate
     }
 
+    #[inline]
     pub(crate) fn value(&self, isolate: IsolateId) -> vm::Value {
         self.0.get(isolate).expect("only weak handles are cleared")
     }

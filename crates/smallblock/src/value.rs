@@ -1,9 +1,23 @@
 //! Any value, and the primitive types.
 
-use smallblock_vm::{self as vm, JsString, Kind, operators};
+use smallblock_vm::{self as vm, Chars, JsString, Kind, PropertyKey, Variant, operators};
 
 use crate::local::value_type;
-use crate::{Error, FromJs, HandleScope, Local, Result, ValueType};
+use crate::{Error, FromJs, HandleScope, Local, Object, Result, ValueType};
+
+/// What `typeof` tells apart, and `null`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    Undefined,
+    Null,
+    Boolean,
+    Number,
+    String,
+    Symbol,
+    BigInt,
+    Object,
+    Function,
+}
 
 value_type! {
     /// Any JavaScript value.
@@ -23,10 +37,12 @@ value_type! {
 }
 
 impl Value {
+    #[inline]
     pub fn undefined<'s>(scope: &mut HandleScope<'s>) -> Local<'s, Self> {
         scope.hold(vm::Value::UNDEFINED)
     }
 
+    #[inline]
     pub fn null<'s>(scope: &mut HandleScope<'s>) -> Local<'s, Self> {
         scope.hold(vm::Value::NULL)
     }
@@ -42,6 +58,27 @@ impl<'s> Local<'s, Value> {
     #[inline]
     pub fn cast<T: ValueType>(self) -> Result<Local<'s, T>> {
         if self.is::<T>() { Ok(self.retype()) } else { Err(self.mismatch(T::DESCRIPTION)) }
+    }
+
+    /// As `cast`, without the cost of an error.
+    #[inline]
+    pub fn try_cast<T: ValueType>(self) -> Option<Local<'s, T>> {
+        self.is::<T>().then(|| self.retype())
+    }
+
+    #[inline]
+    pub fn type_of(self) -> Type {
+        match self.peek().variant() {
+            Variant::Undefined => Type::Undefined,
+            Variant::Null => Type::Null,
+            Variant::Boolean(_) => Type::Boolean,
+            Variant::Number(_) => Type::Number,
+            Variant::String(_) => Type::String,
+            Variant::Symbol(_) => Type::Symbol,
+            Variant::BigInt(_) => Type::BigInt,
+            Variant::Object(object) if object.kind().is_callable() => Type::Function,
+            Variant::Object(_) => Type::Object,
+        }
     }
 
     /// Converts to a Rust type.
@@ -73,6 +110,18 @@ impl<'s> Local<'s, Value> {
     pub fn to_string<'r>(self, scope: &mut HandleScope<'r>) -> Result<Local<'r, String>> {
         let value = self.raw(scope);
         scope.attempt_value(|vm| value.to_js_string(vm))
+    }
+
+    /// As `Object(value)`, but `null` and `undefined` are a `TypeError`.
+    pub fn to_object<'r>(self, scope: &mut HandleScope<'r>) -> Result<Local<'r, Object>> {
+        let value = self.raw(scope);
+        scope.attempt_value(|vm| value.to_object(vm))
+    }
+
+    /// As `instanceof`.
+    pub fn instance_of<T>(self, scope: &mut HandleScope, constructor: Local<T>) -> Result<bool> {
+        let (value, constructor) = (self.raw(scope), constructor.raw(scope));
+        scope.attempt(|vm| operators::instance_of(vm, value, constructor))
     }
 
     /// As `===`.
@@ -137,6 +186,12 @@ impl Local<'_, Number> {
     pub fn value(self) -> f64 {
         self.peek().as_number().unwrap_or(f64::NAN)
     }
+
+    /// As `value | 0`.
+    #[inline]
+    pub fn to_int32(self) -> i32 {
+        self.peek().as_int().unwrap_or_else(|| vm::number::to_int32(self.value()))
+    }
 }
 
 value_type! {
@@ -158,6 +213,28 @@ impl String {
     pub fn new<'s>(scope: &mut HandleScope<'s>, text: &str) -> Result<Local<'s, Self>> {
         scope.attempt_value(|vm| JsString::check_length(vm, text.len()).map(|()| JsString::new(vm, text)))
     }
+
+    /// Lone surrogates are kept.
+    pub fn from_units<'s>(scope: &mut HandleScope<'s>, units: Units) -> Result<Local<'s, Self>> {
+        scope.attempt_value(|vm| match units {
+            Units::Latin1(units) => JsString::check_length(vm, units.len()).map(|()| JsString::from_latin1(vm, units)),
+            Units::Utf16(units) => JsString::check_length(vm, units.len()).map(|()| JsString::from_utf16(vm, units)),
+        })
+    }
+
+    /// As `new`, for a property's name. It makes no string if the name is in use already.
+    pub fn interned<'s>(scope: &mut HandleScope<'s>, text: &str) -> Result<Local<'s, Self>> {
+        scope.attempt_value(|vm| {
+            JsString::check_length(vm, text.len()).map(|()| PropertyKey::named(vm, text).to_value(vm))
+        })
+    }
+}
+
+/// The code units of a [`String`].
+#[derive(Clone, Copy, Debug)]
+pub enum Units<'a> {
+    Latin1(&'a [u8]),
+    Utf16(&'a [u16]),
 }
 
 impl Local<'_, String> {
@@ -177,6 +254,21 @@ impl Local<'_, String> {
 
     pub fn to_utf16(self) -> Vec<u16> {
         self.string().to_utf16()
+    }
+
+    /// Lends the code units as they are stored, without copying them.
+    #[inline]
+    pub fn with_units<R>(self, scope: &mut HandleScope, work: impl FnOnce(Units) -> R) -> R {
+        let flat = self.inner::<JsString>(scope).flat(scope.vm);
+        work(match flat.chars() {
+            Chars::Latin1(units) => Units::Latin1(units),
+            Chars::Utf16(units) => Units::Utf16(units),
+        })
+    }
+
+    /// The array index that the string spells, if it does.
+    pub fn to_array_index(self, scope: &mut HandleScope) -> Option<u32> {
+        self.inner::<JsString>(scope).flat(scope.vm).chars().array_index()
     }
 }
 
@@ -201,6 +293,26 @@ impl Symbol {
         let symbol = vm::Symbol::new(scope.vm, Some(description));
         scope.hold(symbol)
     }
+
+    /// As `Symbol(description)`.
+    pub fn with_description<'s>(scope: &mut HandleScope<'s>, description: Option<Local<String>>) -> Local<'s, Self> {
+        let description = description.map(|description| description.inner(scope));
+        let symbol = vm::Symbol::new(scope.vm, description);
+        scope.hold(symbol)
+    }
+
+    /// As `Symbol.for`.
+    pub fn registered<'s>(scope: &mut HandleScope<'s>, name: Local<String>) -> Local<'s, Self> {
+        let name = name.inner(scope);
+        let symbol = vm::Symbol::registered(scope.vm, name);
+        scope.hold(symbol)
+    }
+}
+
+impl Local<'_, Symbol> {
+    pub fn description<'s>(self, scope: &mut HandleScope<'s>) -> Option<Local<'s, String>> {
+        self.inner::<vm::Symbol>(scope).description(scope.vm).map(|description| scope.hold(description))
+    }
 }
 
 value_type! {
@@ -217,9 +329,29 @@ impl BigInt {
             vm::bigint::BigInt::from_digits(scope.vm, &[magnitude as u64, (magnitude >> 64) as u64], value < 0);
         scope.hold(bigint)
     }
+
+    /// From a magnitude whose least significant word is first. It is a `RangeError` if there are too many.
+    pub fn from_words<'s>(scope: &mut HandleScope<'s>, is_negative: bool, words: &[u64]) -> Result<Local<'s, Self>> {
+        scope.attempt_value(|vm| {
+            if words.len() as u64 > vm::bigint::BigInt::MAX_BITS / u64::from(u64::BITS) {
+                return Err(vm::error::range_error(vm, "Maximum BigInt size exceeded"));
+            }
+            vm::gc::afford(vm, size_of_val(words)).map(|()| vm::bigint::BigInt::from_digits(vm, words, is_negative))
+        })
+    }
 }
 
 impl Local<'_, BigInt> {
+    pub fn is_negative(self) -> bool {
+        self.peek_as::<vm::bigint::BigInt>().is_negative()
+    }
+
+    /// The magnitude, least significant word first. Zero has no words.
+    pub fn words(self) -> impl ExactSizeIterator<Item = u64> {
+        let length = self.peek_as::<vm::bigint::BigInt>().digits().len();
+        (0..length).map(move |index| self.peek_as::<vm::bigint::BigInt>().digits()[index])
+    }
+
     /// `None` if it does not fit.
     pub fn to_i128(self) -> Option<i128> {
         let bigint = self.peek().cast::<vm::bigint::BigInt>().filter(|it| it.digits().len() <= 2)?;

@@ -9,7 +9,8 @@ use crate::record::{Owned, Payload};
 use crate::table::Table;
 use crate::{Attributes, Completion, Object, Value, Vm, function, names};
 
-const DATA: usize = 0;
+/// The field of an instance that holds the cell that owns its data.
+pub const DATA: usize = 0;
 /// The field of an instance that its class may keep any value in.
 pub const SPARE_FIELD: usize = 1;
 

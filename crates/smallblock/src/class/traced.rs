@@ -28,13 +28,13 @@ impl Payload for Traces {
     fn trace(&self, tracer: &mut gc::Tracer) {
         self.recent.iter().for_each(|&value| tracer.visit(value));
         if self.borrows > 0 && tracer.collection() == gc::Collection::Full {
-            self.slots.for_each(|_, value| tracer.visit(value));
+            self.slots.trace(tracer);
         }
     }
 
     fn sweep(&mut self, tracer: &gc::Tracer) {
         if tracer.collection() == gc::Collection::Full {
-            self.slots.clear_dead(tracer);
+            self.slots.sweep(tracer);
         }
     }
 }

@@ -88,12 +88,24 @@ impl ArrayBuffer {
             return Self::plain(vm, bytes.len()).inspect(|buffer| buffer.bytes_mut(vm).copy_from_slice(&bytes));
         }
         gc::afford(vm, bytes.capacity())?;
-        let (buffer, data, length) = (Self::plain(vm, 0)?, bytes.as_mut_ptr(), bytes.len());
-        let owner = Owned::new(vm, Adopted(bytes));
+        let memory = NonNull::from(bytes.as_mut_slice());
+        // SAFETY: the vector's bytes do not move with it, and nothing else reaches them.
+        unsafe { Self::from_memory(vm, memory, Adopted(bytes)) }
+    }
+
+    /// An `ArrayBuffer` over memory at any address.
+    ///
+    /// # Safety
+    /// The memory is initialized and writable until `owner` is dropped.
+    pub unsafe fn from_memory(vm: &mut Vm, memory: NonNull<[u8]>, owner: impl Payload) -> Completion<Self> {
+        if memory.len() > LARGEST {
+            return Err(allocation_failed(vm));
+        }
+        let (buffer, owner) = (Self::plain(vm, 0)?, Owned::new(vm, owner));
         buffer.0.write(vm, &buffer.0.owner, owner.into());
-        buffer.0.data.set(data);
-        buffer.0.length.set(length);
-        buffer.0.capacity.set(length);
+        buffer.0.data.set(memory.as_ptr().cast());
+        buffer.0.length.set(memory.len());
+        buffer.0.capacity.set(memory.len());
         Ok(buffer)
     }
 
@@ -195,6 +207,11 @@ impl ArrayBuffer {
     #[inline(always)]
     pub(super) fn data(self) -> *mut u8 {
         self.0.data.get()
+    }
+
+    #[inline]
+    pub fn memory(self) -> *mut [u8] {
+        std::ptr::slice_from_raw_parts_mut(self.data(), self.byte_length())
     }
 
     /// Borrowing the VM keeps the bytes from being resized, detached or collected.

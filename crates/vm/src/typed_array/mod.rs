@@ -181,7 +181,7 @@ impl TypedArray {
         self.0.0.fixed_length
     }
 
-    /// The address of an element that exists. It is aligned to the element's size.
+    /// The address of an element that exists. It is aligned to the element's size, unless the memory is the host's.
     #[inline(always)]
     fn address(self, index: usize) -> Option<*mut u8> {
         (index < self.length())
@@ -196,9 +196,9 @@ impl TypedArray {
         Some(unsafe {
             match self.element().size() {
                 1 => address.read().into(),
-                2 => address.cast::<u16>().read().into(),
-                4 => address.cast::<u32>().read().into(),
-                _ => address.cast::<u64>().read(),
+                2 => address.cast::<u16>().read_unaligned().into(),
+                4 => address.cast::<u32>().read_unaligned().into(),
+                _ => address.cast::<u64>().read_unaligned(),
             }
         })
     }
@@ -211,17 +211,21 @@ impl TypedArray {
         unsafe {
             match self.element().size() {
                 1 => address.write(bits as u8),
-                2 => address.cast::<u16>().write(bits as u16),
-                4 => address.cast::<u32>().write(bits as u32),
-                _ => address.cast::<u64>().write(bits),
+                2 => address.cast::<u16>().write_unaligned(bits as u16),
+                4 => address.cast::<u32>().write_unaligned(bits as u32),
+                _ => address.cast::<u64>().write_unaligned(bits),
             }
         }
     }
 
     /// Replaces an element's bits atomically, unless `change` gives `None`. Returns the old bits.
-    pub fn update(self, _vm: &mut Vm, index: usize, change: impl Fn(u64) -> Option<u64>) -> Option<u64> {
+    pub fn update(self, vm: &mut Vm, index: usize, change: impl Fn(u64) -> Option<u64>) -> Option<u64> {
         use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering::SeqCst};
         let address = self.address(index)?;
+        if !address.addr().is_multiple_of(self.element().size()) {
+            // Only memory that is not shared can be misaligned.
+            return self.read(index).inspect(|&old| change(old).into_iter().for_each(|new| self.write(vm, index, new)));
+        }
         macro_rules! update {
             ($atomic:ty, $integer:ty) => {{
                 // SAFETY: the element exists and is aligned.
