@@ -36,6 +36,7 @@ pub fn group_by(vm: &mut Vm, call: Call, owner: &str, to_key: fn(&mut Vm, Value)
             return group.push(vm, item);
         }
         let group = Array::from_values(vm, &[item]);
+        groups.afford_another(vm)?;
         groups = groups.insert(vm, key, group.into());
         Ok(())
     })?;

@@ -55,6 +55,7 @@ pub mod time {
 pub static LIBRARY: Library = Library {
     definition,
     additions: |_| &[],
+    has_intl: false,
     validate_regexp: smallblock_regexp::validate,
     compile_regexp: regexp::compile_literal,
     new_regexp: regexp::instantiate_literal,

@@ -63,6 +63,7 @@ fn construct(vm: &mut Vm, call: Call) -> Completion {
 /// <https://tc39.es/ecma262/#sec-symbol.for>
 fn registered(vm: &mut Vm, call: Call) -> Completion {
     let name = call.arg(0).to_js_string(vm)?;
+    Symbol::afford_registered(vm)?;
     Ok(Symbol::registered(vm, name).into())
 }
 

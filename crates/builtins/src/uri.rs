@@ -41,7 +41,7 @@ fn transform(
     is_kept: impl Fn(u16) -> bool,
     rewrite: impl Fn(&mut StringBuilder, Chars) -> Option<usize>,
 ) -> Completion {
-    let text = call.arg(0).to_js_string(vm)?.flat(vm);
+    let text = call.arg(0).to_js_string(vm)?.flat(vm)?;
     let mut rest = text.chars();
     if rest.iter().all(&is_kept) {
         return Ok(text.string().into());

@@ -83,9 +83,11 @@ fn table(owner: Object, field: usize) -> Table {
     owner.field(field).cast().expect("the constructor made the table")
 }
 
-fn insert(vm: &mut Vm, owner: Object, field: usize, key: Value, value: Value) {
+fn insert(vm: &mut Vm, owner: Object, field: usize, key: Value, value: Value) -> Completion<()> {
+    table(owner, field).afford_another(vm)?;
     let table = table(owner, field).insert(vm, key, value);
     owner.set_field(vm, field, table.into());
+    Ok(())
 }
 
 fn remove(vm: &mut Vm, owner: Object, field: usize, key: Value) -> Option<Value> {
@@ -149,13 +151,13 @@ fn register(vm: &mut Vm, call: Call) -> Completion {
     state.serial_number += 1;
     let number = Value::from(state.serial_number);
     let target_number = table(registry, TARGETS).get(vm, target).unwrap_or(number);
-    insert(vm, registry, TARGETS, target, target_number);
+    insert(vm, registry, TARGETS, target, target_number)?;
     let registration = Record::new(vm, &[target_number, held]);
-    insert(vm, registry, REGISTRATIONS, number, registration.into());
+    insert(vm, registry, REGISTRATIONS, number, registration.into())?;
     if let Some(token) = token {
         let numbers = table(registry, TOKENS).get(vm, token).and_then(Value::cast).unwrap_or_else(|| Array::new(vm));
         numbers.push(vm, number)?;
-        insert(vm, registry, TOKENS, token, numbers.into());
+        insert(vm, registry, TOKENS, token, numbers.into())?;
     }
     Ok(Value::UNDEFINED)
 }

@@ -99,7 +99,7 @@ pub extern "C" fn concatenate(vm: &mut Vm, left: Value, right: Value) -> Option<
 
 /// The order of two strings, as -1, 0 or 1.
 pub extern "C" fn compare_strings(vm: &mut Vm, left: Value, right: Value) -> Option<Value> {
-    Some(Value::int(left.as_string()?.flat(vm).chars().cmp(&right.as_string()?.flat(vm).chars()) as i32))
+    Some(Value::int(left.as_string()?.compare(vm, right.as_string()?) as i32))
 }
 
 pub extern "C" fn next_key(vm: &mut Vm, state: Record) -> Option<Value> {
@@ -116,8 +116,9 @@ pub extern "C" fn allocate(vm: &mut Vm, size: usize) -> usize {
     gc::allocate_slowly(vm, size)
 }
 
-pub extern "C" fn flatten(vm: &mut Vm, string: JsString) {
-    string.flat(vm);
+/// Flattens the rope, unless the heap has no room for that.
+pub extern "C" fn unit_of_rope(vm: &mut Vm, rope: JsString, index: u32) -> usize {
+    rope.unit_at(vm, index as usize).map_or(0, usize::from)
 }
 
 pub extern "C" fn string_from_unit(vm: &mut Vm, unit: usize) -> JsString {

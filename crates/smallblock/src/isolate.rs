@@ -24,6 +24,7 @@ const TIERS: Option<&Tiers> = None;
 static LIBRARY: Library = Library {
     #[cfg(any(feature = "intl", feature = "temporal"))]
     additions: smallblock_intl::additions,
+    has_intl: cfg!(feature = "intl"),
     ..smallblock_builtins::LIBRARY
 };
 

@@ -259,7 +259,10 @@ impl Local<'_, String> {
     /// Lends the code units as they are stored, without copying them.
     #[inline]
     pub fn with_units<R>(self, scope: &mut HandleScope, work: impl FnOnce(Units) -> R) -> R {
-        let flat = self.inner::<JsString>(scope).flat(scope.vm);
+        // The script is ending for want of heap, and the host gets a copy.
+        let Ok(flat) = self.inner::<JsString>(scope).flat(scope.vm) else {
+            return work(Units::Utf16(&self.to_utf16()));
+        };
         work(match flat.chars() {
             Chars::Latin1(units) => Units::Latin1(units),
             Chars::Utf16(units) => Units::Utf16(units),
@@ -268,7 +271,7 @@ impl Local<'_, String> {
 
     /// The array index that the string spells, if it does.
     pub fn to_array_index(self, scope: &mut HandleScope) -> Option<u32> {
-        self.inner::<JsString>(scope).flat(scope.vm).chars().array_index()
+        self.inner::<JsString>(scope).flat(scope.vm).ok()?.chars().array_index()
     }
 }
 

@@ -87,7 +87,7 @@ impl Value {
             Variant::Null => Ok(0.0),
             Variant::Boolean(boolean) => Ok(u8::from(boolean).into()),
             Variant::Number(number) => Ok(number),
-            Variant::String(string) => Ok(number::parse(string.flat(vm).chars())),
+            Variant::String(string) => Ok(number::parse(string.flat(vm)?.chars())),
             Variant::Symbol(_) => Err(error::type_error(vm, "Cannot convert a Symbol value to a number")),
             Variant::BigInt(_) => Err(error::type_error(vm, "Cannot convert a BigInt value to a number")),
             Variant::Object(object) => object_to_primitive(vm, object, Hint::Number)?.to_number(vm),
@@ -160,7 +160,7 @@ impl Value {
     #[inline]
     pub fn to_key(self, vm: &mut Vm) -> Completion<PropertyKey> {
         if let Some(string) = self.as_string() {
-            Ok(PropertyKey::from_string(vm, string))
+            string.flat(vm).map(|flat| PropertyKey::from_string(vm, flat.string()))
         } else if let Some(index) = self.as_exact_int().filter(|&int| int >= 0) {
             Ok(PropertyKey::from_index(index as u32))
         } else {
@@ -172,7 +172,7 @@ impl Value {
         let primitive = self.to_primitive(vm, Hint::String)?;
         match primitive.variant() {
             Variant::Symbol(symbol) => Ok(symbol.into()),
-            _ => primitive.to_js_string(vm).map(|string| PropertyKey::from_string(vm, string)),
+            _ => Value::from(primitive.to_js_string(vm)?).to_key(vm),
         }
     }
 

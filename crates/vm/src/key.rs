@@ -3,7 +3,7 @@
 use crate::cell::{Gc, Header, Kind};
 use crate::shape::ShapeId;
 use crate::string::{Chars, JsString};
-use crate::{Value, Vm, gc, handle};
+use crate::{Completion, Value, Vm, gc, handle};
 
 /// An array index, a symbol, or an atom that is not an array index. Equal keys have equal bits.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -29,9 +29,10 @@ impl PropertyKey {
         Self(atom.into())
     }
 
+    /// A rope of a script's choosing must go through `flat` first.
     #[inline]
     pub fn from_string(vm: &mut Vm, string: JsString) -> Self {
-        match string.flat(vm).chars().array_index() {
+        match string.flat_anyway(vm).chars().array_index() {
             Some(index) => Self::from_index(index),
             None => Self(string.intern(vm).into()),
         }
@@ -133,6 +134,11 @@ impl Symbol {
 
     pub fn new_private(vm: &mut Vm, description: Option<JsString>) -> Self {
         Self::with_flags(vm, description, Self::PRIVATE)
+    }
+
+    /// Ends the script if one more registered symbol would pass the heap's limit.
+    pub fn afford_registered(vm: &mut Vm) -> Completion<()> {
+        vm.symbol_registry.afford_another(vm)
     }
 
     /// `Symbol.for`.

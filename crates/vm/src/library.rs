@@ -17,6 +17,8 @@ pub struct Library {
     pub definition: fn(Intrinsic) -> &'static Definition,
     /// Properties that optional parts of the library add to an intrinsic. One that has the key of another replaces it.
     pub additions: fn(Intrinsic) -> &'static [&'static [Declaration]],
+    /// Whether the additions include `Intl`.
+    pub has_intl: bool,
     pub validate_regexp: RegExpValidator,
     /// Compiles a literal's pattern and flags, once for its site, into a value that only `new_regexp` reads.
     pub compile_regexp: fn(&mut Vm, JsString, JsString) -> Completion,

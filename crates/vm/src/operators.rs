@@ -128,7 +128,7 @@ impl Relation {
 
 fn compare_primitives(vm: &mut Vm, left: Value, right: Value) -> Completion<Option<Ordering>> {
     Ok(match (left.variant(), right.variant()) {
-        (Variant::String(left), Variant::String(right)) => Some(left.flat(vm).chars().cmp(&right.flat(vm).chars())),
+        (Variant::String(left), Variant::String(right)) => Some(left.compare(vm, right)),
         (Variant::BigInt(left), Variant::BigInt(right)) => Some(left.compare(right)),
         (Variant::BigInt(left), Variant::String(right)) => BigInt::parse(vm, right)?.map(|right| left.compare(right)),
         (Variant::BigInt(left), _) => left.compare_to_number(right.to_number(vm)?),

@@ -171,12 +171,25 @@ impl Table {
     /// Ends the script if one more entry would make the table grow past the heap's limit.
     #[inline]
     pub fn afford_another(self, vm: &mut Vm) -> crate::Completion<()> {
-        let is_full = self.entries().len() == self.capacity();
-        if is_full { gc::afford(vm, 2 * self.capacity() * (size_of::<Entry>() + size_of::<u32>())) } else { Ok(()) }
+        if self.is_full() { gc::afford(vm, self.next_size()) } else { Ok(()) }
+    }
+
+    #[inline]
+    pub(crate) fn is_full(self) -> bool {
+        self.entries().len() == self.capacity()
+    }
+
+    /// The bytes of the table that replaces this one when it is full.
+    pub(crate) fn next_size(self) -> usize {
+        Self::size_for(self.count() + self.count() / 2 + 1)
+    }
+
+    pub(crate) fn size_for(count: usize) -> usize {
+        count.next_power_of_two() * (size_of::<Entry>() + size_of::<u32>())
     }
 
     fn append(mut self, vm: &mut Vm, key: Value, value: Value, tag: u32) -> Self {
-        if self.entries().len() == self.capacity() {
+        if self.is_full() {
             self = self.rebuild(vm, self.count() + self.count() / 2 + 1);
         }
         self.push(key, value, tag);

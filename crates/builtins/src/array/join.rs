@@ -2,7 +2,7 @@
 
 use smallblock_vm::library::{Base, Definition, Native};
 use smallblock_vm::record::Payload;
-use smallblock_vm::{Call, Completion, Intrinsic, JsString, Object, StringBuilder, Value, Vm, names};
+use smallblock_vm::{Call, Completion, Intrinsic, JsString, Object, StringBuilder, Value, Vm, gc, names};
 
 use super::like::{self, ArrayLike};
 use crate::object;
@@ -30,20 +30,24 @@ fn to_string(vm: &mut Vm, call: Call) -> Completion {
 pub fn join(vm: &mut Vm, call: Call, this: ArrayLike) -> Completion {
     let separator = call.arg(0).defined().map_or(Ok(names::character(b',')), |it| it.to_js_string(vm))?;
     if let Some(joined) = join_strings(vm, this, separator) {
-        return Ok(joined.into());
+        return joined.map(Value::from);
     }
     join_with(vm, this, separator, |vm, element| element.to_js_string(vm))
 }
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.tolocalestring>
 pub fn to_locale_string(vm: &mut Vm, call: Call, this: ArrayLike) -> Completion {
-    join_with(vm, this, names::character(b','), |vm, element| {
-        element.invoke(vm, names::to_locale_string(), &[call.arg(0), call.arg(1)])?.to_js_string(vm)
-    })
+    join_with(vm, this, names::character(b','), |vm, element| localize(vm, call, element)?.to_js_string(vm))
+}
+
+/// Calls an element's `toLocaleString`. Only ECMA-402 passes the locales and options on.
+pub fn localize(vm: &mut Vm, call: Call, element: Value) -> Completion {
+    let arguments: &[Value] = if vm.library.has_intl { &[call.arg(0), call.arg(1)] } else { &[] };
+    element.invoke(vm, names::to_locale_string(), arguments)
 }
 
 /// Joins an array that holds only strings, copying each straight into the result.
-fn join_strings(vm: &mut Vm, this: ArrayLike, separator: JsString) -> Option<JsString> {
+fn join_strings(vm: &mut Vm, this: ArrayLike, separator: JsString) -> Option<Completion<JsString>> {
     let (elements, count) = (this.readable(vm)?, this.length as usize);
     let (mut length, mut is_wide) = (separator.len() * count.checked_sub(1)?, separator.is_wide());
     for element in &elements.dense(vm)[..count] {
@@ -53,9 +57,12 @@ fn join_strings(vm: &mut Vm, this: ArrayLike, separator: JsString) -> Option<JsS
     }
     let strings = (0..count).filter_map(|index| elements.element(index)?.as_string());
     match count {
-        1 => elements.element(0)?.as_string(),
+        1 => elements.element(0)?.as_string().map(Ok),
         _ if length > JsString::MAX_LENGTH => None,
-        _ => Some(JsString::join(vm, strings, separator, length, is_wide)),
+        _ => Some(
+            gc::afford(vm, length << u8::from(is_wide))
+                .map(|()| JsString::join(vm, strings, separator, length, is_wide)),
+        ),
     }
 }
 
@@ -70,7 +77,7 @@ fn join_with(
         return Ok(JsString::empty().into());
     }
     in_progress.push(this.object);
-    let (mut text, separator) = (StringBuilder::with_capacity(64), separator.flat(vm));
+    let (mut text, separator) = (StringBuilder::with_capacity(64), separator.flat(vm)?);
     let outcome = (0..this.length).try_for_each(|index| {
         if index > 0 {
             text.push_chars(separator.chars());
@@ -80,7 +87,7 @@ fn join_with(
             let shown = show(vm, element)?;
             text.push_string(vm, shown);
         }
-        if text.is_too_long() { JsString::check_length(vm, usize::MAX) } else { Ok(()) }
+        text.check_length(vm)
     });
     vm.extension::<InProgress>().0.pop();
     outcome.and_then(|()| text.finish(vm)).map(Value::from)

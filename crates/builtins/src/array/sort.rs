@@ -84,7 +84,7 @@ fn sort_as_strings(vm: &mut Vm, list: &mut List) -> Completion<()> {
     }
     merge_sort(&mut pairs, &mut |left, right| {
         vm.poll()?;
-        Ok(left.0.flat(vm).chars() < right.0.flat(vm).chars())
+        Ok(left.0.compare(vm, right.0).is_lt())
     })?;
     list.permute().iter_mut().zip(pairs).for_each(|(slot, pair)| *slot = pair.1);
     Ok(())

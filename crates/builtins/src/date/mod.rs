@@ -26,7 +26,7 @@ pub static CONSTRUCTOR: Definition = Definition {
     properties: &[&[
         prototype(Intrinsic::DatePrototype),
         method("now", 0, |_, _| Ok(now().into())),
-        method("parse", 1, |vm, call| call.arg(0).to_js_string(vm).map(|text| parse::parse(vm, text).into())),
+        method("parse", 1, |vm, call| call.arg(0).to_js_string(vm)?.flat(vm).map(|text| parse::parse(vm, text).into())),
         method("UTC", 7, |vm, call| from_arguments(vm, call).map(|time| calendar::clip(time).into())),
     ]],
 };
@@ -145,7 +145,7 @@ fn construct(vm: &mut Vm, call: Call) -> Completion {
         [value] => {
             let value = as_date(value).map_or(value, |date| date.field(TIME)).to_primitive(vm, Hint::Default)?;
             match value.as_string() {
-                Some(text) => parse::parse(vm, text),
+                Some(text) => text.flat(vm).map(|text| parse::parse(vm, text))?,
                 None => value.to_number(vm)?,
             }
         }
@@ -251,10 +251,11 @@ fn to_primitive(vm: &mut Vm, call: Call) -> Completion {
     let Some(object) = call.this().as_object() else {
         return Err(receiver::incompatible(vm, "Date.prototype [ @@toPrimitive ]", call.this()));
     };
-    let hint = match call.arg(0).as_string().map(|name| name.intern(vm).into()) {
-        name if name == Some(names::number().raw()) => Hint::Number,
-        name if name == Some(names::string().raw()) || name == Some(names::default().raw()) => Hint::String,
-        _ => return Err(receiver::complaint(vm, "Invalid hint: ", call.arg(0), "")),
-    };
+    let hint =
+        match call.arg(0).as_string().filter(|name| name.len() <= "default".len()).map(|name| name.intern(vm).into()) {
+            name if name == Some(names::number().raw()) => Hint::Number,
+            name if name == Some(names::string().raw()) || name == Some(names::default().raw()) => Hint::String,
+            _ => return Err(receiver::complaint(vm, "Invalid hint: ", call.arg(0), "")),
+        };
     convert::ordinary_to_primitive(vm, object, hint)
 }

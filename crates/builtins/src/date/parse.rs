@@ -3,7 +3,8 @@
 //! Text is read in the standard format for as long as it fits. If it stops fitting before the `T`, the rest is read
 //! loosely: each number goes to the clock, the zone or the calendar according to the punctuation around it.
 
-use smallblock_vm::{Chars, JsString, Vm, number};
+use smallblock_vm::string::Flat;
+use smallblock_vm::{Chars, Vm, number};
 use smallvec::SmallVec;
 
 use super::format::MONTHS;
@@ -170,8 +171,7 @@ struct Parser<'a> {
 }
 
 /// <https://tc39.es/ecma262/#sec-date.parse>
-pub fn parse(vm: &mut Vm, text: JsString) -> f64 {
-    let flat = text.flat(vm);
+pub fn parse(vm: &mut Vm, flat: Flat) -> f64 {
     let mut parser = Parser {
         scanner: Scanner { rest: flat.chars(), token: Token::End },
         date: SmallVec::new(),

@@ -16,7 +16,7 @@ const RECENT_SHAPES: usize = 64;
 
 /// With `ANNOTATE`, the result is the tree of annotations that `revive` describes.
 pub fn parse<const ANNOTATE: bool>(vm: &mut Vm, text: JsString) -> Completion {
-    match text.flat(vm).chars() {
+    match text.flat(vm)?.chars() {
         Chars::Latin1(bytes) => Parser::new(bytes).document::<ANNOTATE>(vm),
         Chars::Utf16(units) => Parser::new(units).document::<ANNOTATE>(vm),
     }
@@ -69,13 +69,11 @@ impl<'a, U: Unit> Parser<'a, U> {
 
     #[inline(always)]
     fn eat(&mut self, byte: u8) -> bool {
-        if self.peek() != byte {
-            return false;
+        let is_there = self.peek() == byte;
+        if is_there {
+            self.position += 1;
         }
-        // Without this, Rust 1.95 turns the step into arithmetic on the comparison, and gets that wrong in release builds.
-        std::hint::black_box(());
-        self.position += 1;
-        true
+        is_there
     }
 
     #[inline(always)]
@@ -193,7 +191,7 @@ impl<'a, U: Unit> Parser<'a, U> {
                 let sampled = [first, name[name.len() / 2], last].map(|unit| usize::from(unit.into()));
                 let hash = sampled.into_iter().fold(name.len(), |hash, unit| hash * 37 + unit);
                 let (recent, name) = (&mut self.recent_keys[hash % RECENT_KEYS], U::chars(name));
-                match recent.filter(|key| key.as_name().is_some_and(|atom| atom.flat(vm).chars() == name)) {
+                match recent.filter(|key| key.as_name().is_some_and(|atom| atom.flat_anyway(vm).chars() == name)) {
                     Some(key) => key,
                     None => *recent.insert(PropertyKey::from_chars(vm, name)),
                 }

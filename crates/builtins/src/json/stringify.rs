@@ -3,7 +3,7 @@
 use smallblock_vm::table::Table;
 use smallblock_vm::{
     Attributes, Call, Chars, Completion, JsString, Kind, List, Object, PropertyKey, StringBuilder, Throw, Value,
-    Variant, Vm, error, names, proxy,
+    Variant, Vm, error, gc, names, proxy,
 };
 
 use super::unit::Unit;
@@ -51,9 +51,9 @@ fn allowed_keys(vm: &mut Vm, list: Object) -> Completion<List> {
         vm.poll()?;
         let item = list.get_index(vm, index)?;
         if item.is_number() || matches!(item.kind(), Some(Kind::String | Kind::StringWrapper | Kind::NumberWrapper)) {
-            let name = item.to_js_string(vm)?;
-            let key = PropertyKey::from_string(vm, name);
+            let key = Value::from(item.to_js_string(vm)?).to_key(vm)?;
             if seen.find(vm, key.raw()).is_none() {
+                seen.afford_another(vm)?;
                 seen = seen.insert(vm, key.raw(), Value::TRUE);
                 keys.push_key(vm, key)?;
             }
@@ -67,7 +67,8 @@ fn gap(vm: &mut Vm, space: Value) -> Completion<JsString> {
         let count = LONGEST_GAP.min(space.to_number(vm)? as usize);
         Ok(JsString::from_latin1(vm, &[b' '; LONGEST_GAP][..count]))
     } else if matches!(space.kind(), Some(Kind::String | Kind::StringWrapper)) {
-        space.to_js_string(vm).map(|text| text.substring(vm, 0..text.len().min(LONGEST_GAP)))
+        let text = space.to_js_string(vm)?.flat(vm)?.string();
+        Ok(text.substring(vm, 0..text.len().min(LONGEST_GAP)))
     } else {
         Ok(JsString::empty())
     }
@@ -111,7 +112,7 @@ impl Writer {
             return Ok(());
         }
         match value.variant() {
-            Variant::String(text) => self.string(vm, text),
+            Variant::String(text) => self.string(vm, text)?,
             Variant::Number(it) if it.is_finite() => self.push(ryu_js::Buffer::new().format_finite(it).as_bytes()),
             Variant::Boolean(true) => self.push(b"true"),
             Variant::Boolean(false) => self.push(b"false"),
@@ -122,11 +123,13 @@ impl Writer {
     }
 
     #[inline]
-    fn string(&mut self, vm: &mut Vm, text: JsString) {
-        match text.flat(vm).chars() {
+    fn string(&mut self, vm: &mut Vm, text: JsString) -> Completion<()> {
+        gc::afford(vm, self.out.chars().as_bytes().len() + text.flat_size())?;
+        match text.flat(vm)?.chars() {
             Chars::Latin1(bytes) => self.quote(bytes),
             Chars::Utf16(units) => self.quote(units),
         }
+        Ok(())
     }
 
     /// <https://tc39.es/ecma262/#sec-quotejsonstring>
@@ -150,7 +153,7 @@ impl Writer {
     #[inline(always)]
     fn new_line(&mut self, vm: &mut Vm, depth: usize) {
         if !self.gap.is_empty() {
-            let gap = self.gap.flat(vm);
+            let gap = self.gap.flat_anyway(vm);
             self.push(b"\n");
             (0..depth).for_each(|_| self.out.push_chars(gap.chars()));
         }
@@ -240,7 +243,7 @@ impl Writer {
         let Some(value) = self.prepare(vm, path.object, key, value)? else { return Ok(()) };
         self.begin_member(vm, path, self.out.chars().len() == start)?;
         match key.as_name() {
-            Some(name) => self.string(vm, name),
+            Some(name) => self.string(vm, name)?,
             None => self.quote(itoa::Buffer::new().format(key.as_index().unwrap_or(0)).as_bytes()),
         }
         self.push(b":");

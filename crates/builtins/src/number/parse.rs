@@ -47,7 +47,7 @@ fn parse_int(vm: &mut Vm, input: Value, radix: Value) -> Completion {
         return Ok(number.trunc().into());
     }
     let (text, radix) = (input.to_js_string(vm)?, radix.to_int32(vm)?);
-    Ok(read_signed(text.flat(vm).chars(), |bytes| match (radix, bytes) {
+    Ok(read_signed(text.flat(vm)?.chars(), |bytes| match (radix, bytes) {
         (0 | 16, [b'0', b'x' | b'X', digits @ ..]) => read_integer(digits, 16),
         (0, _) => read_integer(bytes, 10),
         (2..=36, _) => read_integer(bytes, radix as u32),
@@ -74,7 +74,7 @@ fn parse_float(vm: &mut Vm, input: Value) -> Completion {
         return Ok((number + 0.0).into());
     }
     let text = input.to_js_string(vm)?;
-    Ok(read_signed(text.flat(vm).chars(), |bytes| {
+    Ok(read_signed(text.flat(vm)?.chars(), |bytes| {
         if bytes.starts_with(b"Infinity") {
             return f64::INFINITY;
         }

@@ -36,7 +36,7 @@ fn for_each_match(
 }
 
 pub fn match_globally(vm: &mut Vm, regexp: RegExp, subject: JsString) -> Completion {
-    let (flat, mut matches) = (subject.flat(vm), None);
+    let (flat, mut matches) = (subject.flat(vm)?, None);
     for_each_match(vm, regexp, &flat, |vm, captures| {
         let text = subject.substring(vm, match_range(captures));
         matches.get_or_insert_with(|| Array::new(vm)).push(vm, text.into())
@@ -45,14 +45,14 @@ pub fn match_globally(vm: &mut Vm, regexp: RegExp, subject: JsString) -> Complet
 }
 
 pub fn search(vm: &mut Vm, regexp: RegExp, subject: JsString) -> Completion {
-    let subject = subject.flat(vm);
+    let subject = subject.flat(vm)?;
     let found = regexp.pattern().find(vm, &subject, 0, regexp.flags().sticky())?;
     Ok(position_value(found.map(|captures| match_range(captures).start)))
 }
 
 /// One search for the next separator stands for a sticky attempt at every position.
 pub fn split(vm: &mut Vm, pattern: &Pattern, subject: JsString, limit: u32) -> Completion {
-    let (flat, pieces, is_unicode) = (subject.flat(vm), Array::new(vm), pattern.regex().flags().either_unicode());
+    let (flat, pieces, is_unicode) = (subject.flat(vm)?, Array::new(vm), pattern.regex().flags().either_unicode());
     if limit == 0 || subject.is_empty() && pattern.find(vm, &flat, 0, true)?.is_some() {
         return Ok(pieces.into());
     }
@@ -137,7 +137,7 @@ impl Found<'_> {
 }
 
 pub fn replace(vm: &mut Vm, regexp: RegExp, subject: JsString, replacement: Replacement) -> Completion<JsString> {
-    let flat = subject.flat(vm);
+    let flat = subject.flat(vm)?;
     if regexp.flags().global() {
         return replace_all(vm, regexp, &flat, replacement);
     }
@@ -146,7 +146,7 @@ pub fn replace(vm: &mut Vm, regexp: RegExp, subject: JsString, replacement: Repl
     copy_last_match(vm, &mut captures);
     let found = Found { pattern: &pattern, subject, captures: &captures };
     let middle = match replacement {
-        Replacement::Text(text) => Template::new(vm, text).to_string(vm, flat.chars(), &found)?,
+        Replacement::Text(text) => Template::new(vm, text)?.to_string(vm, flat.chars(), &found)?,
         Replacement::Function(function) => found.pass_to(vm, function)?,
     };
     splice(vm, subject, found.range(), middle)
@@ -156,7 +156,7 @@ fn replace_all(vm: &mut Vm, regexp: RegExp, flat: &Flat, replacement: Replacemen
     let (pattern, subject, mut splicer) = (&regexp.pattern(), flat.string(), Splicer::new(flat));
     match replacement {
         Replacement::Text(text) => {
-            let template = Template::new(vm, text);
+            let template = Template::new(vm, text)?;
             for_each_match(vm, regexp, flat, |vm, captures| {
                 let out = splicer.replace(vm, match_range(captures))?;
                 template.expand(vm, out, flat.chars(), &Found { pattern, subject, captures })

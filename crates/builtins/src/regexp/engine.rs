@@ -105,7 +105,7 @@ pub fn compile_literal(vm: &mut Vm, source: JsString, flags: JsString) -> Comple
 
 impl Pattern {
     pub fn compile(vm: &mut Vm, source: JsString, flags: JsString) -> Completion<Self> {
-        let parsed = match flags.flat(vm).chars() {
+        let parsed = match flags.flat(vm)?.chars() {
             Chars::Latin1(bytes) => str::from_utf8(bytes).ok().and_then(Flags::parse),
             Chars::Utf16(_) => Flags::parse(&flags.to_string()),
         };

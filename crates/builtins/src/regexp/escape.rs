@@ -6,7 +6,7 @@ use smallblock_vm::{Call, Completion, JsString, StringBuilder, Value, Vm, error,
 pub fn escape(vm: &mut Vm, call: Call) -> Completion {
     let text = call.arg(0).as_string().ok_or_else(|| error::type_error(vm, "input argument must be a string"))?;
     let mut out = StringBuilder::with_capacity(text.len());
-    for (index, decoded) in char::decode_utf16(text.flat(vm).chars().iter()).enumerate() {
+    for (index, decoded) in char::decode_utf16(text.flat(vm)?.chars().iter()).enumerate() {
         let code = decoded.as_ref().map_or_else(|error| error.unpaired_surrogate().into(), |&it| u32::from(it));
         let is_coded = |it: char| {
             index == 0 && it.is_ascii_alphanumeric()
@@ -41,7 +41,7 @@ pub fn as_literal(vm: &mut Vm, source: JsString) -> Completion<JsString> {
         '\u{2029}' => Some("u2029"),
         _ => None,
     };
-    let flat = source.flat(vm);
+    let flat = source.flat(vm)?;
     if flat.chars().iter().all(|unit| replacement(unit).is_none()) {
         return Ok(source);
     }

@@ -70,7 +70,7 @@ fn fill(
 
 /// <https://tc39.es/ecma262/#sec-regexpbuiltinexec>
 pub fn builtin_exec(vm: &mut Vm, regexp: RegExp, subject: JsString) -> Completion<Option<Object>> {
-    let flat = subject.flat(vm);
+    let flat = subject.flat(vm)?;
     let Some(pattern) = step(vm, regexp, &flat)? else { return Ok(None) };
     match_array(vm, &pattern, subject).map(Some)
 }
@@ -134,6 +134,6 @@ pub fn test(vm: &mut Vm, object: Object, subject: JsString) -> Completion {
     let Some(regexp) = RegExp::untouched(vm, object.into()) else {
         return Ok(invoke_exec(vm, object, subject)?.is_some().into());
     };
-    let subject = subject.flat(vm);
+    let subject = subject.flat(vm)?;
     Ok(step(vm, regexp, &subject)?.is_some().into())
 }

@@ -18,11 +18,11 @@ pub struct Letters(pub JsString);
 
 impl Letters {
     pub fn of(vm: &mut Vm, object: Object) -> Completion<Self> {
-        object.get(vm, names::flags())?.to_js_string(vm).map(Self)
+        Ok(Self(object.get(vm, names::flags())?.to_js_string(vm)?.flat(vm)?.string()))
     }
 
     pub fn has(self, vm: &mut Vm, letter: u8) -> bool {
-        self.0.flat(vm).chars().iter().any(|unit| unit == letter.into())
+        self.0.flat_anyway(vm).chars().iter().any(|unit| unit == letter.into())
     }
 
     pub fn is_unicode(self, vm: &mut Vm) -> bool {
@@ -35,7 +35,7 @@ pub fn pass_match(vm: &mut Vm, object: Object, subject: JsString, result: Object
     let text = result.get_index(vm, 0)?.to_js_string(vm)?;
     if text.is_empty() {
         let index = object.get(vm, names::last_index())?.to_length(vm)?;
-        let next = advance(subject.flat(vm).chars(), index as usize, is_unicode);
+        let next = advance(subject.flat(vm)?.chars(), index as usize, is_unicode);
         object.set(vm, names::last_index(), next.into())?;
     }
     Ok(text.into())
@@ -106,7 +106,7 @@ pub fn split(vm: &mut Vm, object: Object, subject: JsString, limit: Value) -> Co
             None => start,
         };
         let Some(result) = result.filter(|_| end != start) else {
-            position = advance(subject.flat(vm).chars(), position, is_unicode);
+            position = advance(subject.flat(vm)?.chars(), position, is_unicode);
             continue;
         };
         let piece = subject.substring(vm, start..position);
@@ -157,8 +157,8 @@ impl Reported {
                 if let Some(groups) = self.groups.defined() {
                     self.groups = groups.to_object(vm)?.into();
                 }
-                let subject = subject.flat(vm);
-                Template::new(vm, text).to_string(vm, subject.chars(), &self)
+                let subject = subject.flat(vm)?;
+                Template::new(vm, text)?.to_string(vm, subject.chars(), &self)
             }
             Replacement::Function(function) => {
                 for argument in [self.range.start.into(), subject.into()].into_iter().chain(self.groups.defined()) {
@@ -209,7 +209,7 @@ pub fn replace(vm: &mut Vm, object: Object, subject: JsString, replacement: Valu
         }
         pass_match(vm, object, subject, result, is_unicode)?;
     }
-    let flat = subject.flat(vm);
+    let flat = subject.flat(vm)?;
     let mut splicer = Splicer::new(&flat);
     for result in results.iter().filter_map(|result| result.as_object()) {
         let reported = Reported::read(vm, result, subject)?;

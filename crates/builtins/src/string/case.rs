@@ -17,7 +17,7 @@ pub extern "C" fn convert_quickly<const TO_UPPER: bool>(vm: &mut Vm, this: Value
 
 #[inline]
 pub fn convert_case<const TO_UPPER: bool>(vm: &mut Vm, text: JsString) -> Completion {
-    let text = text.flat(vm);
+    let text = text.flat(vm)?;
     match text.chars() {
         Chars::Latin1(bytes) if bytes.is_ascii() => {
             let convert = |byte: &u8| if TO_UPPER { byte.to_ascii_uppercase() } else { byte.to_ascii_lowercase() };

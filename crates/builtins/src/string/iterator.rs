@@ -31,7 +31,7 @@ fn step(vm: &mut Vm, this: Value) -> Completion<Option<Value>> {
     let iterator = receiver::of_kind(vm, this, Kind::StringIterator, "String Iterator.prototype.next")?;
     let start = iterator.field(POSITION).as_int().unwrap_or(0) as usize;
     Ok(iterator.field(TEXT).as_string().and_then(|text| {
-        let unit = u16::try_from(text.flat(vm).chars().code_point_at(start)?).ok();
+        let unit = u16::try_from(text.flat(vm).ok()?.chars().code_point_at(start)?).ok();
         let end = start + 1 + usize::from(unit.is_none());
         iterator.set_field(vm, POSITION, end.into());
         Some(Value::from(match unit {

@@ -226,7 +226,7 @@ fn cycle(vm: &mut Vm, piece: JsString, length: usize) -> Completion<JsString> {
 
     JsString::check_length(vm, length)?;
     if length <= piece.len() {
-        return Ok(piece.substring(vm, 0..length));
+        return Ok(piece.flat(vm)?.string().substring(vm, 0..length));
     }
     if length > LONGEST_FLAT {
         let half = cycle(vm, piece, (length / 2 / piece.len()).max(1) * piece.len())?;
@@ -234,7 +234,7 @@ fn cycle(vm: &mut Vm, piece: JsString, length: usize) -> Completion<JsString> {
         let rest = cycle(vm, piece, length - front.len())?;
         return front.concat(vm, rest);
     }
-    let flat = piece.flat(vm);
+    let flat = piece.flat(vm)?;
     Ok(if piece.is_wide() {
         JsString::build::<u16>(vm, length, |out| {
             flat.chars().copy_to(&mut out[..piece.len()]);

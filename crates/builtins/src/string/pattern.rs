@@ -35,7 +35,7 @@ fn delegate_or_compile(vm: &mut Vm, call: Call, key: PropertyKey, flags: Value) 
 fn require_global(vm: &mut Vm, pattern: Value, message: &str) -> Completion<()> {
     if regexp::is_regexp(vm, pattern)? {
         let flags = pattern.get(vm, names::flags())?;
-        if flags.is_nullish() || find(flags.to_js_string(vm)?.flat(vm).chars(), Chars::Latin1(b"g"), 0).is_none() {
+        if flags.is_nullish() || find(flags.to_js_string(vm)?.flat(vm)?.chars(), Chars::Latin1(b"g"), 0).is_none() {
             return Err(error::type_error(vm, message));
         }
     }
@@ -77,14 +77,14 @@ pub fn replace<const ALL: bool>(vm: &mut Vm, call: Call) -> Completion {
     if let Some(result) = delegate(vm, call.arg(0), symbols::replace(), &[this, call.arg(1)])? {
         return Ok(result);
     }
-    let (text, needle) = (this.to_js_string(vm)?.flat(vm), call.arg(0).to_js_string(vm)?.flat(vm));
+    let (text, needle) = (this.to_js_string(vm)?.flat(vm)?, call.arg(0).to_js_string(vm)?.flat(vm)?);
     let replacement = Replacement::new(vm, call.arg(1))?;
     let mut splicer = Splicer::new(&text);
     let mut from = 0;
     while let Some(start) = find(text.chars(), needle.chars(), from) {
         let range = start..start + needle.chars().len();
         let middle = match replacement {
-            Replacement::Text(template) => Template::new(vm, template).to_string(vm, text.chars(), &range)?,
+            Replacement::Text(template) => Template::new(vm, template)?.to_string(vm, text.chars(), &range)?,
             Replacement::Function(function) => {
                 let arguments = [needle.string().into(), start.into(), text.string().into()];
                 function.call(vm, Value::UNDEFINED, &arguments)?.to_js_string(vm)?
@@ -105,9 +105,9 @@ pub fn split(vm: &mut Vm, call: Call) -> Completion {
     if let Some(result) = delegate(vm, call.arg(0), symbols::split(), &[this, call.arg(1)])? {
         return Ok(result);
     }
-    let text = this.to_js_string(vm)?.flat(vm);
+    let text = this.to_js_string(vm)?.flat(vm)?;
     let limit = regexp::split_limit(vm, call.arg(1))?;
-    let separator = call.arg(0).to_js_string(vm)?.flat(vm);
+    let separator = call.arg(0).to_js_string(vm)?.flat(vm)?;
     let (chars, pieces) = (text.chars(), Array::new(vm));
     if separator.chars().is_empty() {
         pieces.reserve(vm, chars.len().min(limit as usize))?;

@@ -111,7 +111,7 @@ pub fn position_value(position: Option<usize>) -> Value {
 pub fn index_of(vm: &mut Vm, text: JsString, needle: Value, from: Value) -> Completion {
     let needle = needle.to_js_string(vm)?;
     let from = to_position(vm, from, text.len(), 0)?;
-    Ok(position_value(find(text.flat(vm).chars(), needle.flat(vm).chars(), from)))
+    Ok(position_value(find(text.flat(vm)?.chars(), needle.flat(vm)?.chars(), from)))
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.lastindexof>
@@ -119,7 +119,7 @@ pub fn index_of(vm: &mut Vm, text: JsString, needle: Value, from: Value) -> Comp
 pub fn last_index_of(vm: &mut Vm, text: JsString, needle: Value, last: Value) -> Completion {
     let (needle, last) = (needle.to_js_string(vm)?, last.to_number(vm)?);
     let end = if last.is_nan() { text.len() } else { (last as usize).saturating_add(needle.len()).min(text.len()) };
-    Ok(position_value(find_last(text.flat(vm).chars().slice(0..end), needle.flat(vm).chars())))
+    Ok(position_value(find_last(text.flat(vm)?.chars().slice(0..end), needle.flat(vm)?.chars())))
 }
 
 /// What a method searches for, which must not be a regular expression.
@@ -137,13 +137,13 @@ fn to_needle(vm: &mut Vm, needle: Value, method: &str) -> Completion<JsString> {
 pub fn includes(vm: &mut Vm, text: JsString, needle: Value, from: Value) -> Completion {
     let needle = to_needle(vm, needle, "includes")?;
     let from = to_position(vm, from, text.len(), 0)?;
-    Ok(find(text.flat(vm).chars(), needle.flat(vm).chars(), from).is_some().into())
+    Ok(find(text.flat(vm)?.chars(), needle.flat(vm)?.chars(), from).is_some().into())
 }
 
 #[inline(always)]
-fn occurs_at(vm: &mut Vm, text: JsString, needle: JsString, start: usize) -> bool {
+fn occurs_at(vm: &mut Vm, text: JsString, needle: JsString, start: usize) -> Completion<bool> {
     let end = start + needle.len();
-    end <= text.len() && text.flat(vm).chars().slice(start..end) == needle.flat(vm).chars()
+    Ok(end <= text.len() && text.flat(vm)?.chars().slice(start..end) == needle.flat(vm)?.chars())
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.startswith>
@@ -151,7 +151,7 @@ fn occurs_at(vm: &mut Vm, text: JsString, needle: JsString, start: usize) -> boo
 pub fn starts_with(vm: &mut Vm, text: JsString, needle: Value, start: Value) -> Completion {
     let needle = to_needle(vm, needle, "startsWith")?;
     let start = to_position(vm, start, text.len(), 0)?;
-    Ok(occurs_at(vm, text, needle, start).into())
+    occurs_at(vm, text, needle, start).map(Value::from)
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.endswith>
@@ -159,5 +159,5 @@ pub fn starts_with(vm: &mut Vm, text: JsString, needle: Value, start: Value) -> 
 pub fn ends_with(vm: &mut Vm, text: JsString, needle: Value, end: Value) -> Completion {
     let needle = to_needle(vm, needle, "endsWith")?;
     let end = to_position(vm, end, text.len(), text.len())?;
-    Ok(end.checked_sub(needle.len()).is_some_and(|start| occurs_at(vm, text, needle, start)).into())
+    end.checked_sub(needle.len()).map_or(Ok(false), |start| occurs_at(vm, text, needle, start)).map(Value::from)
 }

@@ -38,7 +38,7 @@ pub fn char_code_at(vm: &mut Vm, call: Call) -> Completion {
 /// <https://tc39.es/ecma262/#sec-string.prototype.codepointat>
 pub fn code_point_at(vm: &mut Vm, call: Call) -> Completion {
     let (text, index) = string_and_index(vm, call)?;
-    Ok(text.flat(vm).chars().code_point_at(index).map_or(Value::UNDEFINED, Value::from))
+    Ok(text.flat(vm)?.chars().code_point_at(index).map_or(Value::UNDEFINED, Value::from))
 }
 
 #[inline(always)]
@@ -51,7 +51,7 @@ fn relative_position(vm: &mut Vm, position: Value, length: usize, default: usize
 pub fn slice(vm: &mut Vm, text: JsString, start: Value, end: Value) -> Completion {
     let start = relative_position(vm, start, text.len(), 0)?;
     let end = relative_position(vm, end, text.len(), text.len())?;
-    Ok(text.substring(vm, start..end.max(start)).into())
+    Ok(text.flat(vm)?.string().substring(vm, start..end.max(start)).into())
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.substring>
@@ -59,7 +59,7 @@ pub fn slice(vm: &mut Vm, text: JsString, start: Value, end: Value) -> Completio
 pub fn substring(vm: &mut Vm, text: JsString, start: Value, end: Value) -> Completion {
     let start = to_position(vm, start, text.len(), 0)?;
     let end = to_position(vm, end, text.len(), text.len())?;
-    Ok(text.substring(vm, start.min(end)..start.max(end)).into())
+    Ok(text.flat(vm)?.string().substring(vm, start.min(end)..start.max(end)).into())
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.substr>
@@ -67,13 +67,13 @@ pub fn substring(vm: &mut Vm, text: JsString, start: Value, end: Value) -> Compl
 pub fn substr(vm: &mut Vm, text: JsString, start: Value, length: Value) -> Completion {
     let start = relative_position(vm, start, text.len(), 0)?;
     let length = to_position(vm, length, text.len() - start, text.len() - start)?;
-    Ok(text.substring(vm, start..start + length).into())
+    Ok(text.flat(vm)?.string().substring(vm, start..start + length).into())
 }
 
 /// <https://tc39.es/ecma262/#sec-trimstring>
 #[inline]
 pub fn trim<const START: bool, const END: bool>(vm: &mut Vm, text: JsString, _: Value, _: Value) -> Completion {
-    let text = text.flat(vm);
+    let text = text.flat(vm)?;
     let chars = text.chars();
     let start = chars.iter().take_while(|&unit| START && number::is_space(unit)).count();
     let dropped =

@@ -60,9 +60,9 @@ pub struct Template {
 
 impl Template {
     #[inline]
-    pub fn new(vm: &mut Vm, text: JsString) -> Self {
-        let text = text.flat(vm);
-        Self { is_literal: find(text.chars(), DOLLAR, 0).is_none(), text }
+    pub fn new(vm: &mut Vm, text: JsString) -> Completion<Self> {
+        let text = text.flat(vm)?;
+        Ok(Self { is_literal: find(text.chars(), DOLLAR, 0).is_none(), text })
     }
 
     /// The replacement for one match.
@@ -139,7 +139,7 @@ fn expand_reference(
 pub fn splice(vm: &mut Vm, subject: JsString, range: Range<usize>, middle: JsString) -> Completion<JsString> {
     const LONGEST_COPIED: usize = 256;
     let length = subject.len() - range.len() + middle.len();
-    if let (Chars::Latin1(old), Chars::Latin1(new)) = (subject.flat(vm).chars(), middle.flat(vm).chars())
+    if let (Chars::Latin1(old), Chars::Latin1(new)) = (subject.flat(vm)?.chars(), middle.flat(vm)?.chars())
         && (2..=LONGEST_COPIED).contains(&length)
     {
         return Ok(JsString::build(vm, length, |out: &mut [u8]| {

@@ -16,18 +16,18 @@ fn has_lone_surrogate(chars: Chars) -> bool {
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.iswellformed>
 pub fn is_well_formed(vm: &mut Vm, call: Call) -> Completion {
-    Ok((!has_lone_surrogate(this_string(vm, call)?.flat(vm).chars())).into())
+    Ok((!has_lone_surrogate(this_string(vm, call)?.flat(vm)?.chars())).into())
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.towellformed>
 pub fn to_well_formed(vm: &mut Vm, call: Call) -> Completion {
     let text = this_string(vm, call)?;
-    Ok(if has_lone_surrogate(text.flat(vm).chars()) { JsString::new(vm, &text.to_string()) } else { text }.into())
+    Ok(if has_lone_surrogate(text.flat(vm)?.chars()) { JsString::new(vm, &text.to_string()) } else { text }.into())
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.normalize>
 pub fn normalize(vm: &mut Vm, call: Call) -> Completion {
-    let text = this_string(vm, call)?.flat(vm);
+    let text = this_string(vm, call)?.flat(vm)?;
     let form = call.arg(0).defined().map(|form| form.to_js_string(vm)).transpose()?.map(|form| form.to_string());
     let normalize: fn(&str) -> String = match form.as_deref() {
         None | Some("NFC") => |text| Composing::new_nfc().normalize(text).into(),
@@ -76,7 +76,7 @@ pub fn locale_compare(vm: &mut Vm, call: Call) -> Completion {
         CollatorBorrowed::try_new(Default::default(), Default::default()).expect("the root collation is compiled in")
     });
     let (left, right) = (this_string(vm, call)?, call.arg(0).to_js_string(vm)?);
-    let quick = match (left.flat(vm).chars(), right.flat(vm).chars()) {
+    let quick = match (left.flat(vm)?.chars(), right.flat(vm)?.chars()) {
         (Chars::Latin1(left), Chars::Latin1(right)) => collate_ascii(left, right),
         _ => None,
     };

@@ -168,7 +168,7 @@ fn input(vm: &mut Vm, call: Call) -> Completion<JsString> {
 
 fn decode_to_new(vm: &mut Vm, call: Call, format: ReadFormat) -> Completion {
     let (text, format) = (input(vm, call)?, format(vm, call.arg(1))?);
-    let (decoded, outcome) = format.decode(text.flat(vm).chars(), JsString::MAX_LENGTH);
+    let (decoded, outcome) = format.decode(text.flat(vm)?.chars(), JsString::MAX_LENGTH);
     outcome.map_err(|message| error::syntax_error(vm, message))?;
     let array = create(vm, Element::Uint8, decoded.bytes.len())?;
     array.bytes_mut(vm).copy_from_slice(&decoded.bytes);
@@ -178,7 +178,7 @@ fn decode_to_new(vm: &mut Vm, call: Call, format: ReadFormat) -> Completion {
 fn decode_into(vm: &mut Vm, call: Call, format: ReadFormat) -> Completion {
     let (array, text, format) = (this(vm, call)?, input(vm, call)?, format(vm, call.arg(1))?);
     let length = length_of(vm, call, array)?;
-    let (decoded, outcome) = format.decode(text.flat(vm).chars(), length);
+    let (decoded, outcome) = format.decode(text.flat(vm)?.chars(), length);
     array.bytes_mut(vm)[..decoded.bytes.len()].copy_from_slice(&decoded.bytes);
     outcome.map_err(|message| error::syntax_error(vm, message))?;
     let result = Object::plain(vm);

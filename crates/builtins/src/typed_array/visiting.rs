@@ -139,5 +139,5 @@ pub fn join(vm: &mut Vm, call: Call) -> Completion {
 /// <https://tc39.es/ecma262/#sec-%typedarray%.prototype.tolocalestring>
 pub fn to_locale_string(vm: &mut Vm, call: Call) -> Completion {
     let array = validated(vm, call)?;
-    join_with(vm, array, None, |vm, value| value.invoke(vm, names::to_locale_string(), &[call.arg(0), call.arg(1)]))
+    join_with(vm, array, None, |vm, value| crate::array::join::localize(vm, call, value))
 }

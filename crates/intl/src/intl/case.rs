@@ -15,7 +15,7 @@ pub fn convert<const TO_UPPER: bool>(vm: &mut Vm, call: Call) -> Completion {
     let Some(id) = has_own_rules.then(|| locale.to_icu()).flatten() else {
         return text::convert_case::<TO_UPPER>(vm, string);
     };
-    let (mapper, string) = (CaseMapper::new(), string.flat(vm));
+    let (mapper, string) = (CaseMapper::new(), string.flat(vm)?);
     let convert = |text: &str| {
         if TO_UPPER { mapper.uppercase_to_string(text, &id) } else { mapper.lowercase_to_string(text, &id) }.into()
     };

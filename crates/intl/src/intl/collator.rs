@@ -126,8 +126,8 @@ impl Service for Collator {
 
 impl Collator {
     /// <https://tc39.es/ecma402/#sec-collator-comparestrings>
-    fn compare(&self, vm: &mut Vm, left: JsString, right: JsString) -> Value {
-        let (left, right) = (left.flat(vm), right.flat(vm));
+    fn compare(&self, vm: &mut Vm, left: JsString, right: JsString) -> Completion {
+        let (left, right) = (left.flat(vm)?, right.flat(vm)?);
         let order: Ordering = match (left.chars(), right.chars()) {
             (Chars::Latin1(left), Chars::Latin1(right)) => {
                 let quick = self.is_plain.then(|| text::collate_ascii(left, right)).flatten();
@@ -137,14 +137,14 @@ impl Collator {
             (Chars::Utf16(left), Chars::Latin1(right)) => self.collator.compare_latin1_utf16(right, left).reverse(),
             (Chars::Utf16(left), Chars::Utf16(right)) => self.collator.compare_utf16(left, right),
         };
-        Value::int(order as i32)
+        Ok(Value::int(order as i32))
     }
 }
 
 /// <https://tc39.es/ecma402/#sec-collator-compare-functions>
 fn compare(vm: &mut Vm, call: Call) -> Completion {
     let (left, right) = (call.arg(0).to_js_string(vm)?, call.arg(1).to_js_string(vm)?);
-    Ok(class::data_of::<Collator>(vm, call, call.capture(0))?.compare(vm, left, right))
+    class::data_of::<Collator>(vm, call, call.capture(0))?.compare(vm, left, right)
 }
 
 /// <https://tc39.es/ecma402/#sup-String.prototype.localeCompare>
@@ -152,7 +152,7 @@ pub fn locale_compare(vm: &mut Vm, call: Call) -> Completion {
     let (left, right) = (text::this_string(vm, call)?, call.arg(0).to_js_string(vm)?);
     let (locales, options) = (call.arg(1), call.arg(2));
     let collator = class::reuse(vm, (), [locales, options], |vm| Collator::from_arguments(vm, locales, options))?;
-    Ok(collator.compare(vm, left, right))
+    collator.compare(vm, left, right)
 }
 
 /// <https://tc39.es/ecma402/#sec-intl.collator.prototype.resolvedoptions>

@@ -149,7 +149,7 @@ impl Segments {
         if offset >= input.len() {
             return Ok(None);
         }
-        let (start, end) = self.around(input.flat(vm).chars(), offset);
+        let (start, end) = self.around(input.flat(vm)?.chars(), offset);
         let segment = input.substring(vm, start..end.offset as usize);
         let mut report = Report::new(vm);
         report.value("segment", segment.into())?.value("index", Value::int(start as i32))?;

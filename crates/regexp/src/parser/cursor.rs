@@ -92,7 +92,9 @@ impl<'a> Cursor<'a> {
 
     pub fn eat(&mut self, expected: char) -> bool {
         let found = self.source.get(self.position) == Some(&(expected as u16));
-        self.position += usize::from(found);
+        if found {
+            self.position += 1;
+        }
         found
     }
 

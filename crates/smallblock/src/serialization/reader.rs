@@ -53,7 +53,7 @@ impl<'a, 's> Reader<'a, 's> {
     #[inline]
     fn text<T>(&mut self, string: JsString, read: impl FnOnce(&str) -> Result<T>) -> Result<T> {
         self.charge(string.len())?;
-        let flat = string.flat(self.scope.vm);
+        let flat = self.attempt(|vm| string.flat(vm))?;
         match flat.chars() {
             // SAFETY: ASCII is UTF-8.
             Chars::Latin1(bytes) if bytes.is_ascii() => read(unsafe { str::from_utf8_unchecked(bytes) }),

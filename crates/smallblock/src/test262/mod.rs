@@ -67,7 +67,7 @@ fn detach_array_buffer(vm: &mut Vm, call: Call) -> Completion {
 
 fn eval_script(vm: &mut Vm, call: Call) -> Completion {
     let text = call.arg(0).to_js_string(vm)?;
-    let source = script::anonymous_source(vm, text);
+    let source = script::anonymous_source(vm, text)?;
     script::run(vm, source)
 }
 

@@ -150,7 +150,7 @@ impl BigInt {
 
     /// StringToBigInt: `None` for bad syntax.
     pub fn parse(vm: &mut Vm, text: JsString) -> Completion<Option<Self>> {
-        let bytes = number::trim(text.flat(vm).chars()).to_wtf8();
+        let bytes = number::trim(text.flat(vm)?.chars()).to_wtf8();
         match &*bytes {
             [] => Ok(Some(Self::from_u64(vm, 0))),
             [b'0', b'x' | b'X', digits @ ..] => Self::from_radix(vm, digits, 16, false),

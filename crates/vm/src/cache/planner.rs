@@ -147,7 +147,6 @@ pub fn store_slowly(vm: &mut Vm, receiver: Value, key: PropertyKey, value: Value
         return Err(error::nullish_store(vm, receiver, Some(key)));
     }
     let object = receiver.to_object(vm)?;
-    Dictionary::of(object).map_or(Ok(()), |dictionary| dictionary.table().afford_another(vm))?;
     match mode {
         StoreMode::Sloppy | StoreMode::Strict => {
             let is_done = object.set_with_receiver(vm, key, value, receiver)?;
@@ -161,8 +160,7 @@ pub fn store_slowly(vm: &mut Vm, receiver: Value, key: PropertyKey, value: Value
         StoreMode::SetPrivate if own::get(vm, object, key).is_none() => Err(error::missing_private(vm, key, true)),
         StoreMode::DefinePrivate if own::get(vm, object, key).is_some() => Err(error::duplicate_private(vm, key)),
         StoreMode::SetPrivate | StoreMode::DefinePrivate => {
-            own::put(vm, object, key, Property::new(value, Attributes::DEFAULT));
-            Ok(())
+            own::try_put(vm, object, key, Property::new(value, Attributes::DEFAULT), own::DEFINED_LIMIT)
         }
     }
 }

@@ -57,7 +57,7 @@ pub trait Exotic: Sync {
         };
         if is_allowed {
             let property = descriptor.apply(vm, current);
-            own::put(vm, object, key, property);
+            own::try_put(vm, object, key, property, own::DEFINED_LIMIT)?;
         }
         Ok(is_allowed)
     }
@@ -176,7 +176,7 @@ pub fn ordinary_set(
         let is_allowed = found.is_some() || may_add(object, key);
         if is_allowed {
             let attributes = found.map_or(Attributes::DEFAULT, |property| property.attributes);
-            own::put_within(vm, object, key, Property { value, attributes }, own::KEYED_LIMIT);
+            own::try_put(vm, object, key, Property { value, attributes }, own::KEYED_LIMIT)?;
         }
         return Ok(is_allowed);
     }

@@ -116,8 +116,7 @@ impl Object {
                 return Ok(());
             }
             if own::get(vm, self, key).is_none_or(Property::is_configurable) {
-                own::put(vm, self, key, Property::new(value, Attributes::DEFAULT));
-                return Ok(());
+                return own::try_put(vm, self, key, Property::new(value, Attributes::DEFAULT), own::DEFINED_LIMIT);
             }
         }
         self.define_or_throw(vm, key, &Descriptor::data(value, Attributes::DEFAULT))

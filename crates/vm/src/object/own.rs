@@ -6,7 +6,8 @@ use crate::cell::Kind;
 use crate::key::PropertyKey;
 use crate::shape::{Mode, Root, SHAPE_SIZE};
 use crate::string::names;
-use crate::{Completion, Value, Vm, function};
+use crate::table::Table;
+use crate::{Completion, Value, Vm, function, gc};
 
 /// How many properties an object may have before a new shape would make it a dictionary. Assignment by computed key
 /// suggests a hash table; assignment by name suggests a structure.
@@ -79,12 +80,40 @@ pub fn get(vm: &mut Vm, object: Object, key: PropertyKey) -> Option<Property> {
 }
 
 /// Adds or replaces a property, whether or not its attributes or the object's allow that. Not for an array's `length`.
+/// It cannot fail, so it is for the few properties that the engine chooses.
 #[inline]
 pub fn put(vm: &mut Vm, object: Object, key: PropertyKey, property: Property) {
     put_within(vm, object, key, property, DEFINED_LIMIT);
 }
 
-pub(crate) fn put_within(vm: &mut Vm, object: Object, key: PropertyKey, property: Property, limit: u16) {
+/// As `put`, for a key that a script chose. Ends the script if the object's storage would grow past the heap's limit.
+#[inline]
+pub(crate) fn try_put(vm: &mut Vm, object: Object, key: PropertyKey, property: Property, limit: u16) -> Completion<()> {
+    gc::afford(vm, growth(object, key, property)).map(|()| put_within(vm, object, key, property, limit))
+}
+
+/// The most that `put` allocates in one piece, leaving out what a shape's size bounds.
+#[inline]
+fn growth(object: Object, key: PropertyKey, property: Property) -> usize {
+    let dictionary = Dictionary::of(object);
+    let Some(index) = dense_index(object, key) else {
+        return dictionary
+            .filter(|it| it.table().is_full() && it.find(key).is_none())
+            .map_or(0, |it| it.table().next_size());
+    };
+    let capacity = object.elements().map_or(0, Array::capacity);
+    match stays_dense(object, index, property) {
+        true if index < capacity => 0,
+        true => (index + 1).max(capacity + capacity / 2) * size_of::<Value>(),
+        false => Table::size_for(dictionary.map_or(0, |it| it.table().count()) + element_count(object) + 1),
+    }
+}
+
+fn element_count(object: Object) -> usize {
+    object.elements().map_or(0, |elements| elements.stored().iter().filter(|value| !value.is_hole()).count())
+}
+
+fn put_within(vm: &mut Vm, object: Object, key: PropertyKey, property: Property, limit: u16) {
     if let Some(index) = key.as_index() {
         if object.0.header.has(Object::PROTOTYPE) {
             vm.no_prototype_elements.kill(vm);
@@ -150,10 +179,15 @@ fn put_in_slot(vm: &mut Vm, object: Object, key: PropertyKey, property: Property
         .is_some()
 }
 
-fn put_dense(vm: &mut Vm, object: Object, index: usize, property: Property) -> bool {
+#[inline]
+fn stays_dense(object: Object, index: usize, property: Property) -> bool {
     let (capacity, length) = object.elements().map_or((0, 0), |it| (it.capacity(), it.length() as usize));
     let is_near = index < capacity + capacity / 2 + LARGEST_GAP || index < length && length <= LARGEST_PRESIZED;
-    if property.attributes != object.element_attributes() || !is_near || index >= Array::MAX_CAPACITY {
+    property.attributes == object.element_attributes() && is_near && index < Array::MAX_CAPACITY
+}
+
+fn put_dense(vm: &mut Vm, object: Object, index: usize, property: Property) -> bool {
+    if !stays_dense(object, index, property) {
         return false;
     }
     let elements = object.elements().unwrap_or_else(|| {
@@ -162,7 +196,7 @@ fn put_dense(vm: &mut Vm, object: Object, index: usize, property: Property) -> b
         slots.0.write_some(vm, &slots.0.elements, elements);
         elements
     });
-    if index >= capacity {
+    if index >= elements.capacity() {
         elements.grow(vm, index + 1);
     }
     elements.store(vm, index, property.value);
@@ -173,7 +207,7 @@ fn make_sparse(vm: &mut Vm, object: Object) {
     if object.0.header.has(Object::SPARSE) {
         return;
     }
-    let dictionary = Dictionary::convert(vm, object, 1);
+    let dictionary = Dictionary::convert(vm, object, element_count(object) + 1);
     if let Some(elements) = object.elements() {
         for index in 0..elements.stored().len() {
             if let Some(value) = elements.element(index) {

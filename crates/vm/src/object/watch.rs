@@ -171,6 +171,7 @@ fn resolve_within(vm: &mut Vm, object: Object, key: PropertyKey, depth: usize) -
     match table.find_identical(key.raw()) {
         Some(index) => table.set_value_at(vm, index, cell.into()),
         None => {
+            table.afford_another(vm).ok()?;
             let table = table.append_identical(vm, key.raw(), cell.into(), 0);
             dictionary.set_inherited(vm, table);
         }

@@ -10,7 +10,7 @@ use smallblock_bytecode::{CompileError, EvalScope, FunctionInfo, SourceFile};
 use crate::error::source::Position;
 use crate::function::{self, FunctionData};
 use crate::object::own;
-use crate::{Call, Completion, Function, Intrinsic, JsString, Throw, Value, Vm, error};
+use crate::{Call, Completion, Function, Intrinsic, JsString, Throw, Value, Vm, error, gc};
 
 pub fn compile_error(vm: &mut Vm, source: &Arc<SourceFile>, error: CompileError) -> Throw {
     let CompileError::Syntax { message, span } = error else { return error::stack_overflow(vm) };
@@ -54,14 +54,16 @@ pub fn named_source(name: &str, mut text: String) -> Arc<SourceFile> {
 }
 
 /// A source without a name.
-pub fn anonymous_source(vm: &mut Vm, text: JsString) -> Arc<SourceFile> {
-    SourceFile::new("", text.flat(vm).chars().to_wtf8())
+pub fn anonymous_source(vm: &mut Vm, text: JsString) -> Completion<Arc<SourceFile>> {
+    let text = text.flat(vm)?;
+    gc::afford(vm, text.string().flat_size())?;
+    Ok(SourceFile::new("", text.chars().to_wtf8()))
 }
 
 /// <https://tc39.es/ecma262/#sec-performeval>
 fn evaluate(vm: &mut Vm, code: Value, environment: Value, scope: Option<Arc<EvalScope>>) -> Completion {
     let Some(text) = code.as_string() else { return Ok(code) };
-    let source = anonymous_source(vm, text);
+    let source = anonymous_source(vm, text)?;
     closure(vm, source, Goal::Eval(scope), environment)?.value().call(vm, Value::UNDEFINED, &[])
 }
 
@@ -85,7 +87,7 @@ pub fn dynamic_function(vm: &mut Vm, call: Call, is_async: bool, is_generator: b
     let append = |vm: &mut Vm, text: &mut Vec<u8>, piece: Value| {
         let piece = piece.to_js_string(vm)?;
         JsString::check_length(vm, text.len() + piece.len())?;
-        text.extend(piece.flat(vm).chars().to_wtf8());
+        text.extend(piece.flat(vm)?.chars().to_wtf8());
         Ok(())
     };
     let mut text = format!("{keyword} anonymous(").into_bytes();

@@ -75,7 +75,7 @@ impl JsString {
         })
     }
 
-    /// The atom that equals this string.
+    /// The atom that equals this string. A rope of a script's choosing must go through `flat` first.
     #[inline]
     pub fn intern(self, vm: &mut Vm) -> Self {
         if self.is_atom() { self } else { self.intern_slowly(vm) }
@@ -88,7 +88,7 @@ impl JsString {
         {
             return atom;
         }
-        let flat = self.flat(vm);
+        let flat = self.flat_anyway(vm);
         let atom = vm.atoms.find(flat.chars(), || self.flat_hash()).unwrap_or_else(|hash| {
             // An atom may live long, so it must not share the characters of a longer string.
             let is_shared = self.0.header.has(Self::SLICE) && self.link().get().len() > self.len();

@@ -1,9 +1,9 @@
 //! Builds a string piece by piece, staying Latin-1 for as long as it can.
 
 use super::{Chars, JsString};
-use crate::{Completion, Vm};
+use crate::{Completion, Vm, gc};
 
-/// Stops growing once it is too long for a string, and reports that when finished.
+/// Stops growing once it is too long for a string or for the heap, and reports that when finished.
 #[derive(Default)]
 pub struct StringBuilder {
     narrow: Vec<u8>,
@@ -83,13 +83,18 @@ impl StringBuilder {
 
     #[inline]
     pub fn push_string(&mut self, vm: &mut Vm, string: JsString) {
-        self.push_chars(string.flat(vm).chars());
+        let size = (self.chars().len() + string.len()) << u8::from(string.is_wide() || !self.wide.is_empty());
+        match gc::afford(vm, size.min(2 * JsString::MAX_LENGTH)).and_then(|()| string.flat(vm)) {
+            Ok(flat) => self.push_chars(flat.chars()),
+            Err(_) => self.is_too_long = true,
+        }
     }
 
     /// Throws now if `finish` would.
     #[inline]
     pub fn check_length(&self, vm: &mut Vm) -> Completion<()> {
-        JsString::check_length(vm, if self.is_too_long { usize::MAX } else { self.chars().len() })
+        JsString::check_length(vm, if self.is_too_long { usize::MAX } else { self.chars().len() })?;
+        gc::afford(vm, size_of_val(&*self.wide))
     }
 
     pub fn finish(self, vm: &mut Vm) -> Completion<JsString> {

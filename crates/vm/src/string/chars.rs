@@ -142,6 +142,10 @@ impl<'a> Chars<'a> {
     /// Never zero, and the same for equal contents of either width.
     pub fn hash(self) -> u32 {
         static STATE: std::sync::OnceLock<foldhash::fast::RandomState> = std::sync::OnceLock::new();
+        if self.len() > HASHED_BLOCK {
+            let block = |start: usize| self.slice(start..self.len().min(start + HASHED_BLOCK)).hash();
+            return hash_blocks((0..self.len()).step_by(HASHED_BLOCK).map(block));
+        }
         let mut hasher = STATE.get_or_init(Default::default).build_hasher();
         match self {
             Self::Utf16(units) if units.iter().all(|&unit| unit <= 0xff) => {
@@ -246,4 +250,12 @@ impl Ord for Chars<'_> {
             (left, right) => left.iter().cmp(right.iter()),
         }
     }
+}
+
+/// A longer string is hashed in blocks of this many units, so that a rope can be hashed without flattening it.
+pub(super) const HASHED_BLOCK: usize = 4096;
+
+#[cold]
+pub(super) fn hash_blocks(hashes: impl Iterator<Item = u32>) -> u32 {
+    hashes.reduce(|hash, next| hash.rotate_left(5).wrapping_mul(0x9e37_79b9) ^ next).unwrap_or(0).max(1)
 }

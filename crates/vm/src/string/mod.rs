@@ -7,8 +7,10 @@ mod atoms;
 mod builder;
 mod chars;
 pub mod names;
+mod rope;
 
 use std::cell::Cell;
+use std::cmp::Ordering;
 use std::mem::offset_of;
 
 pub(crate) use atoms::Atoms;
@@ -180,45 +182,28 @@ impl JsString {
         }
     }
 
-    /// Gives access to the characters, flattening a rope.
+    /// Gives access to the characters, flattening a rope. Ends the script if the heap has no room for that.
     #[inline(always)]
-    pub fn flat(self, vm: &mut Vm) -> Flat {
+    pub fn flat(self, vm: &mut Vm) -> Completion<Flat> {
         if self.0.header.has(Self::ROPE) {
-            self.flatten(vm);
+            self.flatten(vm)?;
+        }
+        Ok(Flat(self))
+    }
+
+    /// The characters of a string that is known to be flat, short or paid for.
+    #[inline(always)]
+    pub fn flat_anyway(self, vm: &mut Vm) -> Flat {
+        if self.0.header.has(Self::ROPE) {
+            self.flatten_anyway(vm);
         }
         Flat(self)
     }
 
-    #[cold]
-    fn flatten(self, vm: &mut Vm) {
-        let flat = if self.is_wide() {
-            Self::build::<u16>(vm, self.len(), |out| self.copy_to(out))
-        } else {
-            Self::build::<u8>(vm, self.len(), |out| self.copy_to(out))
-        };
-        self.0.data.set(flat.0.data.get());
-        self.link().set(flat);
-        self.0.header.lower(Self::ROPE);
-        self.0.header.raise(Self::SLICE);
-        gc::barrier(vm, self.0.header(), flat.into());
-    }
-
-    /// Copies the characters of any string. Recursing only into the shorter half bounds the depth by 29.
-    fn copy_to<T: chars::Unit>(mut self, mut out: &mut [T]) {
-        while let Some((left, right)) = self.halves() {
-            let (front, back) = out.split_at_mut(left.len());
-            if left.len() < right.len() {
-                left.copy_to(front);
-                (self, out) = (right, back);
-            } else {
-                match right.halves() {
-                    None => right.flat_chars().copy_to(back),
-                    Some(_) => right.copy_to(back),
-                }
-                (self, out) = (left, front);
-            }
-        }
-        self.flat_chars().copy_to(out);
+    /// The bytes that the characters take once they are flat.
+    #[inline]
+    pub fn flat_size(self) -> usize {
+        self.len() << u8::from(self.is_wide())
     }
 
     #[inline]
@@ -277,13 +262,14 @@ impl JsString {
         }
     }
 
-    /// The units in `range`, which must lie within the string. Long results share the characters.
+    /// The units in `range`, which must lie within the string. Long results share the characters. A rope of a script's
+    /// choosing must go through `flat` first.
     pub fn substring(self, vm: &mut Vm, range: std::ops::Range<usize>) -> Self {
         let length = range.len();
         if length == self.len() {
             return self;
         }
-        let flat = self.flat(vm);
+        let flat = self.flat_anyway(vm);
         let chars = flat.chars().slice(range);
         let owner = if self.0.header.has(Self::SLICE) { self.link().get() } else { self };
         if length < SHORTEST_ROPE || length <= LONGEST_COPIED_SLICE && owner.len() / PINNING_RATIO > length {
@@ -299,7 +285,7 @@ impl JsString {
 
     #[inline]
     pub fn unit_at(self, vm: &mut Vm, index: usize) -> Option<u16> {
-        self.flat(vm).chars().get(index)
+        self.flat(vm).map_or_else(|_| self.find_unit(index), |flat| flat.chars().get(index))
     }
 
     /// The one-unit string at `index`.
@@ -313,14 +299,26 @@ impl JsString {
         self == other
             || self.len() == other.len()
                 && !(self.is_atom() && other.is_atom())
-                && self.flat(vm).chars() == other.flat(vm).chars()
+                && match (self.flat(vm), other.flat(vm)) {
+                    (Ok(left), Ok(right)) => left.chars() == right.chars(),
+                    _ => self.compare_leaves(other).is_eq(),
+                }
+    }
+
+    /// The order of code units.
+    #[inline]
+    pub fn compare(self, vm: &mut Vm, other: Self) -> Ordering {
+        match (self.flat(vm), other.flat(vm)) {
+            (Ok(left), Ok(right)) => left.chars().cmp(&right.chars()),
+            _ => self.compare_leaves(other),
+        }
     }
 
     /// A hash of the contents, seeded per process.
     #[inline]
     pub fn hash(self, vm: &mut Vm) -> u32 {
-        if self.0.hash.get() == 0 {
-            self.flat(vm);
+        if self.0.hash.get() == 0 && self.flat(vm).is_err() {
+            self.0.hash.set(self.hash_leaves());
         }
         self.flat_hash()
     }

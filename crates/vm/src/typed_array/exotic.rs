@@ -15,7 +15,7 @@ fn numeric_index(vm: &mut Vm, key: PropertyKey) -> Option<usize> {
     if let Some(index) = key.as_index() {
         return Some(index as usize);
     }
-    let name = key.as_name()?.flat(vm);
+    let name = key.as_name()?.flat_anyway(vm);
     if !matches!(u8::try_from(name.chars().get(0)?), Ok(b'0'..=b'9' | b'-' | b'I' | b'N')) {
         return None;
     }

@@ -41,7 +41,7 @@ impl Number {
         if let Some(bigint) = BigInt::parse(vm, string)? {
             return Self::from_bigint(vm, bigint);
         }
-        let literal: Vec<_> = number::trim(string.flat(vm).chars()).iter().map(|unit| unit as u8).collect();
+        let literal: Vec<_> = number::trim(string.flat(vm)?.chars()).iter().map(|unit| unit as u8).collect();
         Ok(parse_literal(&literal).map_or_else(|| nearest.into(), Self::Finite))
     }
 

@@ -222,14 +222,15 @@ impl<'a> Emitter<'a> {
 
     fn code_unit(&mut self, run: &'a Run) {
         let (unit, string, index) = (run.result().general(), run.general(0), run.general(1));
-        let (flags, retry) = (at(string, Header::FLAGS), self.masm.here());
+        let (flags, back) = (at(string, Header::FLAGS), self.masm.label());
         let rope = self.rarely(move |this| {
-            this.call_within(run, address_of!(runtime::flatten), None, &[string.into()]);
-            this.masm.jump(retry);
+            this.call_within(run, address_of!(runtime::unit_of_rope), Some(unit), &[string.into(), index.into()]);
+            this.masm.jump(back);
         });
-        let [unusual, back] = self.detour(move |this| {
+        let unusual = self.rarely(move |this| {
             this.masm.branch_test(W8, false, flags, u32::from(JsString::ROPE), rope);
             this.masm.load(W16, unit, Address::indexed(unit, index, 1, 0));
+            this.masm.jump(back);
         });
         self.masm.load(W64, unit, at(string, JsString::DATA));
         self.masm.branch_test(W8, false, flags, u32::from(JsString::ROPE | JsString::WIDE), unusual);
