@@ -4,7 +4,7 @@ use std::ptr::NonNull;
 
 use smallblock_platform::memory;
 
-use crate::Address;
+use crate::{Address, State};
 
 pub const BLOCK_SIZE: usize = 16 * 1024;
 pub const GRANULE: usize = 16;
@@ -15,10 +15,18 @@ const FIRST_CHUNK: usize = 512 * 1024;
 const HUGE_PAGE: usize = 2 * 1024 * 1024;
 const LARGEST_CHUNK: usize = 32 * 1024 * 1024;
 
+/// A bit for each of 64 granules.
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Marks {
+    /// The granules that begin an old cell.
+    occupied: u64,
+    /// Those of them that the latest marking of the old generation has reached, until the block is swept.
+    reached: u64,
+}
+
 #[repr(C)]
 pub struct Header {
-    /// One bit for each granule that begins an old cell.
-    marks: [u64; MARK_WORDS],
     /// Zero while the block is unused.
     pub cell_size: u32,
     /// Allocation has passed through every free run below this offset since the last collection, so each cell there
@@ -30,9 +38,12 @@ pub struct Header {
     end: u16,
     /// Whether free space may hold anything but zeros.
     pub is_dirty: bool,
+    /// Tells whether the block has been swept since the last full collection.
+    parity: bool,
+    marks: [Marks; MARK_WORDS],
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Block(Address);
 
 impl Block {
@@ -51,32 +62,40 @@ impl Block {
     }
 
     #[inline(always)]
-    pub fn mark(self, cell: Address) {
+    pub fn mark(self, cell: Address, marks_old: bool) {
         let granule = cell % BLOCK_SIZE / GRANULE;
-        self.header().marks[granule / 64] |= 1 << (granule % 64);
+        let marks = &mut self.header().marks[granule / 64];
+        marks.occupied |= 1 << (granule % 64);
+        marks.reached |= u64::from(marks_old) << (granule % 64);
     }
 
     #[inline]
     fn is_marked(self, offset: usize) -> bool {
         let granule = offset / GRANULE;
-        self.header().marks[granule / 64] >> (granule % 64) & 1 != 0
+        self.header().marks[granule / 64].occupied >> (granule % 64) & 1 != 0
     }
 
     pub fn prefetch_header(self) {
         (self.0..self.0 + FIRST_CELL).step_by(64).for_each(memory::prefetch);
     }
 
-    pub fn clear_marks(self) {
-        self.header().marks = [0; MARK_WORDS];
+    /// Frees the cells that the last full collection did not reach, unless that has been done.
+    pub fn sweep(self, parity: bool) -> Self {
+        let header = self.header();
+        if std::mem::replace(&mut header.parity, parity) != parity {
+            header.marks.iter_mut().for_each(|marks| *marks = Marks { occupied: marks.reached, reached: 0 });
+        }
+        self
     }
 
-    pub fn marked_bytes(self) -> usize {
+    pub fn occupied_bytes(self) -> usize {
         let header = self.header();
-        header.marks.iter().map(|word| word.count_ones() as usize).sum::<usize>() * header.cell_size as usize
+        header.marks.iter().map(|marks| marks.occupied.count_ones() as usize).sum::<usize>() * header.cell_size as usize
     }
 
     /// Makes an unused block hold cells of a size.
-    pub fn dedicate(self, cell_size: u16) {
+    pub fn dedicate(self, cell_size: u16, parity: bool) {
+        self.header().parity = parity;
         self.header().cell_size = cell_size.into();
         self.header().end = (BLOCK_SIZE - PAYLOAD % usize::from(cell_size)) as u16;
     }
@@ -98,10 +117,10 @@ impl Block {
         let header = self.header();
         let granule = start / GRANULE;
         let mut index = granule / 64;
-        let mut word = header.marks[index] & (!0 << (granule % 64));
+        let mut word = header.marks[index].occupied & (!0 << (granule % 64));
         while word == 0 && index + 1 < MARK_WORDS {
             index += 1;
-            word = header.marks[index];
+            word = header.marks[index].occupied;
         }
         let stop = if word == 0 { end } else { (index * 64 + word.trailing_zeros() as usize) * GRANULE };
         header.frontier = stop as u32;
@@ -115,6 +134,16 @@ impl Block {
     /// Moves the frontier back to the part of the current run that was really handed out.
     pub fn retreat(self, cursor: Address) {
         self.header().frontier = (cursor - self.0) as u32;
+    }
+
+    /// Makes every young cell old, in the given state.
+    pub fn promote(self, state: u8) {
+        let (size, frontier) = (self.header().cell_size as usize, self.header().frontier as usize);
+        for offset in (FIRST_CELL..frontier).step_by(size).filter(|&offset| !self.is_marked(offset)) {
+            // SAFETY: each cell below the frontier has been handed out.
+            unsafe { State::set(self.0 + offset, state) };
+            self.mark(self.0 + offset, false);
+        }
     }
 
     /// The live cell that `address` points into, if any.
@@ -131,12 +160,11 @@ impl Block {
         (FIRST_CELL..self.end()).step_by(size).map(move |offset| (self.0 + offset, self.is_marked(offset)))
     }
 
-    /// Gives an unused block's pages back to the system.
-    pub fn discard(self) {
-        if let Some(start) = NonNull::new(self.0 as *mut u8).filter(|_| memory::page_size() <= BLOCK_SIZE) {
-            // SAFETY: the block is mapped and holds no cell. Old or zero, its header says that it is unused.
-            unsafe { memory::discard(start, BLOCK_SIZE) };
-            self.header().is_dirty = true;
+    /// Gives the pages of adjacent unused blocks back to the system.
+    pub fn discard(blocks: &[Self]) {
+        if let Some(start) = NonNull::new(blocks[0].0 as *mut u8).filter(|_| memory::page_size() <= BLOCK_SIZE) {
+            // SAFETY: the blocks are in one mapping and hold no cell. A header of zeros says that a block is unused.
+            unsafe { memory::discard(start, blocks.len() * BLOCK_SIZE) };
         }
     }
 }
@@ -165,6 +193,12 @@ impl Chunks {
         }
         self.untouched.start += BLOCK_SIZE;
         Block(self.untouched.start - BLOCK_SIZE)
+    }
+
+    /// Whether `second` follows `first` in one mapping.
+    pub fn are_adjacent(&self, first: Block, second: Block) -> bool {
+        let starts_chunk = || self.mapped.binary_search_by_key(&second.0, |chunk| chunk.0.as_ptr() as Address).is_ok();
+        first.0 + BLOCK_SIZE == second.0 && !starts_chunk()
     }
 
     pub fn block_around(&self, address: Address) -> Option<Block> {

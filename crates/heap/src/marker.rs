@@ -1,4 +1,7 @@
 //! The marking worklist.
+//!
+//! While the old generation is being marked, an old cell is *white* until it gets the current colour, and then *grey*
+//! until it has been traced. A pause traces all young cells or none, and as many old ones as its budget allows.
 
 use smallblock_platform::memory::prefetch;
 
@@ -13,21 +16,74 @@ pub enum Collection {
 }
 
 const PREFETCHED: usize = 16;
+/// Set in an arriving address whose cell is marked already.
+const GREY: Address = 1;
 
-/// A collection in progress. The client marks its roots, then pops cells and marks what they refer to until none is left.
+/// A pause in progress. The client marks its roots, then pops cells and marks what they refer to until none is left.
 pub struct Marker {
     /// Cells that have been referred to. They are marked as they are taken off, so nothing looks at one before then.
     pub(crate) worklist: Vec<Address>,
     /// Cells that have left the worklist and are on their way into the cache. Zero is none.
     arriving: [Address; PREFETCHED],
     turn: usize,
+    /// Old cells that are marked and not traced. They outlast the pause.
+    pub(crate) grey: Vec<Address>,
     pub(crate) colour: u8,
-    pub collection: Collection,
+    /// How many more references the pause may follow before it stops tracing old cells.
+    pub(crate) budget: isize,
+    pub(crate) takes_young: bool,
+    pub(crate) marks_old: bool,
+    pub(crate) collection: Collection,
 }
 
 impl Marker {
-    pub(crate) fn new(worklist: Vec<Address>, colour: u8, collection: Collection) -> Self {
-        Self { worklist, arriving: [0; PREFETCHED], turn: 0, colour, collection }
+    /// For a minor collection.
+    pub(crate) fn new(worklist: Vec<Address>, colour: u8) -> Self {
+        Self {
+            worklist,
+            arriving: [0; PREFETCHED],
+            turn: 0,
+            grey: Vec::new(),
+            colour,
+            budget: 0,
+            takes_young: true,
+            marks_old: false,
+            collection: Collection::Minor,
+        }
+    }
+
+    /// What the pause will free.
+    #[inline]
+    pub fn collection(&self) -> Collection {
+        self.collection
+    }
+
+    /// Whether the pause is part of marking the old generation.
+    #[inline]
+    pub fn marks_old(&self) -> bool {
+        self.marks_old
+    }
+
+    #[inline]
+    pub fn has_budget(&self) -> bool {
+        self.budget > 0
+    }
+
+    /// Counts work that involves no cell.
+    #[inline]
+    pub fn spend(&mut self, references: usize) {
+        self.budget -= references as isize;
+    }
+
+    /// Once `pop` has run dry: whether no grey cell is left for another pause.
+    pub fn is_exhausted(&self) -> bool {
+        self.grey.is_empty()
+    }
+
+    /// Makes a minor collection, which has found the marking of old cells complete, a full one.
+    pub fn conclude(&mut self) {
+        debug_assert!(self.marks_old && self.takes_young);
+        (self.collection, self.budget) = (Collection::Full, isize::MAX);
     }
 
     /// # Safety
@@ -37,23 +93,39 @@ impl Marker {
         self.worklist.push(cell);
     }
 
-    /// Marks a cell that refers to nothing. Returns whether it was unmarked.
+    /// Marks the words that `is_cell` accepts.
+    ///
+    /// # Safety
+    /// Each of those is as `mark` requires.
+    #[inline(always)]
+    pub unsafe fn mark_among(&mut self, words: &[usize], is_cell: impl Fn(usize) -> bool) {
+        self.worklist.reserve(words.len());
+        let (start, mut length) = (self.worklist.as_mut_ptr(), self.worklist.len());
+        // Which words are cells is unpredictable, so each is written and only some are kept.
+        for &word in words {
+            // SAFETY: there is room for every word.
+            unsafe { start.add(length).write(word) };
+            length += usize::from(is_cell(word));
+        }
+        // SAFETY: every place below the new length has been written.
+        unsafe { self.worklist.set_len(length) };
+    }
+
+    /// Marks a cell that refers to nothing. Returns its former state if it was unmarked.
     ///
     /// # Safety
     /// As for `mark`.
     #[inline(always)]
-    pub unsafe fn mark_leaf(&mut self, cell: Address) -> bool {
+    pub unsafe fn mark_leaf(&mut self, cell: Address) -> Option<u8> {
         // SAFETY: static cells count as marked, so only cells of the heap are written.
         unsafe {
-            if self.is_marked(cell) {
-                return false;
+            let state = State::of(cell);
+            if State::is_old(state) && state & self.colour != 0 || !self.takes_young && !State::is_old(state) {
+                return None;
             }
-            State::set(cell, self.colour);
-            if !large::is_large(cell) {
-                Block::containing(cell).mark(cell);
-            }
+            State::mark(cell, self.colour, self.marks_old);
+            Some(state)
         }
-        true
     }
 
     /// Once the worklist is empty: whether the cell survives.
@@ -61,24 +133,35 @@ impl Marker {
     /// # Safety
     /// As for `mark`.
     #[inline(always)]
-    pub unsafe fn is_marked(&self, cell: Address) -> bool {
+    pub unsafe fn survives(&self, cell: Address) -> bool {
         // SAFETY: the caller's promise.
-        unsafe { State::of(cell) & self.colour != 0 }
+        let state = unsafe { State::of(cell) };
+        State::is_old(state) && (self.collection == Collection::Minor || state & self.colour != 0)
     }
 
-    /// A cell that has just been marked.
+    /// A cell to trace, and whether it may refer to young cells that nothing else does.
     #[inline(always)]
-    pub fn pop(&mut self) -> Option<Address> {
+    pub fn pop(&mut self) -> Option<(Address, bool)> {
         let mut idle_turns = 0;
         while idle_turns < PREFETCHED {
-            let next = self.worklist.pop().inspect(|&cell| prefetch(cell)).unwrap_or(0);
+            let grey = || self.grey.pop_if(|_| self.budget > 0).map(|cell| cell | GREY);
+            let next = self.worklist.pop().or_else(grey).inspect(|&cell| prefetch(cell)).unwrap_or(0);
             self.turn = (self.turn + 1) % PREFETCHED;
             let cell = std::mem::replace(&mut self.arriving[self.turn], next);
-            // SAFETY: `mark` was given the cell.
-            if cell != 0 && unsafe { self.mark_leaf(cell) } {
-                return Some(cell);
-            }
             idle_turns = if next == 0 { idle_turns + 1 } else { 0 };
+            if cell == 0 {
+                continue;
+            }
+            self.budget -= 1;
+            if cell & GREY != 0 {
+                return Some((cell - GREY, false));
+            }
+            // SAFETY: `mark` was given the cell.
+            match unsafe { self.mark_leaf(cell) }.map(State::is_old) {
+                Some(true) if self.budget <= 0 && self.marks_old => self.grey.push(cell),
+                Some(is_old) => return Some((cell, !is_old)),
+                None => {}
+            }
         }
         None
     }

@@ -1,58 +1,17 @@
 //! Allocation, and the heap's side of a collection.
 
 use std::mem::offset_of;
+use std::time::{Duration, Instant};
 
-use crate::block::{BLOCK_SIZE, Block, Chunks, GRANULE, PAYLOAD};
+use crate::block::Block;
 use crate::large::LargeCells;
-use crate::policy::Policy;
+use crate::lists::Lists;
+use crate::policy::{Pause, Policy};
+use crate::size::{CLASSES, MAX_SMALL_SIZE, allocation_size, size_class};
 use crate::{Address, Collection, Marker, State};
 
-const CLASS_SIZES: [u16; 29] = [
-    16, 32, 48, 64, 80, 96, 112, 128, 144, 160, 192, 224, 256, 288, 352, 416, 496, 576, 672, 800, 944, 1152, 1344,
-    1616, 2016, 2304, 2688, 3232, 4048,
-];
-/// Up to here each granule has a class, and arithmetic spares an allocation two dependent loads.
-const LARGEST_EVEN_CLASS: usize = 160;
-const _: () = assert!(CLASS_SIZES[LARGEST_EVEN_CLASS / GRANULE - 1] as usize == LARGEST_EVEN_CLASS);
-const CLASSES: usize = CLASS_SIZES.len();
-pub const MAX_SMALL_SIZE: usize = CLASS_SIZES[CLASSES - 1] as usize;
-/// Has neither colour, and is no valid kind of cell.
-const POISON: u8 = 0xd9;
-
-const CLASS_BY_GRANULES: [u8; MAX_SMALL_SIZE / GRANULE + 1] = {
-    let mut table = [0; MAX_SMALL_SIZE / GRANULE + 1];
-    let (mut granules, mut class) = (0, 0);
-    while granules < table.len() {
-        if granules * GRANULE > CLASS_SIZES[class] as usize {
-            class += 1;
-        }
-        table[granules] = class as u8;
-        granules += 1;
-    }
-    table
-};
-
-/// The class of a size up to `MAX_SMALL_SIZE`.
-#[inline(always)]
-pub const fn size_class(size: usize) -> usize {
-    if size.wrapping_sub(1) < LARGEST_EVEN_CLASS {
-        (size - 1) / GRANULE
-    } else {
-        CLASS_BY_GRANULES[size.div_ceil(GRANULE)] as usize
-    }
-}
-
-/// How many bytes a request for `size` really gets.
-#[inline(always)]
-pub const fn allocation_size(size: usize) -> usize {
-    if size.wrapping_sub(1) < LARGEST_EVEN_CLASS {
-        (size + GRANULE - 1) & !(GRANULE - 1)
-    } else if size <= MAX_SMALL_SIZE {
-        CLASS_SIZES[size_class(size)] as usize
-    } else {
-        size
-    }
-}
+const SWEPT_PER_INCREMENT: usize = 4096;
+const DISCARDED_PER_INCREMENT: usize = 512;
 
 /// Zeroed memory that a size class is allocating through. Machine code bumps the cursor too.
 #[derive(Clone, Copy, Default)]
@@ -68,29 +27,27 @@ pub struct Statistics {
     pub full_collections: u64,
     /// What was old at the end of the last collection.
     pub old_bytes: usize,
+    pub longest_pause: Duration,
+    pub total_pause: Duration,
 }
 
 #[repr(C)]
 pub struct Heap {
+    /// The state of a marked cell.
+    colour: u8,
     runs: [Run; CLASSES],
     current: [Option<Block>; CLASSES],
-    /// Blocks with old cells and enough free space to allocate in.
-    recyclable: [Vec<Block>; CLASSES],
-    /// Blocks that may hold young cells.
-    nursery: Vec<Block>,
-    /// Blocks with too little free space to bother with until the next full collection.
-    crowded: Vec<Block>,
-    unused: Vec<Block>,
-    /// How many of the first unused blocks have given their pages back.
-    discarded: usize,
-    chunks: Chunks,
+    blocks: Lists,
     young_large: LargeCells,
     old_large: LargeCells,
     remembered: Vec<Address>,
     spare_worklist: Vec<Address>,
-    colour: u8,
+    /// While the old generation is being marked: its grey cells.
+    grey: Option<Vec<Address>>,
+    /// An increment has run out of grey cells.
+    may_conclude: bool,
     allocated: usize,
-    old_small_bytes: usize,
+    allocated_at_increment: usize,
     old_external_bytes: usize,
     young_external_bytes: usize,
     policy: Policy,
@@ -98,24 +55,24 @@ pub struct Heap {
 }
 
 impl Heap {
+    /// Where in the heap the colour is.
+    pub const COLOUR: usize = offset_of!(Self, colour);
+
     /// A stressed heap collects very often and poisons what it frees.
     pub fn new(is_stressed: bool, limit: usize) -> Self {
         Self {
+            colour: State::OLD,
             runs: [Run::default(); CLASSES],
             current: [None; CLASSES],
-            recyclable: std::array::from_fn(|_| Vec::new()),
-            nursery: Vec::new(),
-            crowded: Vec::new(),
-            unused: Vec::new(),
-            discarded: 0,
-            chunks: Chunks::default(),
+            blocks: Lists::new(is_stressed),
             young_large: LargeCells::default(),
             old_large: LargeCells::default(),
             remembered: Vec::new(),
             spare_worklist: Vec::new(),
-            colour: State::OLD,
+            grey: None,
+            may_conclude: false,
             allocated: 0,
-            old_small_bytes: 0,
+            allocated_at_increment: 0,
             old_external_bytes: 0,
             young_external_bytes: 0,
             policy: Policy::new(is_stressed, limit),
@@ -168,29 +125,49 @@ impl Heap {
                 }
                 continue;
             }
-            let block = self.recyclable[class].pop().unwrap_or_else(|| {
-                let block = self.unused.pop().unwrap_or_else(|| self.chunks.take_block());
-                self.discarded = self.discarded.min(self.unused.len());
-                block.dedicate(CLASS_SIZES[class]);
-                block
-            });
-            self.recyclable[class].last().or(self.unused.last()).inspect(|next| next.prefetch_header());
-            self.nursery.push(block);
-            self.current[class] = Some(block);
+            self.current[class] = Some(self.blocks.take(class));
         }
     }
 
     /// Counts memory outside the heap that a collection could free.
-    #[inline]
     pub fn charge(&mut self, bytes: usize) {
         self.allocated += bytes;
         self.young_external_bytes += bytes;
     }
 
-    /// The collection that should precede the next allocation, if any.
+    /// The pause that should precede the next allocation, if any. Sweeping needs no client, and is done here.
     #[inline]
-    pub fn due_collection(&self) -> Option<Collection> {
-        (self.allocated >= self.policy.nursery).then(|| self.policy.next_collection(self.old_bytes()))
+    pub fn due_pause(&mut self) -> Option<Pause> {
+        if self.allocated >= self.policy.next_nursery() || self.may_conclude {
+            let is_under_way = self.is_marking() || self.blocks.is_sweeping();
+            return Some(self.policy.next_collection(self.old_bytes(), is_under_way));
+        }
+        if self.allocated - self.allocated_at_increment < self.policy.increment() {
+            return None;
+        }
+        if self.is_marking() {
+            return Some(Pause::Increment);
+        }
+        self.allocated_at_increment = self.allocated;
+        if self.blocks.is_sweeping() || self.blocks.has_surplus() {
+            let start = Instant::now();
+            self.sweep(SWEPT_PER_INCREMENT);
+            self.blocks.discard(DISCARDED_PER_INCREMENT);
+            self.count_pause(start);
+        }
+        None
+    }
+
+    pub fn count_pause(&mut self, start: Instant) {
+        let duration = start.elapsed();
+        self.statistics.total_pause += duration;
+        self.statistics.longest_pause = self.statistics.longest_pause.max(duration);
+    }
+
+    /// Whether the marking of the old generation has begun and not ended.
+    #[inline]
+    pub fn is_marking(&self) -> bool {
+        self.grey.is_some()
     }
 
     /// Whether this much more would stay within the limit, were everything in the heap live.
@@ -200,7 +177,13 @@ impl Heap {
     }
 
     fn old_bytes(&self) -> usize {
-        self.old_small_bytes + self.old_large.bytes + self.old_external_bytes
+        self.blocks.old_bytes + self.old_large.bytes + self.old_external_bytes
+    }
+
+    /// Whether a cell in this state is young or white, so that the collector must hear of a new reference to it.
+    #[inline(always)]
+    pub fn is_unmarked(&self, state: u8) -> bool {
+        state & self.colour == 0
     }
 
     /// Makes a cell a root of the next minor collection: an old cell that now refers to a young one, or a young
@@ -215,51 +198,79 @@ impl Heap {
         self.remembered.push(cell);
     }
 
+    /// Makes a white cell grey.
+    ///
+    /// # Safety
+    /// `cell` is a live, white cell of this heap.
+    pub unsafe fn shade(&mut self, cell: Address) {
+        // SAFETY: the caller's promise.
+        unsafe { State::mark(cell, self.colour, true) };
+        self.grey.as_mut().expect("cells are white only during marking").push(cell);
+    }
+
+    #[inline]
     pub fn remembered_count(&self) -> usize {
         self.remembered.len()
     }
 
-    /// Starts a collection, with every cell that a word of `ambiguous` points into as a root.
-    pub fn begin(&mut self, collection: Collection, ambiguous: impl Iterator<Item = usize>) -> Marker {
+    /// Starts a pause. Unless it is an increment, every cell that a word of `ambiguous` points into is a root.
+    pub fn begin(&mut self, pause: Pause, ambiguous: impl Iterator<Item = usize>) -> Marker {
+        let is_starting = !self.is_marking() && matches!(pause, Pause::StartMarking | Pause::Full);
+        if is_starting {
+            self.sweep(usize::MAX);
+            self.colour ^= State::STATIC;
+            self.grey = Some(Vec::new());
+        }
+        let mut marker = Marker::new(std::mem::take(&mut self.spare_worklist), self.colour);
+        if let Some(grey) = &mut self.grey {
+            (marker.grey, marker.marks_old) = (std::mem::take(grey), true);
+            marker.budget = self.policy.budget(self.allocated - self.allocated_at_increment);
+        }
+        if pause == Pause::Increment {
+            marker.takes_young = false;
+            return marker;
+        }
+        if pause == Pause::Full {
+            marker.conclude();
+            // Old cells that are only remembered may be dead, if no marked cell has been passed over since.
+            self.remembered.retain(|_| !is_starting);
+        }
         for (run, block) in self.runs.iter_mut().zip(&mut self.current) {
             if let Some(block) = block.take().filter(|_| run.cursor < run.limit) {
                 block.retreat(run.cursor);
             }
             *run = Run::default();
         }
+        if pause != Pause::Full && self.policy.is_tenuring() && !self.may_conclude {
+            let state = if self.is_marking() { self.colour ^ State::STATIC } else { self.colour };
+            self.blocks.promote_nursery(state);
+            // SAFETY: listed cells are not freed.
+            self.young_large.cells().iter().for_each(|&cell| unsafe { State::set(cell, state) });
+        }
         self.young_large.sort();
-        // Marks say which cells exist, so words are resolved before a full collection clears them.
-        let mut roots: Vec<Address> = ambiguous.filter_map(|word| self.cell_around(word)).collect();
-        if collection == Collection::Full {
-            self.colour ^= State::STATIC;
-            self.remembered.clear();
-            self.nursery.append(&mut self.crowded);
-            self.recyclable.iter_mut().for_each(|blocks| self.nursery.append(blocks));
-            self.nursery.iter().for_each(|block| block.clear_marks());
-        }
-        roots.append(&mut self.remembered);
-        let mut marker = Marker::new(std::mem::take(&mut self.spare_worklist), self.colour, collection);
-        for cell in roots {
-            // SAFETY: found cells exist, and nothing is freed between `remember` and here.
-            unsafe { marker.mark(cell) };
-        }
+        marker.worklist.extend(ambiguous.filter_map(|word| self.cell_around(word)));
+        marker.worklist.append(&mut self.remembered);
         marker
     }
 
     /// The live cell that `address` points into.
     pub fn cell_around(&self, address: Address) -> Option<Address> {
-        match self.chunks.block_around(address) {
-            Some(block) => block.cell_around(address),
-            None => self.young_large.cell_around(address).or_else(|| self.old_large.cell_around(address)),
-        }
+        let large = || self.young_large.cell_around(address).or_else(|| self.old_large.cell_around(address));
+        self.blocks.cell_around(address).unwrap_or_else(large)
     }
 
-    /// Frees what was not marked. `external_bytes` is what survivors own outside the heap; after a minor
+    /// Ends an increment. `is_exhausted` says that the client has nothing more to trace either.
+    pub fn finish_increment(&mut self, marker: Marker, is_exhausted: bool) {
+        (self.may_conclude, self.allocated_at_increment) = (is_exhausted, self.allocated);
+        (self.spare_worklist, self.grey) = (marker.worklist, Some(marker.grey));
+    }
+
+    /// Frees what does not survive. `external_bytes` is what survivors own outside the heap; after a minor
     /// collection, `None` assumes that all that was charged is still there.
     pub fn finish(&mut self, marker: Marker, external_bytes: Option<usize>) {
         let old_before = self.old_bytes();
         // SAFETY: listed cells are not freed yet.
-        let is_live = |cell| unsafe { marker.is_marked(cell) };
+        let is_live = |cell| unsafe { marker.survives(cell) };
         self.young_large.retain(is_live);
         if marker.collection == Collection::Full {
             self.old_large.retain(is_live);
@@ -268,65 +279,56 @@ impl Heap {
         self.old_large.sort();
         let charged = self.old_external_bytes + std::mem::take(&mut self.young_external_bytes);
         self.old_external_bytes = external_bytes.unwrap_or(charged);
-
-        let mut nursery = std::mem::take(&mut self.nursery);
-        nursery.drain(..).for_each(|block| self.file(block));
-        self.nursery = nursery;
-        self.allocated = 0;
-        self.policy.learn(marker.collection, old_before, self.old_bytes());
-        self.statistics.old_bytes = self.old_bytes();
+        let allocated = std::mem::take(&mut self.allocated);
+        (self.allocated_at_increment, self.may_conclude) = (0, false);
         match marker.collection {
-            Collection::Minor => self.statistics.minor_collections += 1,
+            Collection::Minor => {
+                self.statistics.minor_collections += 1;
+                self.grey = marker.marks_old.then_some(marker.grey);
+                self.blocks.file_nursery();
+                self.policy.learn_from_minor(allocated, old_before, self.old_bytes());
+            }
             Collection::Full => {
                 self.statistics.full_collections += 1;
-                self.discard_surplus();
+                self.grey = None;
+                self.blocks.start_sweeping();
+                self.blocks.sweep(if self.policy.is_stressed { usize::MAX } else { SWEPT_PER_INCREMENT });
+                self.learn_if_swept();
             }
         }
+        self.statistics.old_bytes = self.old_bytes();
         self.spare_worklist = marker.worklist;
     }
 
-    /// Puts a block that has just been marked on the list that suits how full it is.
-    fn file(&mut self, block: Block) {
-        let size = block.header().cell_size as usize;
-        if self.policy.is_stressed {
-            for (cell, _) in block.cells().filter(|cell| !cell.1) {
-                // SAFETY: the cell is in the block, and dead.
-                unsafe { std::ptr::write_bytes(cell as *mut u8, POISON, size) };
-            }
-        }
-        let old_bytes = block.marked_bytes();
-        let header = block.header();
-        self.old_small_bytes = self.old_small_bytes + old_bytes - header.old_bytes as usize;
-        (header.old_bytes, header.frontier, header.is_dirty) = (old_bytes as u32, 0, true);
-        if old_bytes == 0 {
-            header.cell_size = 0;
-            self.unused.push(block);
-        } else if old_bytes > PAYLOAD * 5 / 8 {
-            self.crowded.push(block);
-        } else {
-            self.recyclable[size_class(size)].push(block);
+    /// Does all the sweeping that is left, and gives back the memory that is not needed.
+    pub fn finish_sweeping(&mut self) {
+        self.sweep(usize::MAX);
+        self.blocks.discard(usize::MAX);
+    }
+
+    fn sweep(&mut self, count: usize) {
+        if self.blocks.is_sweeping() {
+            self.blocks.sweep(count);
+            self.learn_if_swept();
         }
     }
 
-    /// Keeps the unused blocks that will be needed before the next full collection, and gives back the rest.
-    fn discard_surplus(&mut self) {
-        let needed = (self.policy.nursery + self.old_bytes().max(32 << 20) * 2) / BLOCK_SIZE;
-        while self.discarded + needed < self.unused.len() {
-            self.unused[self.discarded].discard();
-            self.discarded += 1;
+    fn learn_if_swept(&mut self) {
+        if !self.blocks.is_sweeping() {
+            self.statistics.old_bytes = self.old_bytes();
+            self.policy.learn_from_full(self.old_bytes());
+            self.blocks.keep_unused(2 * self.policy.nursery + self.policy.old_limit - self.old_bytes());
         }
     }
 
-    /// A marker to which every survivor of the last collection is already marked. Freed cells are not.
+    /// A marker that yields only cells that did not survive the last collection.
     pub fn verifier(&self) -> Marker {
-        Marker::new(Vec::new(), self.colour, Collection::Minor)
+        Marker::new(Vec::new(), if self.is_marking() { State::STATIC } else { self.colour })
     }
 
-    /// Every cell that survived the last collection. Call it before allocating again.
+    /// Every cell that survived the last collection. Call it once sweeping is over, before allocating again.
     pub fn survivors(&self) -> impl Iterator<Item = Address> {
-        let blocks = self.crowded.iter().chain(self.recyclable.iter().flatten());
-        let small = blocks.flat_map(|block| block.cells()).filter_map(|(cell, is_marked)| is_marked.then_some(cell));
-        small.chain(self.old_large.cells().iter().copied())
+        self.blocks.cells().chain(self.old_large.cells().iter().copied())
     }
 }
 
@@ -334,8 +336,8 @@ impl Heap {
 mod tests {
     use super::*;
 
-    fn collect(heap: &mut Heap, collection: Collection, roots: &[Address]) {
-        let mut marker = heap.begin(collection, roots.iter().copied());
+    fn collect(heap: &mut Heap, pause: Pause, roots: &[Address]) {
+        let mut marker = heap.begin(pause, roots.iter().copied());
         while marker.pop().is_some() {}
         heap.finish(marker, None);
     }
@@ -344,7 +346,7 @@ mod tests {
     fn an_interior_pointer_keeps_a_cell_of_any_size() {
         let mut heap = Heap::new(false, usize::MAX);
         let cells = [48, 48, 100_000, 100_000].map(|size| heap.allocate(size).unwrap());
-        collect(&mut heap, Collection::Minor, &[cells[1] + 40, cells[3] + 99_000]);
+        collect(&mut heap, Pause::Minor, &[cells[1] + 40, cells[3] + 99_000]);
         assert_eq!(heap.survivors().collect::<Vec<_>>(), [cells[1], cells[3]]);
     }
 
@@ -352,8 +354,8 @@ mod tests {
     fn a_stale_word_does_not_revive_a_dead_cell() {
         let mut heap = Heap::new(false, usize::MAX);
         let [kept, dead] = [32, 32].map(|size| heap.allocate(size).unwrap());
-        collect(&mut heap, Collection::Minor, &[kept]);
-        collect(&mut heap, Collection::Full, &[kept, dead]);
+        collect(&mut heap, Pause::Minor, &[kept]);
+        collect(&mut heap, Pause::Full, &[kept, dead]);
         assert_eq!(heap.survivors().collect::<Vec<_>>(), [kept]);
     }
 
@@ -361,10 +363,36 @@ mod tests {
     fn only_a_full_collection_frees_old_cells() {
         let mut heap = Heap::new(false, usize::MAX);
         let cell = heap.allocate(64).unwrap();
-        collect(&mut heap, Collection::Minor, &[cell]);
-        collect(&mut heap, Collection::Minor, &[]);
+        collect(&mut heap, Pause::Minor, &[cell]);
+        collect(&mut heap, Pause::Minor, &[]);
         assert_eq!(heap.statistics().old_bytes, 64);
-        collect(&mut heap, Collection::Full, &[]);
+        collect(&mut heap, Pause::Full, &[]);
+        assert_eq!(heap.statistics().old_bytes, 0);
+    }
+
+    #[test]
+    fn a_marking_in_pieces_keeps_what_is_shaded_or_promoted_and_no_more() {
+        let mut heap = Heap::new(false, usize::MAX);
+        let [root, shaded, dead] = [(); 3].map(|()| heap.allocate(32).unwrap());
+        collect(&mut heap, Pause::Minor, &[root, shaded, dead]);
+        collect(&mut heap, Pause::StartMarking, &[root]);
+        assert_eq!(heap.survivors().count(), 3);
+        // SAFETY: nothing has marked the cell.
+        unsafe { heap.shade(shaded) };
+        let promoted = heap.allocate(32).unwrap();
+        collect(&mut heap, Pause::Minor, &[promoted]);
+        collect(&mut heap, Pause::Full, &[]);
+        assert_eq!(heap.survivors().collect::<Vec<_>>(), [root, shaded, promoted]);
+    }
+
+    #[test]
+    fn a_stale_word_revives_nothing_in_an_unswept_block() {
+        let mut heap = Heap::new(false, usize::MAX);
+        let cells: Vec<_> = (0..8 * SWEPT_PER_INCREMENT).map(|_| heap.allocate(MAX_SMALL_SIZE).unwrap()).collect();
+        collect(&mut heap, Pause::Minor, &cells);
+        collect(&mut heap, Pause::Full, &[]);
+        assert!(heap.blocks.is_sweeping() && cells.iter().all(|&cell| heap.cell_around(cell).is_none()));
+        heap.finish_sweeping();
         assert_eq!(heap.statistics().old_bytes, 0);
     }
 }

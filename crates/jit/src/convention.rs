@@ -8,7 +8,7 @@
 
 use smallblock_bytecode::Register;
 use smallblock_heap::{Heap, Run, State, allocation_size};
-use smallblock_masm::Condition::{AboveOrEqual, Below, Equal, NotEqual};
+use smallblock_masm::Condition::{AboveOrEqual, Below, Equal, Less, NotEqual};
 use smallblock_masm::Width::{W8, W16, W32, W64};
 use smallblock_masm::registers::{ARGUMENTS, CALLEE_SAVED, CALLER_SAVED, RETURN};
 use smallblock_masm::{Address, Assembler, Gpr, Label, Operand};
@@ -225,21 +225,21 @@ impl Masm {
         self.bind(done);
     }
 
-    /// Branches to `remember` if the owner is old and the value young, and otherwise to `done`, which must come next.
+    /// Branches to `remember` if the owner is old and the value unmarked, and otherwise to `done`, which must come next.
     pub fn test_barrier(&mut self, owner: Gpr, value: Gpr, is_cell: bool, [remember, done]: [Label; 2]) {
         if !is_cell {
             self.branch_cell(false, value, done);
         }
-        self.branch(W8, Below, at(owner, State::OFFSET), u32::from(State::OLD), done);
-        self.branch(W8, Equal, at(value, State::OFFSET), u32::from(State::YOUNG), remember);
+        self.branch(W8, Less, at(owner, State::OFFSET), u32::from(State::OLD), done);
+        self.branch_test(W8, true, at(value, State::OFFSET), at(VM, Vm::HEAP + Heap::COLOUR), remember);
     }
 
     /// The whole write barrier, in line, for code with no doubles in registers.
     pub fn barrier(&mut self, owner: Gpr, value: Gpr) {
         let done = self.label();
         self.branch_cell(false, value, done);
-        self.branch(W8, Below, at(owner, State::OFFSET), u32::from(State::OLD), done);
-        self.branch(W8, NotEqual, at(value, State::OFFSET), u32::from(State::YOUNG), done);
+        self.branch(W8, Less, at(owner, State::OFFSET), u32::from(State::OLD), done);
+        self.branch_test(W8, false, at(value, State::OFFSET), at(VM, Vm::HEAP + Heap::COLOUR), done);
         self.call_preserving(Preserving::RememberLightly, None, owner, value);
         self.bind(done);
     }

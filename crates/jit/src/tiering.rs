@@ -216,7 +216,8 @@ fn finish(vm: &mut Vm, Job { serial, start, references }: Job, compiled: Option<
     };
     trace::installed(vm, &block, "optimized", &data, start);
     compiled.listing.as_ref().inspect(|listing| eprintln!("{}\n{listing}", trace::name(&data, start)));
-    references.cells().for_each(|value| gc::keep_until_next_collection(vm, value));
+    references.cells().for_each(|value| gc::keep(vm, value));
+    references.shapes.iter().for_each(|&shape| _ = vm.shapes.keep(shape));
     for dependency in &references.dependencies {
         dependency.cell.add_dependent();
         state(vm).dependents.entry(dependency.cell.into()).or_default().push((data, serial));

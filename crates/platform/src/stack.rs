@@ -124,6 +124,13 @@ pub fn with_registers_spilled<R>(f: impl FnOnce(usize) -> R) -> R {
     result
 }
 
+/// Zeroes where the caller's next callee will have its frame. A slot that it never writes then shows a conservative
+/// scan nothing of earlier calls.
+#[inline(never)]
+pub fn scrub() {
+    black_box(&mut [0usize; 40]);
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

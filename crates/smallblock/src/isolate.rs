@@ -114,6 +114,9 @@ pub struct Statistics {
     pub full_collections: u64,
     /// The bytes that were live after the last collection.
     pub live_bytes: usize,
+    /// The longest that the collector has kept a script waiting, and the sum of all such times.
+    pub longest_pause: Duration,
+    pub total_pause: Duration,
 }
 
 impl Default for Isolate {
@@ -171,6 +174,8 @@ impl Isolate {
                 minor_collections: heap.minor_collections,
                 full_collections: heap.full_collections,
                 live_bytes: heap.old_bytes,
+                longest_pause: heap.longest_pause,
+                total_pause: heap.total_pause,
             }
         })
     }

@@ -81,7 +81,7 @@ impl CallSite {
             Some(old) if callee.kind() == Kind::Function && shares_data(old) => data,
             Some(_) => Value::TRUE,
         };
-        gc::keep_until_next_collection(vm, target);
+        gc::keep(vm, target);
         self.target.set(Some(target));
     }
 }
@@ -136,7 +136,7 @@ impl Vector {
     }
 
     pub fn cache(self, vm: &mut Vm, slot: Feedback<1>, value: Value) {
-        gc::keep_until_next_collection(vm, value);
+        gc::keep(vm, value);
         self.at::<Cell<Option<Value>>>(slot.0 as isize).set(Some(value));
     }
 

@@ -193,7 +193,7 @@ impl Realm {
     fn make_instance_shape(self, vm: &mut Vm, kind: Kind, prototype: Intrinsic) -> ShapeId {
         let object = vm.intrinsic(prototype);
         let shape = Object::root_shape(vm, kind, object.into(), Object::usual_capacity(kind));
-        self.0.instance_shapes[prototype as usize].set(shape);
+        self.0.instance_shapes[prototype as usize].set(vm.shapes.keep(shape));
         shape
     }
 
@@ -203,7 +203,8 @@ impl Realm {
         let slot = &self.0.layouts[layout as usize];
         #[cold]
         fn fill(vm: &mut Vm, slot: &Cell<ShapeId>, make: impl FnOnce(&mut Vm) -> ShapeId) {
-            slot.set(make(vm));
+            let shape = make(vm);
+            slot.set(vm.shapes.keep(shape));
         }
         if slot.get() == ShapeId::NONE {
             fill(vm, slot, make);

@@ -4,7 +4,7 @@
 //! kind, its prototype, and every offset that it read from that shape. An id is reused only after a full collection has
 //! found no object, cache or code that names it.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
@@ -116,7 +116,6 @@ pub struct Shape {
     pub(crate) enumerable_keys: Option<Record>,
     /// The shape of the last object that one of this shape was spread into, before and after it gained every property.
     pub(crate) last_spread: Option<(ShapeId, ShapeId)>,
-    is_marked: bool,
     is_free: bool,
 }
 
@@ -196,12 +195,27 @@ impl Shape {
     }
 }
 
+bitflags::bitflags! {
+    /// What the latest marking of the old generation knows of a shape.
+    #[derive(Clone, Copy)]
+    struct Marks: u8 {
+        const LIVE = 1;
+        /// Code or a cache was found to name it.
+        const NAMED = 2;
+        /// It has been stored somewhere since the marking began.
+        const KEPT = 4;
+        /// Code may have named it when the marking began. Machine code gives objects such shapes without a barrier.
+        const WAS_NAMED = 8;
+    }
+}
+
 #[repr(C)]
 pub struct Shapes {
     /// `prototypes.as_ptr()`, for machine code.
     prototype_table: *const Value,
     prototypes: Vec<Value>,
     all: Vec<Shape>,
+    marks: Vec<Cell<Marks>>,
     roots: HashMap<Root, ShapeId>,
     /// Entries of `roots` by prototype and kind, or `NONE`.
     recent_roots: [ShapeId; RECENT_ROOTS],
@@ -228,6 +242,7 @@ impl Shapes {
             prototype_table: std::ptr::null(),
             prototypes: Vec::new(),
             all: Vec::new(),
+            marks: Vec::new(),
             roots: HashMap::new(),
             recent_roots: [ShapeId::NONE; _],
             free: Vec::new(),
@@ -255,15 +270,16 @@ impl Shapes {
             transitions,
             enumerable_keys: None,
             last_spread: None,
-            is_marked: false,
             is_free: false,
         };
         let id = self.free.pop().unwrap_or(ShapeId(self.all.len() as u32));
         if let Some(old) = self.all.get_mut(id.0 as usize) {
             *old = shape;
+            self.marks[id.0 as usize].set(Marks::empty());
             self.prototypes[id.0 as usize] = root.prototype;
         } else {
             self.all.push(shape);
+            self.marks.push(Cell::new(Marks::empty()));
             self.prototypes.push(root.prototype);
             self.prototype_table = self.prototypes.as_ptr();
         }
@@ -376,25 +392,75 @@ impl Shapes {
         }
     }
 
-    /// Visits what new shapes refer to, for a minor collection. Returns how many there were.
-    pub(crate) fn trace_young(&mut self, tracer: &mut Tracer) -> usize {
+    /// Visits what new shapes refer to, for a minor collection.
+    pub(crate) fn trace_young(&mut self, tracer: &mut Tracer) {
         self.young.iter().for_each(|&id| self.trace_one(id, tracer));
-        std::mem::take(&mut self.young).len()
+        self.young.clear();
+    }
+
+    #[inline(always)]
+    fn raise(&self, id: ShapeId, marks: Marks) {
+        self.marks[id.0 as usize].update(|old| old | marks);
+    }
+
+    #[inline(always)]
+    fn has(&self, id: ShapeId, marks: Marks) -> bool {
+        self.marks[id.0 as usize].get().intersects(marks)
+    }
+
+    /// The barrier for storing a shape's id in something that is not new.
+    #[inline(always)]
+    pub fn keep(&self, id: ShapeId) -> ShapeId {
+        self.raise(id, Marks::KEPT);
+        id
+    }
+
+    pub(crate) fn is_free(&self, id: ShapeId) -> bool {
+        self[id].is_free
+    }
+
+    pub(crate) fn start_marking(&self) {
+        let aged =
+            |old: Marks| if old.intersects(Marks::NAMED | Marks::KEPT) { Marks::WAS_NAMED } else { Marks::empty() };
+        self.marks.iter().for_each(|marks| marks.update(aged));
     }
 
     /// Keeps a shape and its ancestors through a full collection.
-    #[inline]
-    pub(crate) fn mark(&mut self, mut id: ShapeId, tracer: &mut Tracer) {
-        while !id.is_primitive() && !std::mem::replace(&mut self.all[id.0 as usize].is_marked, true) {
+    #[inline(always)]
+    pub(crate) fn mark(&self, id: ShapeId, tracer: &mut Tracer) {
+        if !self.has(id, Marks::LIVE) {
+            self.mark_lineage(id, tracer);
+        }
+    }
+
+    fn mark_lineage(&self, mut id: ShapeId, tracer: &mut Tracer) {
+        while !id.is_primitive() && !self.has(id, Marks::LIVE) {
             debug_assert!(!self[id].is_free);
+            self.raise(id, Marks::LIVE);
             self.trace_one(id, tracer);
             id = self[id].parent;
         }
     }
 
+    pub(crate) fn mark_named(&self, id: ShapeId, tracer: &mut Tracer) {
+        self.raise(id, Marks::NAMED);
+        self.mark(id, tracer);
+    }
+
+    /// At the end of a marking in pieces, marks the shapes that what it has traced may have been given since.
+    pub(crate) fn mark_unseen(&self, tracer: &mut Tracer) {
+        let ids = || (ShapeId::FIRST_OBJECT.0..self.all.len() as u32).map(ShapeId).filter(|&id| !self[id].is_free);
+        ids().filter(|&id| self.has(id, Marks::KEPT)).for_each(|id| self.mark(id, tracer));
+        // Machine code moves an object only down its own tree.
+        let lineage = |id| std::iter::successors(Some(id), |&id| Some(self[id].parent).filter(|it| !it.is_primitive()));
+        ids()
+            .filter(|&id| self.has(id, Marks::WAS_NAMED) && lineage(id).any(|id| self.has(id, Marks::LIVE)))
+            .for_each(|id| self.mark(id, tracer));
+    }
+
     /// Frees what a full collection did not mark. Returns how many are left.
     pub(crate) fn sweep(&mut self) -> usize {
-        let is_live: Vec<bool> = self.all.iter_mut().map(|shape| std::mem::take(&mut shape.is_marked)).collect();
+        let is_live: Vec<bool> = self.marks.iter().map(|marks| marks.get().contains(Marks::LIVE)).collect();
         self.roots.retain(|_, id| is_live[id.0 as usize]);
         self.recent_roots.fill(ShapeId::NONE);
         self.young.clear();

@@ -7,7 +7,7 @@ use std::cell::Cell;
 
 use crate::bigint::BigInt;
 use crate::cell::{Field, Header, Kind};
-use crate::gc::{self, Tracer};
+use crate::gc;
 use crate::{Value, Vm, handle};
 
 #[repr(C)]
@@ -306,19 +306,18 @@ impl Table {
         Cursor { table: self, index: 0 }
     }
 
-    pub(crate) fn trace(self, tracer: &mut Tracer) {
-        match self.0.successor.get() {
-            // A replaced table's keys are only compared with the hole from now on.
-            Some(successor) => tracer.visit(successor),
-            None => self.entries().iter().for_each(|entry| {
-                tracer.visit(entry.key.get());
-                tracer.visit(entry.value.get());
-            }),
-        }
+    /// How many entries there are, removed ones included.
+    pub(crate) fn used(self) -> usize {
+        self.entries().len()
     }
 
-    pub(crate) fn is_replaced(self) -> bool {
-        self.0.successor.get().is_some()
+    /// The keys and values of some entries.
+    pub(crate) fn contents(&self, range: std::ops::Range<usize>) -> impl Iterator<Item = Value> {
+        self.entries()[range].iter().flat_map(|entry| [entry.key.get(), entry.value.get()])
+    }
+
+    pub(crate) fn successor(self) -> Option<Self> {
+        self.0.successor.get()
     }
 }
 

@@ -240,10 +240,7 @@ impl Pass<'_> {
         }
         if operation == Operation::Barrier {
             self.graph[node].ty = self.type_of(inputs[1]);
-            // Code keeps its constants alive until they are old.
-            return self.young != Some(inputs[0])
-                && self.graph[node].ty.intersects(Type::CELL)
-                && self.graph.bits_of(inputs[1]).is_none();
+            return self.young != Some(inputs[0]) && self.graph[node].ty.intersects(Type::CELL);
         }
         let same = self.graph.fold(operation, &inputs).or_else(|| self.find(operation, &inputs));
         let narrowed = || self.find(Operation::ToInt32, &inputs).filter(|_| operation == Operation::Truncate);

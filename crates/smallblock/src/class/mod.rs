@@ -6,7 +6,7 @@ mod traced;
 use std::cell::{Ref, RefCell};
 use std::marker::PhantomData;
 
-use smallblock_vm::gc::{self, Collection};
+use smallblock_vm::gc;
 use smallblock_vm::record::{Owned, Payload};
 use smallblock_vm::{self as vm, supplied};
 pub use traced::{Traced, Tracer};
@@ -80,7 +80,7 @@ struct Data<T: Class> {
 impl<T: Class> Payload for Data<T> {
     fn trace(&self, tracer: &mut gc::Tracer) {
         // What a `Traced` refers to is never young, and needs no tracing while any data is mutably borrowed.
-        if let (Collection::Full, Ok(held)) = (tracer.collection(), self.held.try_borrow()) {
+        if let (true, Ok(held)) = (tracer.marks_old(), self.held.try_borrow()) {
             contain(|| held.0.iter().for_each(|data| Class::trace(data, &mut Tracer::new(tracer, self.isolate))));
         }
     }

@@ -27,7 +27,7 @@ struct Traces {
 impl Payload for Traces {
     fn trace(&self, tracer: &mut gc::Tracer) {
         self.recent.iter().for_each(|&value| tracer.visit(value));
-        if self.borrows > 0 && tracer.collection() == gc::Collection::Full {
+        if self.borrows > 0 && tracer.marks_old() {
             self.slots.trace(tracer);
         }
     }
@@ -99,7 +99,7 @@ impl<T> Traced<T> {
     /// Until it is in an instance, the value lasts as long as `local` does, or as the call of a member that makes this.
     pub fn new(scope: &mut HandleScope, local: Local<T>) -> Self {
         let value = local.raw(scope);
-        gc::keep_until_next_collection(scope.vm, value);
+        gc::keep(scope.vm, value);
         let traces = scope.vm.extension::<Traces>();
         traces.recent.extend((traces.calls > 0).then_some(value));
         Self(traces.slots.add(scope.isolate, value), PhantomData)

@@ -72,7 +72,7 @@ impl ElementSite {
         }
         let is_first = given == key.raw() && !self.seen.get().intersects(Seen::NAME | Seen::MANY_NAMES);
         if is_first {
-            gc::keep_until_next_collection(vm, given);
+            gc::keep(vm, given);
         }
         self.key.set(is_first.then_some(given));
         self.saw(if is_first { Seen::NAME } else { Seen::MANY_NAMES });

@@ -196,6 +196,12 @@ impl Plan {
         std::iter::successors(Some(self), |plan| plan.next().map(Cell::get)).filter(|plan| plan.shape != ShapeId::NONE)
     }
 
+    /// The barrier for storing the plan.
+    fn keep(&self, vm: &mut Vm) {
+        [self.shape, self.next_shape].into_iter().for_each(|shape| _ = vm.shapes.keep(shape));
+        self.cell.map(Value::from).into_iter().chain(self.link).for_each(|value| crate::gc::keep(vm, value));
+    }
+
     pub(crate) fn trace(&self, tracer: &mut Tracer) {
         tracer.visit_shape(self.shape);
         tracer.visit_shape(self.next_shape);

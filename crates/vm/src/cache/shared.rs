@@ -14,7 +14,7 @@ use crate::key::PropertyKey;
 use crate::object::dictionary::Dictionary;
 use crate::object::{Attributes, Object, Property, exotic, own, watch};
 use crate::shape::{Mode, ShapeId};
-use crate::{Completion, Value, Vm, gc};
+use crate::{Completion, Value, Vm};
 
 pub const LOAD_ENTRIES: usize = 8192;
 pub const STORE_ENTRIES: usize = 2048;
@@ -85,11 +85,11 @@ pub fn find_plan(vm: &mut Vm, shape: ShapeId, key: PropertyKey, is_store: bool) 
 fn insert(vm: &mut Vm, key: PropertyKey, plan: Plan, is_store: bool) -> Plan {
     // A primitive's prototype depends on the realm, which its shape does not say.
     if vm.realm_count == 1 || !plan.shape.is_primitive() {
-        gc::keep_until_next_collection(vm, key.raw());
-        plan.cell.inspect(|&cell| gc::keep_until_next_collection(vm, cell));
+        let entry = Plan { link: Some(key.raw()), ..plan };
+        entry.keep(vm);
         let index = index(plan.shape, key, is_store);
         vm.shared_cache.used_pages |= 1 << (index / ENTRIES_PER_PAGE);
-        *vm.shared_cache.entry(index) = Plan { link: Some(key.raw()), ..plan };
+        *vm.shared_cache.entry(index) = entry;
     }
     plan
 }

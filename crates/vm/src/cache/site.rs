@@ -89,8 +89,8 @@ fn learn(vm: &mut Vm, site: &Cell<Plan>, plan: Option<Plan>) -> Option<Plan> {
     } else {
         kept().for_each(|other| link = Some(boxed(vm, Plan { link, ..other })));
     }
-    plan.cell.map(Value::from).into_iter().chain(link).for_each(|value| gc::keep_until_next_collection(vm, value));
     site.set(Plan { link, misses: old.misses + 1, has_failed: old.has_failed, ..plan });
+    site.get().keep(vm);
     Some(plan)
 }
 

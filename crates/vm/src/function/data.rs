@@ -10,7 +10,7 @@ use super::Function;
 use crate::bigint::BigInt;
 use crate::cell::{CellType, Field, Gc, Header, Kind};
 use crate::feedback::Vector;
-use crate::gc::{self, Collection, Tracer};
+use crate::gc::{self, Tracer};
 use crate::object::Array;
 use crate::realm::{Intrinsic, Realm};
 use crate::record::Payload;
@@ -179,13 +179,13 @@ impl FunctionData {
             tracer.visit_leaf(storage);
             self.vector.get().trace_constants(storage.word.get() as usize, tracer);
         }
-        if tracer.collection() == Collection::Full {
+        if tracer.marks_old() {
             self.trace_feedback(tracer);
         }
     }
 
     /// Whatever is stored in feedback or machine code is kept until the next collection, so minor ones skip this.
-    pub(crate) fn trace_feedback(&self, tracer: &mut Tracer) {
+    fn trace_feedback(&self, tracer: &mut Tracer) {
         if self.is_linked() {
             self.vector.get().trace_feedback(self.code(), tracer);
         }

@@ -218,7 +218,7 @@ impl Function {
                 };
                 let shape = vm.shapes.unshared(root);
                 self.0.write_some(vm, &self.0.detail, cell.into());
-                self.0.raw.set(shape.0.into());
+                self.0.raw.set(vm.shapes.keep(shape).0.into());
                 shape
             }
         };
@@ -253,7 +253,7 @@ pub(crate) fn materialize(vm: &mut Vm, object: Object) {
 
 fn add_first_properties(vm: &mut Vm, function: Function) {
     let root = vm.shapes[function.shape()].root;
-    function.set_shape(vm.shapes.shared(Root { mode: Mode::Fast, ..root }));
+    function.set_shape(vm.shapes.shared(Root { mode: Mode::Fast, ..root }), &vm.shapes);
     let bound = function.captures().filter(|_| function.kind() == Kind::BoundFunction);
     let origin = bound.and_then(|captures| captures.get(0).cast()).unwrap_or(function);
     let length = origin.info().map_or(origin.as_native().map_or(0, |it| it.length.into()), |info| info.length);

@@ -64,7 +64,7 @@ fn literal_shape(vm: &mut Vm, at: Context, it: NewObject) -> ShapeId {
             shape = vm.shapes.add(shape, key, Attributes::DEFAULT);
         }
     }
-    at.vector.cache(vm, it.feedback, Value::int(shape.0 as i32));
+    at.vector.cache(vm, it.feedback, Value::int(vm.shapes.keep(shape).0 as i32));
     shape
 }
 

@@ -233,15 +233,32 @@ pub fn run(vm: &mut Vm, mut frame: Frame, entry: Frame, mut start: Completion<Of
                 }
             },
         };
+        smallblock_platform::stack::scrub();
         match dispatch(vm, frame, entry, offset) {
-            Ok(outcome) => return outcome,
-            Err(throwing_frame) => (frame, start) = (throwing_frame, Err(vm.pending_throw())),
+            Stop::Ended(outcome) => return outcome,
+            Stop::Threw(throwing_frame) => (frame, start) = (throwing_frame, Err(vm.pending_throw())),
+            Stop::Compiled(callee, code) => {
+                frame = callee.caller();
+                start = function::run_machine_code(vm, callee, code).map(|result| {
+                    let mut at = Context::new(frame, frame.data(), frame.site());
+                    at.complete_call(returned(callee, result));
+                    Offset(at.offset)
+                });
+            }
         }
     }
 }
 
-/// Executes instructions until the run ends, or until one throws in the frame that is returned.
-fn dispatch(vm: &mut Vm, frame: Frame, entry: Frame, offset: Offset) -> Result<Outcome, Frame> {
+enum Stop {
+    Ended(Outcome),
+    Threw(Frame),
+    /// Machine code is to run a frame that an interpreted one has called. That may take long, and meanwhile the
+    /// collector should not find stale values in the native frame of `dispatch`.
+    Compiled(Frame, usize),
+}
+
+#[inline(never)]
+fn dispatch(vm: &mut Vm, frame: Frame, entry: Frame, offset: Offset) -> Stop {
     let mut at = Context::new(frame, frame.data(), offset.0);
     vm.top_frame = frame;
 
@@ -249,7 +266,7 @@ fn dispatch(vm: &mut Vm, frame: Frame, entry: Frame, offset: Offset) -> Result<O
         ($completion:expr) => {
             match $completion {
                 Ok(value) => value,
-                Err(Throw(())) => return Err(at.registers),
+                Err(Throw(())) => return Stop::Threw(at.registers),
             }
         };
     }
@@ -258,7 +275,7 @@ fn dispatch(vm: &mut Vm, frame: Frame, entry: Frame, offset: Offset) -> Result<O
         ($completion:expr) => {{
             let (frame, completion) = (at.registers, $completion);
             if frame == entry {
-                return Ok(Outcome::finished(completion));
+                return Stop::Ended(Outcome::finished(completion));
             }
             let caller = frame.caller();
             at = Context::new(caller, caller.data(), caller.site());
@@ -280,7 +297,7 @@ fn dispatch(vm: &mut Vm, frame: Frame, entry: Frame, offset: Offset) -> Result<O
                 function::call_native(vm, frame)
             } else {
                 match attempt!(prepare(vm, frame)) {
-                    Prepared::Compiled(code) => function::run_machine_code(vm, frame, code),
+                    Prepared::Compiled(code) => return Stop::Compiled(frame, code),
                     Prepared::Interpret(frame) => {
                         at = Context::new(frame, frame.data(), 0);
                         vm.top_frame = frame;
@@ -319,8 +336,8 @@ fn dispatch(vm: &mut Vm, frame: Frame, entry: Frame, offset: Offset) -> Result<O
                         attempt!(vm.poll());
                         match warm_up(vm, at.data, 1, Offset(at.offset)) {
                             None => at.skip::<op::Loop>(),
-                            Some(code) if at.registers == entry => return Ok(Outcome::transfer(entry, code)),
-                            Some(code) => leave!(function::run_machine_code(vm, at.registers, code)),
+                            Some(code) if at.registers == entry => return Stop::Ended(Outcome::transfer(entry, code)),
+                            Some(code) => return Stop::Compiled(at.registers, code),
                         }
                     }
                 }

@@ -139,7 +139,20 @@ impl Array {
             Some(values) => values.iter().for_each(|&value| gc::barrier(vm, self.0.header(), value)),
             None => gc::barrier_all(vm, self.0.header()),
         }
-        edit(self.stored())
+        edit(self.rearranged())
+    }
+
+    /// The stored elements, for moving about.
+    #[inline]
+    fn rearranged<'a>(self) -> &'a mut [Value] {
+        self.become_(Object::REARRANGED);
+        self.stored()
+    }
+
+    /// Whether elements may have moved up since this was last asked.
+    pub(crate) fn take_rearranged(self) -> bool {
+        let extra = &self.0.object.header.extra;
+        extra.replace(extra.get() & !Object::REARRANGED) & Object::REARRANGED != 0
     }
 
     /// A dense element. `None` says nothing of sparse elements or prototypes.
@@ -189,7 +202,11 @@ impl Array {
         let values = source.stored()[range].as_ptr();
         // SAFETY: both ranges are within their arrays' stored elements.
         unsafe { std::ptr::copy(values, self.stored()[start..].as_mut_ptr(), end - start) };
-        gc::barrier_all(vm, self.0.header());
+        if end - start < start / 4 {
+            self.stored()[start..].iter().for_each(|&value| gc::barrier(vm, self.0.header(), value));
+        } else {
+            gc::barrier_all(vm, self.0.header());
+        }
         Ok(())
     }
 
@@ -222,7 +239,7 @@ impl Array {
         spare.fill(Some(Value::HOLE));
         self.0.data.set(storage.tail());
         self.0.capacity.set(capacity as u32);
-        gc::keep_until_next_collection_if_old(vm, self.0.header(), storage);
+        gc::keep_if_old(vm, self.0.header(), storage);
     }
 
     /// Drops the dense elements from `length` on, or adds holes.
@@ -254,7 +271,7 @@ impl Array {
 
     /// Inserts `count` holes before the elements, all of which are stored, in amortized constant time for each.
     pub fn grow_front(self, vm: &mut Vm, count: usize) -> Completion<()> {
-        let length = self.length() as usize;
+        let length = self.rearranged().len();
         if count > self.room_in_front() {
             let room = count + length / 2;
             self.reserve(vm, length + room)?;
@@ -306,14 +323,13 @@ impl Array {
     }
 
     #[inline(always)]
-    pub(crate) fn trace_elements(self, tracer: &mut Tracer) {
+    pub(crate) fn trace_storage(self, tracer: &mut Tracer) {
         let data = self.0.data.get().cast::<Header>();
         if !data.is_null() {
             // SAFETY: a header precedes the data, and says how far back the real one is.
             tracer.visit_leaf(unsafe {
                 crate::cell::Gc::from_address(data.sub(1 + (*data.sub(1)).word.get() as usize) as usize)
             });
-            self.stored().iter().for_each(|&value| tracer.visit(value));
         }
     }
 }
@@ -362,7 +378,7 @@ impl List {
     /// For rearranging. Any value taken out must be put back before the next allocation.
     #[inline]
     pub fn permute(&mut self) -> &mut [Value] {
-        self.0.stored()
+        self.0.rearranged()
     }
 
     #[inline]

@@ -51,12 +51,10 @@ impl Dictionary {
         let root = vm.shapes[shape].root;
         (0..count.min(root.inline_capacity.into())).for_each(|index| object.set_value_at(vm, index, Value::UNDEFINED));
         object.0.write_some(vm, &object.0.slots, slots);
-        object.set_shape(vm.shapes.shared(Root {
-            mode: Mode::Dictionary,
-            inline_capacity: 0,
-            is_extensible: true,
-            ..root
-        }));
+        object.set_shape(
+            vm.shapes.shared(Root { mode: Mode::Dictionary, inline_capacity: 0, is_extensible: true, ..root }),
+            &vm.shapes,
+        );
         object.become_(Object::DICTIONARY);
         Self { object, slots }
     }

@@ -22,7 +22,7 @@ pub use watch::PropertyCell;
 
 use crate::cell::{Field, Gc, Header, Kind};
 use crate::realm::Intrinsic;
-use crate::shape::{Location, Mode, Root, ShapeId};
+use crate::shape::{Location, Mode, Root, ShapeId, Shapes};
 use crate::{Value, Vm, gc, handle};
 
 #[repr(C)]
@@ -99,6 +99,8 @@ impl Object {
 
     /// In dictionary mode: a search found no enumerable property, and none has been written since.
     pub(crate) const UNENUMERABLE: u8 = 16;
+    /// Dense elements have changed places, which a collector that traces them in pieces must know.
+    pub(crate) const REARRANGED: u8 = 32;
 
     pub fn has_immutable_prototype(self) -> bool {
         self.is(Self::IMMUTABLE_PROTOTYPE)
@@ -225,7 +227,8 @@ impl Object {
     }
 
     #[inline(always)]
-    pub(crate) fn set_shape(self, shape: ShapeId) {
+    pub(crate) fn set_shape(self, shape: ShapeId, shapes: &Shapes) {
+        shapes.keep(shape);
         self.0.header.word.set(shape.0);
     }
 
@@ -334,7 +337,7 @@ impl Object {
         assert!(self.kind() == Kind::Arguments);
         // SAFETY: no reference to the header is held, and both fields are overwritten before anything traces them.
         unsafe { ((self.0.address() + Header::KIND) as *mut Kind).write(Kind::MappedArguments) };
-        self.set_shape(shape);
+        self.set_shape(shape, &vm.shapes);
         fields.into_iter().enumerate().for_each(|(index, value)| self.set_field(vm, index, value));
     }
 
@@ -346,7 +349,7 @@ impl Object {
             self.reserve_slots(vm, Slots::index_at(offset.into()));
         }
         self.write(vm, location, value);
-        self.set_shape(shape);
+        self.set_shape(shape, &vm.shapes);
     }
 
     /// Makes sure that the out-of-line slot at `index` exists.

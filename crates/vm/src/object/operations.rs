@@ -246,7 +246,7 @@ impl Object {
             for index in 0..count {
                 self.write(vm, vm.shapes[after].location(start + index), source.read(vm.shapes[from].location(index)));
             }
-            self.set_shape(after);
+            self.set_shape(after, &vm.shapes);
             return Ok(());
         }
         // With such properties no script runs below, and they arrive in the order of their slots.

@@ -165,11 +165,10 @@ fn put_in_slot(vm: &mut Vm, object: Object, key: PropertyKey, property: Property
                 return false;
             }
             let root = vm.shapes[shape].root;
-            object.set_shape(vm.shapes.replay(
-                shape,
-                root,
-                |it, old| if it == key { property.attributes } else { old },
-            ));
+            object.set_shape(
+                vm.shapes.replay(shape, root, |it, old| if it == key { property.attributes } else { old }),
+                &vm.shapes,
+            );
         }
         object.set_value_at(vm, index, property.value);
         return true;
@@ -236,7 +235,7 @@ pub fn remove(vm: &mut Vm, object: Object, key: PropertyKey) {
     if let Some(last) = shape.count.checked_sub(1).filter(|&last| shape.property(last).0 == key) {
         let parent = shape.parent();
         object.set_value_at(vm, last, Value::UNDEFINED);
-        return object.set_shape(parent);
+        return object.set_shape(parent, &vm.shapes);
     }
     let dictionary = Dictionary::convert(vm, object, 0);
     dictionary.find(key).inspect(|&index| dictionary.remove_at(vm, index));
@@ -328,10 +327,10 @@ fn reshape(
         }
         match root.mode {
             Mode::Watched => vm.shapes.set_watched_prototype(object.shape(), root.prototype),
-            _ => object.set_shape(vm.shapes.shared(Root { is_extensible: true, ..root })),
+            _ => object.set_shape(vm.shapes.shared(Root { is_extensible: true, ..root }), &vm.shapes),
         }
     } else {
-        object.set_shape(vm.shapes.replay(object.shape(), root, change));
+        object.set_shape(vm.shapes.replay(object.shape(), root, change), &vm.shapes);
     }
 }
 

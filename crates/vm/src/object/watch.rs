@@ -139,7 +139,7 @@ pub(crate) fn watch(vm: &mut Vm, object: Object) -> Dictionary {
     let dictionary = Dictionary::convert(vm, object, 0);
     if !is_watched(vm, object) {
         let root = vm.shapes[object.shape()].root;
-        object.set_shape(vm.shapes.unshared(Root { mode: Mode::Watched, ..root }));
+        object.set_shape(vm.shapes.unshared(Root { mode: Mode::Watched, ..root }), &vm.shapes);
     }
     dictionary
 }

@@ -1,0 +1,182 @@
+//! The course of a pause: roots, weak references, and finalization.
+
+use std::time::Instant;
+
+use smallblock_heap::{Collection, Pause};
+use smallblock_platform::stack;
+
+use super::tracer::{Backlog, Tracer};
+use crate::cell::{Gc, Header};
+use crate::frame::Frame;
+use crate::function::FunctionData;
+use crate::record::{Owned, OwnedCell};
+use crate::shape::{SHAPE_SIZE, Shapes};
+use crate::{Termination, Value, Vm};
+
+#[derive(Default)]
+pub(crate) struct Collector {
+    /// Cells that need attention when they die.
+    young_finalized: Vec<Gc<Header>>,
+    old_finalized: Vec<Gc<Header>>,
+    backlog: Backlog,
+}
+
+impl Collector {
+    pub fn finalize_later(&mut self, cell: Gc<Header>) {
+        self.young_finalized.push(cell);
+    }
+}
+
+/// Drops the Rust data of a dead cell.
+fn finalize(vm: &mut Vm, cell: Gc<Header>) {
+    match Value::from(cell).cast::<Gc<FunctionData>>() {
+        Some(data) => FunctionData::finalize(vm, data),
+        // SAFETY: the only other finalized kind, and nothing reads the cell again.
+        None => unsafe { std::ptr::drop_in_place(cell.address() as *mut OwnedCell) },
+    }
+}
+
+pub(crate) fn finalize_all(vm: &mut Vm) {
+    let Collector { young_finalized, old_finalized, .. } = std::mem::take(&mut vm.collector);
+    young_finalized.into_iter().chain(old_finalized).for_each(|cell| finalize(vm, cell));
+}
+
+/// The words from `start` up to `end`.
+fn words(start: usize, end: usize) -> impl Iterator<Item = usize> {
+    // SAFETY: callers give ranges of mapped stack. Reading uninitialized words is what a conservative scan is.
+    (start.next_multiple_of(8)..end).step_by(8).map(|address| unsafe { (address as *const usize).read_volatile() })
+}
+
+/// Collects now. Outside `Vm::enter` there are no stacks to scan, and nothing happens.
+pub fn collect(vm: &mut Vm, collection: Collection) {
+    pause(vm, if collection == Collection::Full { Pause::Full } else { Pause::Minor });
+}
+
+#[inline(never)]
+pub(super) fn pause(vm: &mut Vm, pause: Pause) {
+    let start = Instant::now();
+    if pause == Pause::Full && vm.heap.is_marking() {
+        // A marking in pieces keeps cells that have died since it began, so it is ended and another is made.
+        run(vm, pause);
+    }
+    run(vm, pause);
+    if pause == Pause::Full {
+        vm.heap.finish_sweeping();
+        if !vm.heap.has_room_for(0) && vm.top_frame != Frame::NONE {
+            vm.terminate(Termination::OutOfMemory);
+        }
+    }
+    vm.heap.count_pause(start);
+}
+
+fn run(vm: &mut Vm, pause: Pause) {
+    let Some(stacks) = vm.stacks else { return };
+    let is_whole = pause == Pause::Full && !vm.heap.is_marking();
+    if is_whole || pause == Pause::StartMarking {
+        vm.shapes.start_marking();
+    }
+    stack::with_registers_spilled(|native_top| {
+        let ambiguous =
+            words(native_top, stacks.native_base).chain(words(stacks.register_base, vm.stack_top() as usize));
+        let mut tracer = Tracer::new(vm.heap.begin(pause, ambiguous), std::mem::take(&mut vm.collector.backlog));
+        if pause != Pause::Increment {
+            vm.trace_roots(&mut tracer);
+            if !is_whole {
+                vm.shapes.trace_young(&mut tracer);
+            }
+        }
+        tracer.drain(&vm.shapes);
+        let is_exhausted = tracer.marks_old() && tracer.is_exhausted();
+        if pause == Pause::Increment {
+            vm.heap.finish_increment(tracer.marker, is_exhausted);
+        } else {
+            if is_exhausted {
+                conclude(vm, &mut tracer, is_whole);
+            }
+            let external_bytes = sweep(vm, &tracer);
+            vm.heap.finish(tracer.marker, external_bytes);
+        }
+        vm.collector.backlog = tracer.backlog;
+    });
+    if vm.options.stress_gc && pause != Pause::Increment {
+        verify(vm);
+    }
+}
+
+/// Ends the marking of the old generation. Unless that `is_whole`, scripts have changed what has no barrier.
+fn conclude(vm: &Vm, tracer: &mut Tracer, is_whole: bool) {
+    tracer.marker.conclude();
+    if !is_whole {
+        for owned in vm.collector.old_finalized.iter().filter_map(|&cell| Value::from(cell).cast::<Owned>()) {
+            if tracer.is_live(owned) {
+                owned.0.payload.trace(tracer);
+            }
+        }
+        vm.shapes.mark_unseen(tracer);
+        tracer.drain(&vm.shapes);
+    }
+    settle_weak_tables(&vm.shapes, tracer);
+}
+
+/// Marks the values of weak entries whose keys are live until there are no more, then removes the other entries.
+fn settle_weak_tables(shapes: &Shapes, tracer: &mut Tracer) {
+    let tables = &mut tracer.backlog.weak_tables;
+    tables.retain(|table| table.successor().is_none());
+    tables.sort_unstable_by_key(|&table| Value::from(table).bits());
+    tables.dedup();
+    loop {
+        let mut found = false;
+        let mut next = 0;
+        while let Some(&table) = tracer.backlog.weak_tables.get(next) {
+            for index in table.indices() {
+                if tracer.is_live(table.key_at(index)) && !tracer.is_live(table.value_at(index)) {
+                    tracer.visit(table.value_at(index));
+                    tracer.drain(shapes);
+                    found = true;
+                }
+            }
+            next += 1;
+        }
+        if !found {
+            break;
+        }
+    }
+    for table in std::mem::take(&mut tracer.backlog.weak_tables) {
+        table.indices().filter(|&index| !tracer.is_live(table.key_at(index))).for_each(|index| table.erase(index));
+    }
+}
+
+/// Clears what refers weakly to dead cells. After a full collection, returns what the survivors own outside the heap.
+fn sweep(vm: &mut Vm, tracer: &Tracer) -> Option<usize> {
+    vm.atoms.sweep(tracer);
+    vm.sweep_extensions(tracer);
+    let is_full = tracer.collection() == Collection::Full;
+    let mut candidates = std::mem::take(&mut vm.collector.young_finalized);
+    if is_full {
+        candidates.append(&mut vm.collector.old_finalized);
+    }
+    for cell in candidates {
+        if tracer.is_live(cell) { vm.collector.old_finalized.push(cell) } else { finalize(vm, cell) }
+    }
+    is_full.then(|| {
+        vm.shared_cache.clear();
+        let owned = vm.collector.old_finalized.iter().filter_map(|&cell| Value::from(cell).cast::<Owned>());
+        owned.map(|owned| owned.0.payload.size()).sum::<usize>() + vm.shapes.sweep() * SHAPE_SIZE
+    })
+}
+
+/// Checks that no survivor refers to a cell or shape that did not survive, which is what a missing barrier would cause.
+fn verify(vm: &mut Vm) {
+    let tracer = &mut Tracer::new(vm.heap.verifier(), Backlog::default());
+    tracer.is_verifying = true;
+    for address in vm.heap.survivors() {
+        // SAFETY: survivors are cells.
+        let cell = unsafe { Gc::<Header>::from_address(address) };
+        tracer.trace(&vm.shapes, cell, true);
+        if let Some((target, _)) = tracer.marker.pop() {
+            panic!("heap verification: a live {:?} refers to the dead cell at {target:#x}", cell.kind);
+        }
+        let mut shapes = tracer.shapes.drain(..).chain(cell.kind.is_object().then(|| cell.shape()));
+        assert!(!shapes.any(|it| vm.shapes.is_free(it)), "heap verification: a live {:?} has a dead shape", cell.kind);
+    }
+}
