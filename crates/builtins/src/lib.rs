@@ -34,6 +34,7 @@ mod typed_array;
 mod uri;
 mod weak;
 
+pub use collection::iteration::copy_collection_iterator;
 use smallblock_vm::Intrinsic;
 use smallblock_vm::library::{Definition, Library};
 pub use weak::clean_up_weak_references;

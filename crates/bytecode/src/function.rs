@@ -66,13 +66,19 @@ pub struct SourceFile {
     pub name: Box<str>,
     /// WTF-8. All positions are byte offsets into it.
     pub text: Box<[u8]>,
+    /// How many bytes the host has put before the first line, which columns do not count.
+    pub prologue: u32,
     /// For an evaluated string, where it was first compiled.
     pub origin: OnceLock<EvalOrigin>,
 }
 
 impl SourceFile {
     pub fn new(name: &str, text: impl Into<Box<[u8]>>) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), text: text.into(), origin: OnceLock::new() })
+        Self::with_prologue(name, text, 0)
+    }
+
+    pub fn with_prologue(name: &str, text: impl Into<Box<[u8]>>, prologue: u32) -> Arc<Self> {
+        Arc::new(Self { name: name.into(), text: text.into(), prologue, origin: OnceLock::new() })
     }
 }
 

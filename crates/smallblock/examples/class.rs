@@ -39,16 +39,16 @@ impl Account {
 
 fn main() -> Result<()> {
     let context = Context::new();
-    context.add_console(std::io::stdout(), std::io::stderr());
+    context.set_function("print", |line: String| println!("{line}"))?;
     context.set_class::<Account>()?;
     context.eval(
         "class Wallet extends Account {
              empty() { this.withdraw(this.balance); }
          }
          const wallet = new Wallet(100);
-         wallet.onChange((balance) => console.log('balance:', balance));
+         wallet.onChange((balance) => print('balance: ' + balance));
          wallet.withdraw(30);
          wallet.empty();
-         try { wallet.withdraw(1); } catch (error) { console.log(error.message); }",
+         try { wallet.withdraw(1); } catch (error) { print(error.message); }",
     )
 }

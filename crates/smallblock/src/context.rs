@@ -1,13 +1,12 @@
 //! Contexts: a global object, its builtins, and its pending jobs.
 
-use std::io::Write;
 use std::sync::Arc;
 
 use smallblock_vm::{self as vm, Realm, Record, Vm, promise};
 
 use crate::isolate::{host, shielded};
 use crate::tasks::Tasks;
-use crate::{FromJs, Function, Global, HandleScope, HostFunction, IntoJs, Isolate, Result, Value, console, test262};
+use crate::{FromJs, Function, Global, HandleScope, HostFunction, IntoJs, Isolate, Result, Value, test262};
 
 // The fields of a context's record.
 const REALM: usize = 0;
@@ -115,11 +114,6 @@ impl Context {
             let function = Function::new(scope, name, function);
             scope.global().set(scope, name, function)
         })
-    }
-
-    /// Gives scripts `console` and `print`. `console.error` and `console.warn` write to `errors`.
-    pub fn add_console(&self, output: impl Write + Send + 'static, errors: impl Write + Send + 'static) {
-        self.scope(|scope| console::install(scope.vm, Box::new(output), Box::new(errors)));
     }
 
     /// Makes the context a host for the test262 suite: scripts get `$262`, and may leave rejections unhandled.

@@ -12,9 +12,9 @@
 mod buffer;
 #[cfg(feature = "macros")]
 mod class;
-mod console;
 mod context;
 mod convert;
+mod embedder;
 mod error;
 mod error_object;
 mod external;
@@ -25,6 +25,7 @@ mod module;
 mod object;
 mod property;
 pub mod raw;
+mod reflection;
 mod roots;
 mod scope;
 mod script;
@@ -53,6 +54,8 @@ pub use local::{Local, ValueType};
 pub use module::{AsyncLoader, Module};
 pub use object::{Array, Date, Object, Promise, Proxy};
 pub use property::{PrivateKey, PropertyContent, PropertyDescriptor};
+pub use module::{AsyncLoader, ContextLoader, Module, ModuleContent};
+pub use object::{Array, Date, Object, Promise};
 pub use roots::{Global, Weak};
 pub use scope::{EscapableHandleScope, HandleScope};
 pub use script::Script;

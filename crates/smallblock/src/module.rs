@@ -1,12 +1,13 @@
 //! Modules, and where they come from. Each context has its own instance of a module, which ends with it.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
 use smallblock_bytecode::SourceFile;
-use smallblock_vm::module::{self, Supplier};
+use smallblock_vm::module::{self, Loaded, RealmLoader, Supplier};
 use smallblock_vm::record::Payload;
-use smallblock_vm::{Vm, promise, script};
+use smallblock_vm::{Completion, Vm, promise, script};
 
 use crate::function::{Held, defer_panic};
 use crate::{Error, Global, HandleScope, IntoJs, Isolate, Loader, Local, Object, Promise, Result, tasks};
@@ -116,6 +117,92 @@ pub trait AsyncLoader: Send + Sync + 'static {
     fn meta(&self, _name: &str) -> Vec<(&'static str, String)> {
         Vec::new()
     }
+}
+
+/// What a [`ContextLoader`] finds under a name.
+pub enum ModuleContent<'s> {
+    /// The source of a module, or JSON if that was asked for.
+    Text(String),
+    /// A native module, as for [`Module::provide`].
+    Exports(Local<'s, Object>),
+}
+
+/// As [`Loader`], for one context. It works with handles, so it can make native modules on demand and throw any value.
+///
+/// ```
+/// use smallblock::{Context, ContextLoader, HandleScope, Module, ModuleContent, Object, Result};
+///
+/// struct Lengths;
+///
+/// impl ContextLoader for Lengths {
+///     fn resolve(&self, _: &mut HandleScope, specifier: &str, _referrer: &str) -> Result<String> {
+///         Ok(specifier.to_owned())
+///     }
+///
+///     fn load<'s>(&self, scope: &mut HandleScope<'s>, name: &str, _is_json: bool) -> Result<ModuleContent<'s>> {
+///         let exports = Object::new(scope);
+///         exports.set(scope, "length", name.len())?;
+///         Ok(ModuleContent::Exports(exports))
+///     }
+/// }
+/// let context = Context::new();
+/// context.scope(|scope| {
+///     scope.set_loader(Lengths);
+///     Module::new("main.js", "import { length } from 'four'; globalThis.length = length;").evaluate(scope).map(drop)
+/// })?;
+/// assert_eq!(context.get::<u32>("length")?, 4);
+/// # Ok::<(), smallblock::Error>(())
+/// ```
+pub trait ContextLoader: Send + Sync + 'static {
+    /// See [`Loader::resolve`].
+    fn resolve(&self, scope: &mut HandleScope, specifier: &str, referrer: &str) -> Result<String>;
+
+    /// `is_json` says whether the import has `type: "json"`.
+    fn load<'s>(&self, scope: &mut HandleScope<'s>, name: &str, is_json: bool) -> Result<ModuleContent<'s>>;
+
+    /// Gives a module's `import.meta` its properties.
+    fn fill_meta(&self, _scope: &mut HandleScope, _name: &str, _meta: Local<Object>) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl HandleScope<'_> {
+    /// Takes the place of the isolate's loader in the current context.
+    pub fn set_loader(&mut self, loader: impl ContextLoader) {
+        static FORWARD: RealmLoader = RealmLoader {
+            resolve: |vm, specifier, referrer| consult(vm, |loader, scope| loader.resolve(scope, specifier, referrer)),
+            load: |vm, name, is_json| {
+                consult(vm, |loader, scope| match loader.load(scope, name, is_json)? {
+                    ModuleContent::Text(text) => Ok(Loaded::Text(text)),
+                    ModuleContent::Exports(exports) => Ok(Loaded::Exports(exports.inner(scope))),
+                })
+            },
+            fill_meta: |vm, name, meta| {
+                consult(vm, |loader, scope| {
+                    let meta = scope.hold(meta);
+                    loader.fill_meta(scope, name, meta)
+                })
+            },
+        };
+        self.context_data::<OwnLoader>().0 = Some(Arc::new(loader));
+        module::set_realm_loader(self.vm, &FORWARD);
+    }
+}
+
+#[derive(Default)]
+struct OwnLoader(Option<Arc<dyn ContextLoader>>);
+
+fn consult<T>(vm: &mut Vm, question: impl FnOnce(&dyn ContextLoader, &mut HandleScope) -> Result<T>) -> Completion<T> {
+    let answer = catch_unwind(AssertUnwindSafe(|| {
+        let scope = &mut HandleScope::open(vm);
+        let loader = scope.context_data::<OwnLoader>().0.clone().expect("set before the VM can ask for it");
+        question(&*loader, scope)
+    }));
+    let answer = answer.unwrap_or_else(|panic| {
+        defer_panic(vm, panic);
+        Err(Error::Terminated)
+    });
+    answer.map_err(|error| error.throw(vm))
 }
 
 impl<L: Loader + Send> Loader for Held<L> {

@@ -97,7 +97,7 @@ impl<'s> HandleScope<'s> {
     /// Runs promise jobs until there are none. See also [`Isolate::on_unhandled_rejection`](crate::Isolate::on_unhandled_rejection).
     pub fn run_jobs(&mut self) -> Result<()> {
         self.drain_jobs()?;
-        while let Some(reason) = promise::take_unhandled_rejection(self.vm) {
+        while let Some((_, reason)) = promise::take_unhandled_rejection(self.vm) {
             let exception = Exception::thrown(self.vm, reason);
             match &mut host(self.vm).on_rejection {
                 Some(hook) => hook(exception),
@@ -107,8 +107,9 @@ impl<'s> HandleScope<'s> {
         Ok(())
     }
 
-    /// Leaves rejections as they are. Jobs never run beneath a script.
-    pub(crate) fn drain_jobs(&mut self) -> Result<()> {
+    /// As [`run_jobs`](Self::run_jobs), but leaves rejections for [`take_unhandled_rejection`](Self::take_unhandled_rejection).
+    /// Jobs never run beneath a script.
+    pub fn drain_jobs(&mut self) -> Result<()> {
         if vm::frame::activations(self.vm).next().is_some() {
             return Ok(());
         }

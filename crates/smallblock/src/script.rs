@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use smallblock_bytecode::FunctionInfo;
+use smallblock_bytecode::{FunctionInfo, SourceFile};
 use smallblock_vm::script;
 
 use crate::{HandleScope, Local, Result, Value};
@@ -25,6 +25,28 @@ impl Script {
     /// Checks the whole source. Errors refer to it by `name`.
     pub fn compile(scope: &mut HandleScope, name: &str, source: impl Into<String>) -> Result<Self> {
         let source = script::named_source(name, source.into());
+        scope.attempt(|vm| script::compile(vm, &source)).map(Self)
+    }
+
+    /// A script whose value is a function with `body` and the comma-separated `parameters`, as a CommonJS module is. Lines
+    /// and columns are the body's own, and it may start as a file does, with a byte order mark or `#!`.
+    ///
+    /// ```
+    /// smallblock::Context::new().scope(|scope| {
+    ///     let script = smallblock::Script::compile_function(scope, "sum.js", "a, b", "return a + b")?;
+    ///     let sum = script.run(scope)?.cast::<smallblock::Function>()?;
+    ///     assert_eq!(sum.call(scope, (), (1, 2))?.to::<i32>(scope)?, 3);
+    ///     Ok::<(), smallblock::Error>(())
+    /// })?;
+    /// # Ok::<(), smallblock::Error>(())
+    /// ```
+    pub fn compile_function(scope: &mut HandleScope, name: &str, parameters: &str, body: &str) -> Result<Self> {
+        let (prologue, body) = (format!("(function ({parameters}) {{"), body.strip_prefix('\u{feff}').unwrap_or(body));
+        let mut text = [prologue.as_bytes(), body.as_bytes(), b"\n})"].concat();
+        if body.starts_with("#!") {
+            text[prologue.len()..][..2].copy_from_slice(b"//");
+        }
+        let source = SourceFile::with_prologue(name, text, prologue.len() as u32);
         scope.attempt(|vm| script::compile(vm, &source)).map(Self)
     }
 

@@ -189,7 +189,7 @@ impl Owned {
     /// # Safety
     /// No reference from `get` is in use.
     #[inline]
-    pub(crate) unsafe fn edit<T: Payload>(self, vm: &mut Vm) -> Option<&mut T> {
+    pub unsafe fn edit<T: Payload>(self, vm: &mut Vm) -> Option<&mut T> {
         gc::barrier_all(vm, self.0.header());
         // SAFETY: the cell is live, and the borrow of the VM excludes every other call of this.
         let payload: &mut dyn Any = unsafe { &mut *(*(self.0.address() as *mut OwnedCell)).payload };

@@ -31,6 +31,8 @@ pub enum Key {
     /// One of the host's classes, by a number that the host chooses.
     Class(usize),
     Modules,
+    /// The data that the host keeps for the realm.
+    HostData,
 }
 
 impl Key {
@@ -39,6 +41,7 @@ impl Key {
             Self::Intrinsic(definition) => Value::double(f64::from_bits(std::ptr::from_ref(definition) as u64)),
             Self::Class(index) => Value::int(index as i32),
             Self::Modules => Value::int(-1),
+            Self::HostData => Value::int(-2),
         }
     }
 }

@@ -38,6 +38,17 @@ pub(super) fn iterate<C: Class>(vm: &mut Vm, call: Call, yields: Yields) -> Comp
     Ok(iterator.into())
 }
 
+/// For an iterator over a map or a set: another at the same place, and whether they yield entries.
+pub fn copy_collection_iterator(vm: &mut Vm, iterator: Object) -> Option<(Object, bool)> {
+    let copy = match iterator.kind() {
+        Kind::SetIterator => Object::instance(vm, Kind::SetIterator, Intrinsic::SetIteratorPrototype),
+        Kind::MapIterator => Object::instance(vm, Kind::MapIterator, Intrinsic::MapIteratorPrototype),
+        _ => return None,
+    };
+    [TABLE, INDEX, YIELDS].into_iter().for_each(|field| copy.set_field(vm, field, iterator.field(field)));
+    Some((copy, iterator.field(YIELDS) == Yields::Entries.to_field()))
+}
+
 /// Gives a new collection the contents of `source`, if that is of the same kind and iterating it would run no script.
 pub(super) fn fill_by_copying(vm: &mut Vm, collection: Collection, source: Value) -> bool {
     let Some(object) = source.as_object().filter(|object| object.kind() == collection.object.kind()) else {

@@ -116,7 +116,8 @@ impl Position {
     fn line(&self, vm: &mut Vm) -> (u32, std::ops::Range<usize>) {
         let starts = vm.extension::<LineTables>().of(&self.source);
         let line = starts.partition_point(|&start| start <= self.offset);
-        (line as u32, starts[line - 1] as usize..starts.get(line).map_or(self.source.text.len(), |&end| end as usize))
+        let start = starts[line - 1].max(self.source.prologue.min(self.offset));
+        (line as u32, start as usize..starts.get(line).map_or(self.source.text.len(), |&end| end as usize))
     }
 
     pub fn line_and_column(&self, vm: &mut Vm) -> (u32, u32) {

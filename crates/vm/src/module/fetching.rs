@@ -35,7 +35,7 @@ pub(super) enum Wanted<'a> {
 }
 
 fn fetcher(vm: &mut Vm) -> Option<Fetch> {
-    vm.extension::<Option<Supplier>>().as_ref()?.fetch
+    vm.extension::<Option<Supplier>>().as_ref()?.fetch.filter(|_| registry(vm).loader.is_none())
 }
 
 pub(super) fn is_needed(vm: &mut Vm) -> bool {

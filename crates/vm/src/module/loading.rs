@@ -11,7 +11,7 @@ use super::{Module, ModuleId, Status, linking, registry};
 use crate::object::PropertyCell;
 use crate::promise::Promise;
 use crate::record::Payload;
-use crate::{Completion, Intrinsic, JsString, Object, Record, Throw, Value, Vm, error, script};
+use crate::{Completion, Intrinsic, JsString, Object, PropertyKey, Record, Throw, Value, Vm, error, script};
 
 /// How the host supplies modules. An error is a message, which the importer gets as an `Error`.
 pub trait Loader {
@@ -47,8 +47,38 @@ pub fn set_supplier(vm: &mut Vm, supplier: Supplier) {
     *vm.extension() = Some(supplier);
 }
 
+/// A loader for one realm, which takes the place of the supplier there. Unlike a [`Loader`], it may run scripts.
+pub struct RealmLoader {
+    /// As [`Loader::resolve`].
+    pub resolve: fn(&mut Vm, &str, &str) -> Completion<String>,
+    /// Takes a name, and whether JSON is wanted.
+    pub load: fn(&mut Vm, &str, bool) -> Completion<Loaded>,
+    /// Gives the `import.meta` of the named module its properties.
+    pub fill_meta: fn(&mut Vm, &str, Object) -> Completion<()>,
+}
+
+pub enum Loaded {
+    Text(String),
+    /// See [`provide`].
+    Exports(Object),
+}
+
+pub fn set_realm_loader(vm: &mut Vm, loader: &'static RealmLoader) {
+    registry(vm).loader = Some(loader);
+}
+
+pub(super) fn fill_meta(vm: &mut Vm, name: &str, meta: Object) -> Completion<()> {
+    if let Some(loader) = registry(vm).loader {
+        return (loader.fill_meta)(vm, name, meta);
+    }
+    consult(vm, |loader| loader.meta(name))?.into_iter().flatten().try_for_each(|(name, text)| {
+        let (key, value) = (PropertyKey::named(vm, name), JsString::new(vm, &text));
+        meta.create(vm, key, value.into())
+    })
+}
+
 /// `None` if there is no loader.
-pub(super) fn consult<T>(vm: &mut Vm, question: impl FnOnce(&mut dyn Loader) -> T) -> Completion<Option<T>> {
+fn consult<T>(vm: &mut Vm, question: impl FnOnce(&mut dyn Loader) -> T) -> Completion<Option<T>> {
     let Some(Supplier { loader, on_panic, .. }) = vm.extension::<Option<Supplier>>() else { return Ok(None) };
     let (answer, on_panic) = (catch_unwind(AssertUnwindSafe(|| question(&mut **loader))), *on_panic);
     let answer = answer.map_err(|panic| on_panic(vm, panic)).ok();
@@ -95,23 +125,41 @@ pub(super) fn look_up(vm: &mut Vm, specifier: &str, referrer: &str, is_json: boo
     if let Some(&module) = registry(vm).provided.get(specifier).filter(|_| !is_json) {
         return Ok(Lookup::Known(module));
     }
-    let name = ask(vm, |loader| loader.resolve(specifier, referrer))?;
+    let name = match registry(vm).loader {
+        Some(loader) => (loader.resolve)(vm, specifier, referrer)?,
+        None => ask(vm, |loader| loader.resolve(specifier, referrer))?,
+    };
     Ok(find(vm, &name, is_json).map_or(Lookup::Unread(name), Lookup::Known))
 }
 
 /// One module, without what it imports.
 pub(super) fn load(vm: &mut Vm, specifier: &str, referrer: &str, is_json: bool) -> Completion<ModuleId> {
-    match look_up(vm, specifier, referrer, is_json)? {
-        Lookup::Known(module) => Ok(module),
-        Lookup::Unread(name) => {
-            let text = ask(vm, |loader| loader.read(&name))?;
-            register(vm, script::named_source(&name, text), is_json)
+    let name = match look_up(vm, specifier, referrer, is_json)? {
+        Lookup::Known(module) => return Ok(module),
+        Lookup::Unread(name) => name,
+    };
+    let loaded = match registry(vm).loader {
+        Some(loader) => (loader.load)(vm, &name, is_json)?,
+        None => Loaded::Text(ask(vm, |loader| loader.read(&name))?),
+    };
+    match loaded {
+        Loaded::Text(text) => register(vm, script::named_source(&name, text), is_json),
+        Loaded::Exports(exports) => {
+            let id = add_synthetic(vm, &name, exports)?;
+            registry(vm).by_name.insert((name.into(), is_json), id);
+            Ok(id)
         }
     }
 }
 
 /// Makes `specifier` mean, in the current realm, a module that exports the object's enumerable properties as they are now.
 pub fn provide(vm: &mut Vm, specifier: &str, exports: Object) -> Completion<()> {
+    let id = add_synthetic(vm, specifier, exports)?;
+    registry(vm).provided.insert(specifier.into(), id);
+    Ok(())
+}
+
+fn add_synthetic(vm: &mut Vm, name: &str, exports: Object) -> Completion<ModuleId> {
     let (keys, mut indices) = (exports.enumerable_keys(vm)?, HashMap::default());
     let values = Record::filled(vm, keys.len(), Value::UNDEFINED);
     for (index, key) in keys.keys().enumerate() {
@@ -119,9 +167,7 @@ pub fn provide(vm: &mut Vm, specifier: &str, exports: Object) -> Completion<()> 
         values.set(vm, index, value);
         indices.insert(Text::from_wtf8(key.to_string().as_bytes()), index);
     }
-    let id = add(vm, specifier, None, values, indices);
-    registry(vm).provided.insert(specifier.into(), id);
-    Ok(())
+    Ok(add(vm, name, None, values, indices))
 }
 
 pub(super) fn register(vm: &mut Vm, source: Arc<SourceFile>, is_json: bool) -> Completion<ModuleId> {

@@ -11,7 +11,7 @@ mod namespace;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-pub use loading::{Loader, Supplier, provide, set_supplier};
+pub use loading::{Loaded, Loader, RealmLoader, Supplier, provide, set_realm_loader, set_supplier};
 pub(crate) use namespace::NamespaceMethods;
 use smallblock_bytecode::{ModuleInfo, SourceFile, Text};
 
@@ -67,6 +67,7 @@ struct Registry {
     fetches: HashMap<Box<str>, Promise>,
     /// How many modules have had to wait, which orders them.
     async_count: u64,
+    loader: Option<&'static RealmLoader>,
 }
 
 impl Payload for Registry {
@@ -241,12 +242,8 @@ pub(crate) fn import_meta(vm: &mut Vm, referrer: Function) -> Completion {
         return Ok(meta.into());
     }
     let name = registry.modules[module.0].name.clone();
-    let properties = loading::consult(vm, |loader| loader.meta(&name))?;
     let meta = Object::new(vm, Kind::Object, None);
-    for (name, text) in properties.unwrap_or_default() {
-        let (key, value) = (PropertyKey::named(vm, name), JsString::new(vm, &text));
-        meta.create(vm, key, value.into())?;
-    }
+    loading::fill_meta(vm, &name, meta)?;
     module.get(vm).meta = Some(meta);
     Ok(meta.into())
 }

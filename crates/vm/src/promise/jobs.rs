@@ -105,10 +105,11 @@ pub(super) fn note_rejection(vm: &mut Vm, promise: Promise) {
     rejected.push_back(promise);
 }
 
-/// The reason of the oldest rejection that still has no handler. Each is given once.
-pub fn take_unhandled_rejection(vm: &mut Vm) -> Option<Value> {
+/// The oldest rejected promise that still has no handler, and its reason. Each is given once.
+pub fn take_unhandled_rejection(vm: &mut Vm) -> Option<(Promise, Value)> {
     let rejected = &mut vm.extension::<Queue>().rejected;
-    std::iter::from_fn(|| rejected.pop_front()).find(|promise| !promise.is_handled())?.outcome()?.err()
+    let promise = std::iter::from_fn(|| rejected.pop_front()).find(|promise| !promise.is_handled())?;
+    Some((promise, promise.outcome()?.err()?))
 }
 
 #[inline]
