@@ -1,142 +1,125 @@
 //! The `smallblock` command.
 
-mod loader;
+mod arguments;
+mod limits;
+mod repl;
 mod report;
 
-use std::path::{Path, PathBuf};
+use std::io::{self, IsTerminal, Read, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
-use clap::{ArgGroup, Parser, ValueEnum};
-use smallblock::{HandleScope, Isolate, Module, Options, Script, Tier, Trace};
+use arguments::Arguments;
+use clap::CommandFactory;
+use smallblock::{Context, Error, HandleScope, Isolate, Result, Script};
+use smallblock_host::{Exit, Format, Host, NodeModule};
 
-/// Runs JavaScript.
-#[derive(Parser)]
-#[command(name = "smallblock", version, group(ArgGroup::new("input").required(true).multiple(true)))]
-struct Arguments {
-    /// Run these files, in order, as classic scripts in one global scope
-    #[arg(long, value_name = "FILE", num_args = 1.., group = "input")]
-    script: Vec<PathBuf>,
-
-    /// Run this file as an ECMAScript module, after any scripts
-    #[arg(long, value_name = "FILE", group = "input")]
-    module: Option<PathBuf>,
-
-    /// Run this code as a script, after any files
-    #[arg(short = 'e', long = "eval", value_name = "CODE", allow_hyphen_values = true, group = "input")]
-    code: Option<String>,
-
-    /// The highest tier that code may reach
-    #[arg(long, value_name = "TIER", default_value = "optimizer")]
-    max_tier: MaxTier,
-
-    /// Exercise part of the engine as hard as possible; may be repeated
-    #[arg(long, value_name = "PART", value_delimiter = ',')]
-    stress: Vec<Stress>,
-
-    /// Report what the compilers do; may be repeated
-    #[arg(long, value_name = "WHAT", value_delimiter = ',')]
-    trace: Vec<Traced>,
-
-    /// On exit, print counts of compilations, deoptimizations and collections to standard error
-    #[arg(long)]
-    statistics: bool,
-
-    /// Be a host for the test262 suite: define `$262`, and ignore unhandled rejections
-    #[arg(long)]
-    test262: bool,
+/// What runs after the files of `--script` and `--module`.
+#[derive(PartialEq)]
+enum Input<'a> {
+    Nothing,
+    File(&'a Path),
+    Code { code: &'a str, is_printed: bool },
+    Stdin,
+    Interactive,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum MaxTier {
-    /// Generate no machine code
-    Interpreter,
-    Baseline,
-    Optimizer,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Stress {
-    /// Compile at the first chance, on the main thread
-    Jit,
-    /// As `jit`, and force deoptimizations
-    Deopt,
-    /// Collect very often and verify the heap
-    Gc,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Traced {
-    /// Print each compilation and deoptimization to standard error
-    Tiers,
-    /// Print each optimized graph to standard error
-    Graphs,
-    /// Name machine code in /tmp/perf-PID.map, for Linux's perf
-    Perf,
-}
-
-impl Arguments {
-    fn options(&self) -> Options {
-        Options {
-            max_tier: match self.max_tier {
-                MaxTier::Interpreter => Tier::Interpreter,
-                MaxTier::Baseline => Tier::Baseline,
-                MaxTier::Optimizer => Tier::Optimizer,
-            },
-            stress_jit: self.stress.contains(&Stress::Jit) || self.stress.contains(&Stress::Deopt),
-            stress_deopt: self.stress.contains(&Stress::Deopt),
-            stress_gc: self.stress.contains(&Stress::Gc),
-            trace: Trace {
-                tiers: self.trace.contains(&Traced::Tiers),
-                graphs: self.trace.contains(&Traced::Graphs),
-                perf: self.trace.contains(&Traced::Perf),
-            },
-            ..Options::default()
+impl<'a> Input<'a> {
+    fn of(arguments: &'a Arguments) -> Self {
+        match (arguments.code.as_ref().or(arguments.print.as_ref()), arguments.program.first()) {
+            (Some(code), _) => Self::Code { code, is_printed: arguments.print.is_some() },
+            (_, Some(file)) if file == "-" => Self::Stdin,
+            (_, Some(file)) => Self::File(Path::new(file)),
+            _ if arguments.interactive => Self::Interactive,
+            _ if !arguments.script.is_empty() || arguments.module.is_some() => Self::Nothing,
+            _ if io::stdin().is_terminal() => Self::Interactive,
+            _ => Self::Stdin,
         }
     }
 }
 
-/// The error is what to print.
-fn run(scope: &mut HandleScope, arguments: &Arguments) -> Result<(), String> {
-    let unreadable = |path: &Path, cause| format!("smallblock: cannot read {}: {cause}", path.display());
-    let read = |path| std::fs::read_to_string(path).map_err(|cause| unreadable(path, cause));
-    let run_script = |scope: &mut HandleScope, name: &str, source: String| {
-        Script::compile(scope, name, source)?.run(scope).map(drop)
-    };
-    for path in &arguments.script {
-        run_script(scope, &path.to_string_lossy(), read(path)?).map_err(report::render)?;
+fn host(arguments: &Arguments, input: &Input) -> Host {
+    let host = Host::new().console().file_loader();
+    if arguments.test262 {
+        return host.allow_unhandled_rejections();
     }
-    if let Some(path) = &arguments.module {
-        let name = loader::name_of(path).map_err(|cause| unreadable(path, cause))?;
-        run_module(scope, &name, read(path)?).map_err(report::render)?;
+    let host = host.timers().web_globals();
+    if *input == Input::Nothing && arguments.module.is_none() {
+        return host;
     }
-    if let Some(code) = &arguments.code {
-        run_script(scope, "[eval]", code.clone()).map_err(report::render)?;
+    let mut engine = Vec::from_iter(std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()));
+    let mut script = engine.split_off(engine.len() - arguments.program.len());
+    if let Input::File(path) = input {
+        script[0] = std::path::absolute(path).as_deref().unwrap_or(path).to_string_lossy().into();
     }
-    scope.run_jobs().map_err(report::render)
+    host.node_modules(NodeModule::ALL).arguments(engine, script)
 }
 
-fn run_module(scope: &mut HandleScope, name: &str, source: String) -> smallblock::Result<()> {
-    let evaluation = Module::new(name, source).evaluate(scope)?;
-    evaluation.outcome(scope).transpose()?;
-    scope.run_jobs()?;
-    let unsettled = || Err(smallblock::Error::new(format_args!("A top-level await in {name} never settled")));
-    evaluation.outcome(scope).unwrap_or_else(unsettled).map(drop)
+fn read(name: &str, source: io::Result<impl Read>) -> Result<String> {
+    let mut bytes = Vec::new();
+    let outcome = source.and_then(|mut source| source.read_to_end(&mut bytes));
+    outcome.map_err(|cause| Error::new(format_args!("Cannot read {name}: {cause}")))?;
+    Ok(String::from_utf8(bytes).unwrap_or_else(|invalid| String::from_utf8_lossy(invalid.as_bytes()).into_owned()))
+}
+
+/// Runs the program up to its event loop.
+fn start(scope: &mut HandleScope, context: &Context, arguments: &Arguments, input: &Input) -> Result<()> {
+    for path in &arguments.script {
+        let name = path.to_string_lossy();
+        let source = read(&name, std::fs::File::open(path))?;
+        Script::compile(scope, &name, source)?.run(scope)?;
+    }
+    if let Some(path) = &arguments.module {
+        smallblock_host::run_file(scope, path, Some(Format::Module))?;
+    }
+    match *input {
+        Input::Nothing => Ok(()),
+        Input::File(path) => smallblock_host::run_file(scope, path, None),
+        Input::Code { code, is_printed } => {
+            let format = arguments.input_format().or(is_printed.then_some(Format::CommonJs));
+            let value = smallblock_host::run_code(scope, "[eval]", code.into(), format)?;
+            if is_printed { smallblock_host::print_value(scope, value) } else { Ok(()) }
+        }
+        Input::Stdin => {
+            let code = read("standard input", Ok(io::stdin()))?;
+            smallblock_host::run_code(scope, "[stdin]", code, arguments.input_format()).map(drop)
+        }
+        Input::Interactive => repl::run(scope, context.isolate().terminate_handle()),
+    }
+}
+
+fn run(context: &Context, arguments: &Arguments) -> u8 {
+    let input = Input::of(arguments);
+    let installed = host(arguments, &input).install(context);
+    context.scope(|scope| {
+        let started = installed.and_then(|()| start(scope, context, arguments, &input));
+        let Exit { code, error } = smallblock_host::finish(scope, started);
+        if let Some(error) = error {
+            let _ = writeln!(io::stderr(), "{}", report::render(scope, error, arguments.max_heap.as_ref()));
+        }
+        smallblock_host::shut_down(scope);
+        code
+    })
 }
 
 fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+    let arguments = Arguments::of_process();
+    if let Some(shell) = arguments.completions {
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut Arguments::command(), "smallblock", &mut script);
+        return io::stdout().write_all(&script).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
+    }
+    arguments.timeout.inspect(|&milliseconds| limits::start_clock(milliseconds));
     let isolate = Isolate::with_options(arguments.options());
-    isolate.set_loader(loader::FileLoader);
     let context = isolate.new_context();
-    context.add_console(std::io::stdout(), std::io::stderr());
     if arguments.test262 {
         context.add_test262_host();
     }
-    let outcome = context.scope(|scope| run(scope, &arguments)).inspect_err(|message| eprintln!("{message}"));
+    let code = run(&context, &arguments);
     if arguments.statistics {
         eprintln!("{:#?}", isolate.statistics());
     }
     // The system frees the heap faster than its destructor would.
     std::mem::forget(isolate);
-    if outcome.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    code.into()
 }

@@ -1,7 +1,8 @@
 //! Runs each script under `tests/` in every tier and stress mode, as a test named like `stress-gc::js/array/NAME`.
 //!
 //! A script in `tests/js` runs after `prelude.js`, and passes if it throws nothing. One in `tests/cases` must also
-//! print exactly its `.out` file. A line `// TZ=ZONE` in either sets the time zone, which is otherwise UTC.
+//! print exactly its `.out` file, as must a program in `tests/host`, whose `.out` is what Node prints. A line
+//! `// TZ=ZONE` in any of them sets the time zone, which is otherwise UTC.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
@@ -32,7 +33,7 @@ fn scripts(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.sort();
     let paths = paths.into_iter().flat_map(|path| if path.is_dir() { scripts(&path) } else { vec![path] });
-    paths.filter(|path| path.extension().is_some_and(|extension| extension == "js")).collect()
+    paths.filter(|path| path.extension().is_some_and(|extension| extension == "js" || extension == "mjs")).collect()
 }
 
 /// Runs the command within the limits, and returns all that it printed.
@@ -55,11 +56,11 @@ fn output_of(mut command: Command) -> Result<String, Failed> {
     Ok(output)
 }
 
-fn check(flags: &[&str], prelude: Option<&Path>, script: &Path) -> Result<(), Failed> {
+fn check(flags: &[&str], is_classic: bool, prelude: Option<&Path>, script: &Path) -> Result<(), Failed> {
     let source = fs::read_to_string(script)?;
     let zone = source.lines().find_map(|line| line.strip_prefix("// TZ=")).unwrap_or("UTC");
     let mut command = Command::new(env!("CARGO_BIN_EXE_smallblock"));
-    command.env("TZ", zone).args(flags).arg("--script").args(prelude).arg(script);
+    command.env("TZ", zone).args(flags).args(is_classic.then_some("--script")).args(prelude).arg(script);
     let output = output_of(command)?;
     let expected = if prelude.is_some() { String::new() } else { fs::read_to_string(script.with_extension("out"))? };
     if output == expected { Ok(()) } else { Err(format!("expected:\n{expected}\ngot:\n{output}").into()) }
@@ -69,14 +70,15 @@ fn main() -> ExitCode {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests").canonicalize().unwrap();
     let prelude = root.join("js/prelude.js");
     let mut trials = Vec::new();
-    for (folder, prelude) in [("cases", None), ("js", Some(&prelude))] {
+    for (folder, prelude) in [("cases", None), ("host", None), ("js", Some(&prelude))] {
         for script in scripts(&root.join(folder)).into_iter().filter(|script| Some(script) != prelude) {
             let is_ignored = !cfg!(feature = "intl") && INTL_FOLDERS.iter().any(|it| script.starts_with(root.join(it)));
             for (mode, flags) in MODES {
                 let name = format!("{mode}::{}", script.strip_prefix(&root).unwrap().with_extension("").display());
                 let (prelude, script) = (prelude.cloned(), script.clone());
                 trials.push(
-                    Trial::test(name, move || check(flags, prelude.as_deref(), &script)).with_ignored_flag(is_ignored),
+                    Trial::test(name, move || check(flags, folder != "host", prelude.as_deref(), &script))
+                        .with_ignored_flag(is_ignored),
                 );
             }
         }

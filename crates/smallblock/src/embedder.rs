@@ -79,7 +79,8 @@ impl Local<'_, Object> {
             let key = PropertyKey::named(vm, name);
             let captures = [object.into(), key.raw(), make];
             let [get, set] = [&GETTER, &SETTER].map(|native| vm::Function::native(vm, native, &captures).into());
-            let property = vm::Property::new(Accessor::new(vm, get, set), Attributes::CONFIGURABLE | Attributes::ACCESSOR);
+            let property =
+                vm::Property::new(Accessor::new(vm, get, set), Attributes::CONFIGURABLE | Attributes::ACCESSOR);
             object.define_or_throw(vm, key, &property.into())
         })
     }

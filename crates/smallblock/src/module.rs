@@ -121,8 +121,8 @@ pub trait AsyncLoader: Send + Sync + 'static {
 
 /// What a [`ContextLoader`] finds under a name.
 pub enum ModuleContent<'s> {
-    /// The source of a module, or JSON if that was asked for.
-    Text(String),
+    /// A module with that same name. Its source is JSON if that was asked for.
+    Source(Module),
     /// A native module, as for [`Module::provide`].
     Exports(Local<'s, Object>),
 }
@@ -173,7 +173,7 @@ impl HandleScope<'_> {
             resolve: |vm, specifier, referrer| consult(vm, |loader, scope| loader.resolve(scope, specifier, referrer)),
             load: |vm, name, is_json| {
                 consult(vm, |loader, scope| match loader.load(scope, name, is_json)? {
-                    ModuleContent::Text(text) => Ok(Loaded::Text(text)),
+                    ModuleContent::Source(module) => Ok(Loaded::Source(module.0)),
                     ModuleContent::Exports(exports) => Ok(Loaded::Exports(exports.inner(scope))),
                 })
             },

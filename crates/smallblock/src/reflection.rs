@@ -1,8 +1,8 @@
 //! What a console or a serializer must see of a value, and no script can. Nothing here runs a script.
 
-use smallblock_vm::{self as vm, Chars, JsString, Kind, PropertyKey, promise, proxy};
+use smallblock_vm::{self as vm, Kind, PropertyKey, promise, proxy};
 
-use crate::{Array, HandleScope, Local, Object, Promise, Result, String, Value};
+use crate::{Array, HandleScope, Local, Object, Promise, Proxy, Result, Value};
 
 impl Local<'_, Object> {
     /// The built-in class whose internal slots the object has, whatever its prototype: `"Map"`, `"Uint8Array"`, `"Proxy"`,
@@ -45,12 +45,6 @@ impl Local<'_, Object> {
         }
     }
 
-    /// The target and the handler, if this is a proxy that has not been revoked.
-    pub fn proxy_parts<'s>(self, scope: &mut HandleScope<'s>) -> Option<[Local<'s, Object>; 2]> {
-        let object = Some(self.inner::<vm::Object>(scope)).filter(|object| object.kind().is_proxy())?;
-        proxy::target_and_handler(object).map(|(target, handler)| [scope.hold(target), scope.hold(handler)])
-    }
-
     /// If this iterates over a map or a set: another iterator at the same place, and whether they yield entries.
     pub fn copy_collection_iterator<'s>(self, scope: &mut HandleScope<'s>) -> Option<(Local<'s, Object>, bool)> {
         let iterator = self.inner(scope);
@@ -64,9 +58,19 @@ impl Local<'_, Object> {
         scope.attempt_value(|vm| {
             let (mut keys, named) = (vm::List::new(vm), vm::Array::new(vm));
             vm::object::own::append_keys(vm, object, vm::Attributes::empty(), true, &mut keys)?;
-            keys.keys().filter(|key| key.as_index().is_none()).map(PropertyKey::raw).try_for_each(|key| named.push(vm, key))?;
+            keys.keys()
+                .filter(|key| key.as_index().is_none())
+                .map(PropertyKey::raw)
+                .try_for_each(|key| named.push(vm, key))?;
             Ok(named)
         })
+    }
+}
+
+impl Local<'_, Proxy> {
+    /// `None` once the proxy is revoked.
+    pub fn handler<'s>(self, scope: &mut HandleScope<'s>) -> Option<Local<'s, Object>> {
+        proxy::target_and_handler(self.inner(scope)).map(|(_, handler)| scope.hold(handler))
     }
 }
 
@@ -77,24 +81,5 @@ impl Local<'_, Promise> {
             Ok(value) => Ok(scope.hold(value)),
             Err(reason) => Err(scope.hold(reason)),
         })
-    }
-}
-
-impl Local<'_, String> {
-    /// Appends the text, without a copy between. A lone surrogate becomes U+FFFD.
-    pub fn append_utf8(self, scope: &mut HandleScope, bytes: &mut Vec<u8>) {
-        let string: JsString = self.inner(scope);
-        match string.flat(scope.vm).chars() {
-            Chars::Latin1(ascii) if ascii.is_ascii() => bytes.extend_from_slice(ascii),
-            chars => {
-                bytes.reserve(chars.len());
-                for character in char::decode_utf16(chars.iter()) {
-                    match character.unwrap_or(char::REPLACEMENT_CHARACTER) {
-                        ascii @ ..'\u{80}' => bytes.push(ascii as u8),
-                        other => bytes.extend_from_slice(other.encode_utf8(&mut [0; 4]).as_bytes()),
-                    }
-                }
-            }
-        }
     }
 }

@@ -58,7 +58,8 @@ pub struct RealmLoader {
 }
 
 pub enum Loaded {
-    Text(String),
+    /// It has the name that was asked for.
+    Source(Arc<SourceFile>),
     /// See [`provide`].
     Exports(Object),
 }
@@ -140,10 +141,10 @@ pub(super) fn load(vm: &mut Vm, specifier: &str, referrer: &str, is_json: bool) 
     };
     let loaded = match registry(vm).loader {
         Some(loader) => (loader.load)(vm, &name, is_json)?,
-        None => Loaded::Text(ask(vm, |loader| loader.read(&name))?),
+        None => Loaded::Source(script::named_source(&name, ask(vm, |loader| loader.read(&name))?)),
     };
     match loaded {
-        Loaded::Text(text) => register(vm, script::named_source(&name, text), is_json),
+        Loaded::Source(source) => register(vm, source, is_json),
         Loaded::Exports(exports) => {
             let id = add_synthetic(vm, &name, exports)?;
             registry(vm).by_name.insert((name.into(), is_json), id);

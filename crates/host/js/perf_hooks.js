@@ -1,0 +1,1 @@
+module.exports = { performance: require("internal/web").performance };

@@ -1,0 +1,3 @@
+const { isTerminal } = require("native/os");
+
+module.exports = { isatty: (/** @type {unknown} */ fd) => Number.isInteger(fd) && isTerminal(fd) };
