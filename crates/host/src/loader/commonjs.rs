@@ -151,7 +151,7 @@ pub fn define_require(scope: &mut HandleScope, name: &str) -> Result<()> {
     }
     let (global, path, parent) = (scope.global(), resolution::in_working_directory(name), Value::undefined(scope));
     for builtin in Vec::from_iter(node::enabled_names(scope)) {
-        if !builtin.contains('/') && !matches!(builtin, "console" | "module" | "process") {
+        if !builtin.contains('/') && !global.has(scope, builtin)? {
             global.define_lazily(scope, builtin, move |scope| builtins::load(scope, builtin).map(Local::as_value))?;
         }
     }

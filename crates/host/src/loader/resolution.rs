@@ -1,6 +1,6 @@
 //! From a specifier to a file or a built-in module.
 
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 
 use oxc_resolver::{ModuleType, ResolveError, ResolveOptions, Resolver};
 use smallblock::{Error, ErrorClass, HandleScope, Result};
@@ -57,17 +57,23 @@ fn search(scope: &mut HandleScope, directory: &Path, specifier: &str, style: For
         let second = first.clone_with_options(options(Format::Module));
         [first, second]
     })[usize::from(style == Format::Module)];
-    // A NUL keeps the resolver from taking the next character for the start of a query or a fragment.
-    let escaped =
-        if specifier.starts_with('#') { specifier.into() } else { specifier.replace('#', "\0#").replace('?', "\0?") };
-    let found = resolver.resolve(directory, &escaped).or_else(|error| {
+    // The resolver finds a query or a fragment in a specifier, but none in the folder that it starts from.
+    let (directory, specifier) =
+        match specifier.rsplit_once('/').filter(|_| is_path(specifier) && specifier.contains(['?', '#'])) {
+            Some((folder, name)) => (joined(directory, &format!("{folder}/")), format!("./{name}")),
+            None => (directory.into(), specifier.into()),
+        };
+    let found = resolver.resolve(&directory, &specifier).or_else(|error| {
         if matches!(error, ResolveError::Builtin { .. }) {
             return Err(error);
         }
         // The program may have made the file since the resolver last looked.
         resolver.clear_cache();
-        resolver.resolve(directory, &escaped)
+        resolver.resolve(&directory, &specifier)
     })?;
+    if found.query().or(found.fragment()).is_some() {
+        return Err(ResolveError::NotFound(specifier));
+    }
     let format = match found.module_type() {
         Some(ModuleType::Module) => Some(Format::Module),
         Some(ModuleType::CommonJs) => Some(Format::CommonJs),
@@ -82,6 +88,18 @@ pub fn in_working_directory(name: impl AsRef<Path>) -> String {
 
 pub fn directory_of(file: &str) -> &Path {
     if file.ends_with('/') { Path::new(file) } else { Path::new(file).parent().unwrap_or(Path::new("/")) }
+}
+
+/// Without `.` and `..`.
+fn joined(directory: &Path, relative: &str) -> PathBuf {
+    let mut path = PathBuf::new();
+    for part in directory.join(relative).components() {
+        match part {
+            Component::ParentDir => _ = path.pop(),
+            _ => path.push(part),
+        }
+    }
+    path
 }
 
 pub fn is_path(specifier: &str) -> bool {
@@ -141,14 +159,7 @@ fn looked_for(directory: &Path, specifier: &str, style: Format) -> String {
     if !is_path(specifier) {
         return format!("looked in node_modules in {} and in each folder above it", directory.display());
     }
-    let mut path = directory.to_path_buf();
-    for part in Path::new(specifier).components() {
-        match part {
-            std::path::Component::ParentDir => _ = path.pop(),
-            _ => path.push(part),
-        }
-    }
-    let path = std::path::PathBuf::from_iter(path.components());
+    let path = joined(directory, specifier);
     match (style, path.is_dir(), path.display()) {
         (Format::Module, true, path) => format!("{path} is a folder, and an import must name a file"),
         (Format::Module, false, path) => format!("looked for {path}, and an import adds no extension"),
