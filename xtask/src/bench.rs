@@ -1,5 +1,6 @@
 //! `cargo xtask bench`. A run counts only if its output was right, and timed runs never overlap.
 
+mod cached;
 mod engine;
 mod program;
 mod table;
@@ -38,6 +39,9 @@ pub struct Options {
     /// Run nothing: make the scripts and print their paths
     #[arg(long, conflicts_with = "check")]
     prepare: bool,
+    /// Time the workloads, and loading TypeScript, with and without Smallblock's and Node's code caches
+    #[arg(long, conflicts_with_all = ["suite", "peers", "check"])]
+    cached: bool,
     /// The limit for one run
     #[arg(long, value_name = "SECONDS", default_value_t = 600)]
     timeout: u64,
@@ -48,7 +52,8 @@ pub struct Options {
 /// Returns whether every run gave the right output.
 pub fn run(options: &Options) -> Result<bool> {
     let mut programs = Vec::new();
-    for &suite in Suite::value_variants().iter().filter(|&&suite| options.suite.is_none_or(|only| only == suite)) {
+    let only = options.suite.or(options.cached.then_some(Suite::Workloads));
+    for &suite in Suite::value_variants().iter().filter(|&&suite| only.is_none_or(|only| only == suite)) {
         programs.extend(suite.prepare(options.filter.as_deref().unwrap_or_default())?);
     }
     ensure!(!programs.is_empty(), "no program matches the filter");
@@ -60,6 +65,10 @@ pub fn run(options: &Options) -> Result<bool> {
     let timeout = Duration::from_secs(options.timeout);
     if options.check {
         return check(&smallblock, &programs, timeout);
+    }
+    if options.cached {
+        let (flags, runs) = (&options.engine.flags, options.runs.get());
+        return cached::compare(smallblock.binary(), flags, &programs, runs, timeout).map(|()| true);
     }
     let mut engines = vec![smallblock];
     engines.extend(Engine::peers(options.peers.as_deref())?);

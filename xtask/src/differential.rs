@@ -46,7 +46,10 @@ pub fn run(options: &Options) -> Result<bool> {
 
 /// What the program prints, and how it ends.
 fn observe(binary: &Path, file: &Path, mode: &str) -> Result<(String, Option<String>)> {
-    let finished = process::capture(Command::new(binary).args([mode, "--script"]).arg(file), Duration::from_secs(60))?;
+    let finished = process::capture(
+        Command::new(binary).args([mode, "--no-cache", "--script"]).arg(file),
+        Duration::from_secs(60),
+    )?;
     let failure = finished.failure();
     Ok((finished.stdout, failure))
 }

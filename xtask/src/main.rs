@@ -3,6 +3,8 @@
 mod bench;
 mod cldr;
 mod differential;
+mod miscompilation;
+mod package;
 mod parallel;
 mod process;
 mod test262;
@@ -21,6 +23,10 @@ enum Task {
     Differential(differential::Options),
     /// Rebuild the locale data that `Intl` needs beyond ICU4X's
     Cldr(cldr::Options),
+    /// Check that a release build is free of a known bug of the Rust compiler
+    Miscompilation(miscompilation::Options),
+    /// Package every crate, and use the library and the binary from the packages and from git
+    Package(package::Options),
     /// Run the ECMAScript conformance suite and compare with the known failures
     Test262(test262::Options),
 }
@@ -30,6 +36,8 @@ fn main() -> ExitCode {
         Task::Bench(options) => bench::run(&options),
         Task::Differential(options) => differential::run(&options),
         Task::Cldr(options) => cldr::run(&options).map(|()| true),
+        Task::Miscompilation(options) => miscompilation::run(&options),
+        Task::Package(options) => package::run(&options).map(|()| true),
         Task::Test262(options) => test262::run(&options),
     };
     match result {

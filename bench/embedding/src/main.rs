@@ -152,6 +152,7 @@ fn main() {
         "for (;;) new Array(2 ** 32 - 1).indexOf(1)",
         "for (;;) 7n ** 50000000n",
         "for (const n = 1n << 50000000n; ; ) n.toString()",
+        "for (let source = 'a.b(c, [d]);'.repeat(1e6); ; ) Function(source += ';')",
     ] {
         let start = Instant::now();
         assert!(matches!(ours.eval::<()>(source), Err(Error::TimedOut)));

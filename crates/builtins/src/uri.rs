@@ -48,7 +48,7 @@ fn transform(
     }
     let mut out = StringBuilder::with_capacity(rest.len() + 16);
     while let Some(kept) = rest.iter().position(|unit| !is_kept(unit)) {
-        vm.poll()?;
+        out.poll(vm)?;
         out.push_chars(rest.slice(0..kept));
         let used = rewrite(&mut out, rest.slice(kept..rest.len()));
         let used = used.ok_or_else(|| error::throw(vm, Intrinsic::UriErrorPrototype, "URI malformed"))?;

@@ -6,20 +6,33 @@
 use std::sync::Arc;
 
 use smallblock_syntax::ast::Program;
-use smallblock_syntax::{self as syntax, Arena, Context, ErrorKind, Goal, StackLimit};
+use smallblock_syntax::{self as syntax, Arena, Context, ErrorKind, Goal, Limits, Progress, StackLimit, Supervisor};
 
+use crate::budget::Budget;
+use crate::function::Recipe;
 use crate::generator::{self, Link, Unit};
-use crate::{FunctionCode, FunctionInfo, ModuleInfo, SourceFile};
+use crate::{FunctionCode, FunctionInfo, SourceFile};
 
 /// Checks a regular-expression literal's pattern and flags. The error is the whole message.
 pub type RegExpValidator = syntax::RegExpValidator;
 
 #[derive(Clone, Copy)]
-pub struct Options {
+pub struct Options<'l> {
     /// Recursion stops with `CompileError::TooDeep` when the native stack falls below this address.
     /// At least 32 KiB must remain beyond it.
     pub stack_limit: usize,
+    pub supervisor: &'l dyn Supervisor,
     pub validate_regexp: RegExpValidator,
+}
+
+impl<'l> Options<'l> {
+    pub(crate) fn limits(self) -> Limits<'l> {
+        Limits { stack: StackLimit(self.stack_limit), supervisor: self.supervisor }
+    }
+
+    pub(crate) fn for_parser(self) -> syntax::Options<'l> {
+        syntax::Options { limits: self.limits(), validate_regexp: self.validate_regexp }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -30,6 +43,8 @@ pub enum CompileError {
     },
     /// The source nests too deeply for the native stack, or a function needs too large a frame.
     TooDeep,
+    /// The supervisor did not let the compilation go on. It may be tried again.
+    Stopped,
 }
 
 impl From<syntax::Error> for CompileError {
@@ -37,6 +52,7 @@ impl From<syntax::Error> for CompileError {
         match error.kind {
             ErrorKind::Syntax => Self::Syntax { message: error.message, span: error.span.start..error.span.end },
             ErrorKind::TooDeep => Self::TooDeep,
+            ErrorKind::Stopped => Self::Stopped,
         }
     }
 }
@@ -49,38 +65,34 @@ pub struct EvalScope {
     pub(crate) in_module: bool,
 }
 
-fn compile<T>(
+pub(crate) fn compile<T>(
     source: &Arc<SourceFile>,
     goal: Goal<'_>,
     in_module: bool,
-    options: Options,
+    progress: &Progress,
+    options: Options<'_>,
     generate: impl FnOnce(Unit<'_>, &Program<'_>) -> Result<T, CompileError>,
 ) -> Result<T, CompileError> {
-    let (arena, stack_limit) = (Arena::new(), StackLimit(options.stack_limit));
-    let options = syntax::Options { stack_limit, validate_regexp: options.validate_regexp };
-    let parsed = syntax::parse_program(&arena, &source.text, goal, options)?;
-    generate(Unit { source, names: &parsed.names, records: &parsed.functions, stack_limit, in_module }, &parsed.root)
-}
-
-pub fn compile_script(source: Arc<SourceFile>, options: Options) -> Result<Arc<FunctionInfo>, CompileError> {
-    compile(&source, Goal::Script, false, options, generator::script)
-}
-
-pub fn compile_module(source: Arc<SourceFile>, options: Options) -> Result<ModuleInfo, CompileError> {
-    compile(&source, Goal::Module, true, options, generator::module)
+    let arena = Arena::new();
+    let parsed = syntax::parse_program(&arena, &source.text, goal, options.for_parser(), progress)?;
+    let budget = &Budget::after(&parsed, &arena, options.limits());
+    let unit = Unit { source, names: &parsed.names, records: &parsed.functions, budget, in_module };
+    generate(unit, &parsed.root).inspect(|_| budget.settle(source))
 }
 
 /// A direct eval if there is a scope, else an indirect one.
 pub fn compile_eval(
     source: Arc<SourceFile>,
     scope: Option<&Arc<EvalScope>>,
-    options: Options,
+    options: Options<'_>,
 ) -> Result<Arc<FunctionInfo>, CompileError> {
     let outer = scope.and_then(|scope| scope.outer.as_ref());
     let has_private_name = &|name: &[u8]| outer.is_some_and(|outer| outer.declares(name));
     let goal = Goal::Eval { context: scope.map(|scope| scope.context).unwrap_or_default(), has_private_name };
     let in_module = scope.is_some_and(|scope| scope.in_module);
-    compile(&source, goal, in_module, options, |unit, program| generator::eval(unit, program, outer.cloned()))
+    compile(&source, goal, in_module, &Progress::default(), options, |unit, program| {
+        generator::eval(unit, program, outer.cloned())
+    })
 }
 
 /// For `new Function` and its kin. The source is `[async ]function[*] anonymous(PARAMETERS\n) {\nBODY\n}`, and the
@@ -88,26 +100,33 @@ pub fn compile_eval(
 pub fn compile_dynamic_function(
     source: Arc<SourceFile>,
     parameters_end: u32,
-    options: Options,
+    options: Options<'_>,
 ) -> Result<Arc<FunctionInfo>, CompileError> {
     let goal = Goal::DynamicFunction { body_start: parameters_end + ") ".len() as u32 };
-    compile(&source, goal, false, options, generator::dynamic_function)
+    compile(&source, goal, false, &Progress::default(), options, generator::dynamic_function)
 }
 
 impl FunctionInfo {
-    /// The bytecode, generated on the first request.
-    pub fn code(&self, options: Options) -> Result<&FunctionCode, CompileError> {
+    /// The bytecode, generated or loaded on the first request.
+    pub fn code(&self, options: Options<'_>) -> Result<&FunctionCode, CompileError> {
+        self.shared_code(options).map(|code| &**code)
+    }
+
+    pub(crate) fn shared_code(&self, options: Options<'_>) -> Result<&Arc<FunctionCode>, CompileError> {
         if let Some(code) = self.code.get() {
             return Ok(code);
         }
-        let Some(deferred) = &self.deferred else { unreachable!("a function has its code or the means to make it") };
-        let code = deferred.compile(self, StackLimit(options.stack_limit))?;
+        let code = match &self.recipe {
+            Recipe::Deferred(deferred) => Arc::new(deferred.compile(self, options.limits())?),
+            Recipe::Stored(stored) => stored.code(self, options)?,
+            Recipe::None => unreachable!("a function has its code or the means to make it"),
+        };
         Ok(self.code.get_or_init(|| code))
     }
 
-    /// The bytecode, if it has been generated.
+    /// The bytecode, if it has been generated or loaded.
     #[inline]
     pub fn compiled(&self) -> Option<&FunctionCode> {
-        self.code.get()
+        self.code.get().map(|code| &**code)
     }
 }

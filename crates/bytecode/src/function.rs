@@ -1,10 +1,12 @@
-//! Compiled functions. They are immutable, `Send + Sync` and hold no heap pointer, so isolates can share them.
+//! Compiled functions. They are immutable but for their hints, `Send + Sync` and hold no heap pointer, so isolates can share them.
 
 use std::fmt;
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use smallblock_syntax::wtf8;
 
+use crate::cache::Stored;
 use crate::generator::Deferred;
 use crate::opcode::{Jump, JumpIfTruthy, Test};
 use crate::positions::Positions;
@@ -25,6 +27,14 @@ impl Text {
         let units = wtf8::to_utf16(bytes);
         let narrow: Result<_, _> = units.iter().map(|&unit| u8::try_from(unit)).collect();
         narrow.map_or_else(|_| Self::Utf16(units.into()), Self::Latin1)
+    }
+
+    fn size(&self) -> usize {
+        size_of::<Self>()
+            + match self {
+                Self::Latin1(bytes) => bytes.len(),
+                Self::Utf16(units) => size_of_val(&**units),
+            }
     }
 }
 
@@ -60,6 +70,20 @@ pub enum Constant {
     },
 }
 
+impl Constant {
+    fn size(&self) -> usize {
+        size_of::<Self>()
+            + match self {
+                Self::Undefined | Self::Null | Self::Hole | Self::Boolean(_) | Self::Number(_) => 0,
+                Self::String(text) => text.size(),
+                Self::BigInt { digits, .. } => digits.len(),
+                Self::Array(elements) => elements.iter().map(Self::size).sum(),
+                Self::Keys(keys) => keys.iter().map(Text::size).sum(),
+                Self::Template { cooked, raw } => cooked.iter().flatten().chain(raw).map(Text::size).sum(),
+            }
+    }
+}
+
 /// One script, module or evaluated string.
 #[derive(Debug)]
 pub struct SourceFile {
@@ -70,6 +94,8 @@ pub struct SourceFile {
     pub prologue: u32,
     /// For an evaluated string, where it was first compiled.
     pub origin: OnceLock<EvalOrigin>,
+    fingerprint: OnceLock<u128>,
+    compiled_bytes: AtomicUsize,
 }
 
 impl SourceFile {
@@ -78,7 +104,29 @@ impl SourceFile {
     }
 
     pub fn with_prologue(name: &str, text: impl Into<Box<[u8]>>, prologue: u32) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), text: text.into(), prologue, origin: OnceLock::new() })
+        Arc::new(Self {
+            name: name.into(),
+            text: text.into(),
+            prologue,
+            origin: OnceLock::new(),
+            fingerprint: OnceLock::new(),
+            compiled_bytes: AtomicUsize::new(0),
+        })
+    }
+
+    /// A hash of the text that is the same in every process. It does not resist deliberate collisions.
+    pub fn fingerprint(&self) -> u128 {
+        *self.fingerprint.get_or_init(|| twox_hash::XxHash3_128::oneshot(&self.text))
+    }
+
+    /// The bytes of the text, and of all that has been compiled or loaded for it.
+    #[inline]
+    pub fn footprint(&self) -> usize {
+        size_of::<Self>() + self.text.len() + self.compiled_bytes.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn grow(&self, bytes: usize) {
+        self.compiled_bytes.fetch_add(bytes, Ordering::Relaxed);
     }
 }
 
@@ -125,9 +173,17 @@ pub struct FunctionInfo {
     pub is_generator: bool,
     /// Whether the parameters are plain names without defaults.
     pub has_simple_parameters: bool,
-    pub(crate) code: OnceLock<FunctionCode>,
-    /// Present unless the code was generated along with the enclosing function.
-    pub(crate) deferred: Option<Deferred>,
+    pub(crate) code: OnceLock<Arc<FunctionCode>>,
+    pub(crate) recipe: Recipe,
+}
+
+/// How a function gets its code.
+#[derive(Debug)]
+pub(crate) enum Recipe {
+    /// It was generated along with the enclosing function.
+    None,
+    Deferred(Deferred),
+    Stored(Stored),
 }
 
 impl FunctionInfo {
@@ -171,9 +227,25 @@ pub struct FunctionCode {
     pub keeps_arguments: bool,
     /// How many distinct `this.name = ...` the body has, plus a constructor's fields: sizes new instances.
     pub expected_properties: u16,
+    /// What runs have learned about the function, which the code cache saves and restores. The bits mean nothing here,
+    /// and may change speed but never results. Setting a new one makes the cached entry worth writing again.
+    pub hints: AtomicU32,
 }
 
 impl FunctionCode {
+    /// The bytes that the code occupies, with what it knows of inner functions but without their code.
+    pub(crate) fn size(&self) -> usize {
+        let function =
+            |info: &Arc<FunctionInfo>| size_of::<FunctionInfo>() + info.name.size() + info.debug_name().size();
+        size_of::<Self>()
+            + size_of_val(&*self.words)
+            + size_of_val(&*self.handlers)
+            + self.positions.size()
+            + self.constants.iter().map(Constant::size).sum::<usize>()
+            + self.functions.iter().map(function).sum::<usize>()
+            + self.jump_tables.iter().map(|table| size_of_val(&*table.targets)).sum::<usize>()
+    }
+
     /// The instruction at `offset`, and the offset after it.
     #[inline]
     pub fn instruction_at(&self, offset: Offset) -> (Instruction, Offset) {

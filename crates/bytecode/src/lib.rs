@@ -1,9 +1,12 @@
 //! Smallblock's bytecode: a register machine without an accumulator.
 //!
 //! `opcode` defines the instructions, `function` holds them, and `compile` has the entry points.
+//! `cache` keeps compiled code between processes.
 
 #![forbid(unsafe_code)]
 
+mod budget;
+mod cache;
 mod compile;
 mod disassemble;
 mod function;
@@ -12,6 +15,7 @@ mod liveness;
 pub mod opcode;
 mod operand;
 mod positions;
+mod program;
 mod runtime;
 mod verify;
 
@@ -22,5 +26,7 @@ pub use liveness::{Liveness, RegisterSet};
 pub use opcode::{Instruction, MAX_LITERAL_VALUES, Opcode, Operation, SuspendReason};
 pub use operand::*;
 pub use positions::Positions;
+pub use program::{Goal, Program, Root};
 pub use runtime::{ErrorClass, GlobalDeclaration, MethodKind, Runtime};
+pub use smallblock_syntax::{Progress, StackLimit, Supervisor, Unsupervised};
 pub use verify::verify;

@@ -46,6 +46,13 @@ struct Step {
 }
 
 impl Liveness {
+    /// Roughly the bytes that `of` keeps.
+    pub(crate) fn size_for(code: &FunctionCode) -> usize {
+        const WORDS_PER_INSTRUCTION: usize = 4;
+        let set = usize::from(code.register_count).div_ceil(64) * size_of::<u64>();
+        code.words.len() * (size_of::<u32>() + set / WORDS_PER_INSTRUCTION)
+    }
+
     pub fn of(code: &FunctionCode) -> Self {
         let mut numbers = vec![0; code.words.len()];
         let (mut steps, mut reads, mut targets) = (Vec::new(), Vec::new(), Vec::new());

@@ -8,11 +8,15 @@ use crate::Offset;
 #[derive(Debug, Default)]
 pub struct Positions {
     /// Each position holds from its offset until the next entry.
-    runs: Box<[(Offset, u32)]>,
-    subjects: Box<[(Offset, Range<u32>)]>,
+    pub(crate) runs: Box<[(Offset, u32)]>,
+    pub(crate) subjects: Box<[(Offset, Range<u32>)]>,
 }
 
 impl Positions {
+    pub(crate) fn size(&self) -> usize {
+        size_of_val(&*self.runs) + size_of_val(&*self.subjects)
+    }
+
     /// The source position that V8 would report for the instruction at `offset`.
     pub fn position_at(&self, offset: Offset) -> Option<u32> {
         self.runs[..self.runs.partition_point(|run| run.0 <= offset)].last().map(|run| run.1)

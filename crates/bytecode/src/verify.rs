@@ -10,39 +10,54 @@ use crate::{
 
 type Verdict = Result<(), String>;
 
+#[inline]
 fn require(condition: bool, offset: Offset, problem: &str) -> Verdict {
     if condition { Ok(()) } else { Err(format!("at {}: {problem}", offset.0)) }
 }
 
 pub fn verify(code: &FunctionCode) -> Verdict {
-    let opcodes = decode(code)?;
-    let first_local = Register::FIRST_ARGUMENT.index() + usize::from(code.parameter_count);
-    require((first_local..Register::LIMIT).contains(&code.register_count.into()), Offset(0), "bad frame size")?;
-    for (offset, instruction) in code.instructions() {
-        let mut in_range = has_fitting_tables(code, &instruction);
-        instruction.visit(&mut |operand| in_range &= is_in_range(code, operand));
-        require(in_range, offset, "an operand is out of range or of the wrong kind")?;
-    }
-    check_control_flow(code, &opcodes)?;
-    check_liveness(code, first_local)
+    verify_structure(code)?;
+    check_liveness(code, first_local(code))
 }
 
-/// For each word that starts an instruction, its opcode.
-fn decode(code: &FunctionCode) -> Result<Vec<Option<Opcode>>, String> {
+fn first_local(code: &FunctionCode) -> usize {
+    Register::FIRST_ARGUMENT.index() + usize::from(code.parameter_count)
+}
+
+/// Everything but liveness, in one pass over the instructions.
+pub(crate) fn verify_structure(code: &FunctionCode) -> Verdict {
+    require((first_local(code)..Register::LIMIT).contains(&code.register_count.into()), Offset(0), "bad frame size")?;
+    // For each word that starts an instruction, its opcode.
     let mut opcodes = vec![None; code.words.len()];
-    let mut at = 0;
+    let (mut at, mut is_fallen_into, mut edges) = (0, true, Vec::new());
     while let Some(&word) = code.words.get(at) {
         let opcode = Opcode::ALL.get(usize::from(word)).filter(|opcode| at + opcode.words() <= code.words.len());
         let Some(&opcode) = opcode else { return Err(format!("at {at}: not an instruction")) };
+        let offset = Offset(at as u32);
         // The operation follows the opcode and the destination.
         let is_known = opcode != Opcode::CallRuntime || usize::from(code.words[at + 2]) < Runtime::ALL.len();
-        require(is_known, Offset(at as u32), "no such rare operation")?;
+        require(is_known, offset, "no such rare operation")?;
+        let instruction = Instruction::read(&code.words[at..]);
+        let (mut in_range, mut names_only_strings) = (true, true);
+        instruction.visit(&mut |operand| {
+            in_range &= is_in_range(code, operand);
+            if let Operand::Constant(index) = operand {
+                names_only_strings &= matches!(code.constants.get(index.0 as usize), Some(Constant::String(_)));
+            }
+        });
+        let fits = in_range && has_fitting_tables(code, &instruction).unwrap_or(names_only_strings);
+        require(fits, offset, "an operand is out of range or of the wrong kind")?;
+        require(!is_fallen_into || opcode != Opcode::Catch, offset, "control falls into a handler")?;
+        is_fallen_into = instruction.falls_through();
+        code.for_each_target(&instruction, |target| edges.push((offset, target)));
         opcodes[at] = Some(opcode);
         at += opcode.words();
     }
-    Ok(opcodes)
+    require(!is_fallen_into, Offset(at as u32), "control runs off the end")?;
+    check_control_flow(code, &opcodes, edges)
 }
 
+#[inline(always)]
 fn is_in_range(code: &FunctionCode, operand: Operand) -> bool {
     let fits = |first: usize, count: u16| {
         first >= Register::CALLEE.index() && first + usize::from(count) <= code.register_count.into()
@@ -68,10 +83,12 @@ fn is_in_range(code: &FunctionCode, operand: Operand) -> bool {
 }
 
 /// Whether the constants and table entries that an instruction names exist and are what it expects.
-fn has_fitting_tables(code: &FunctionCode, instruction: &Instruction) -> bool {
+/// `None` for an instruction that expects only strings.
+#[inline]
+fn has_fitting_tables(code: &FunctionCode, instruction: &Instruction) -> Option<bool> {
     use Instruction as I;
     let constant = |index: ConstantIndex| code.constants.get(index.0 as usize);
-    match instruction {
+    Some(match instruction {
         I::LoadConstant(_) => true,
         I::NewObject(it) => {
             matches!(constant(it.keys), Some(Constant::Keys(keys)) if keys.len() == it.values.count.into())
@@ -89,39 +106,21 @@ fn has_fitting_tables(code: &FunctionCode, instruction: &Instruction) -> bool {
         | I::NewRest(_)
         | I::CallForwarding(_)
         | I::ConstructForwarding(_) => code.keeps_arguments,
-        _ => {
-            let mut all_strings = true;
-            instruction.visit(&mut |operand| {
-                if let Operand::Constant(index) = operand {
-                    all_strings &= matches!(constant(index), Some(Constant::String(_)));
-                }
-            });
-            all_strings
-        }
-    }
+        _ => return None,
+    })
 }
 
-fn check_control_flow(code: &FunctionCode, opcodes: &[Option<Opcode>]) -> Verdict {
+fn check_control_flow(code: &FunctionCode, opcodes: &[Option<Opcode>], mut edges: Vec<(Offset, Offset)>) -> Verdict {
     let opcode_at = |offset: Offset| opcodes.get(offset.0 as usize).copied().flatten();
-    let (mut forward_edges, mut loop_ends) = (Vec::new(), BTreeMap::new());
-    let mut is_fallen_into = true;
-    for (offset, instruction) in code.instructions() {
-        require(!is_fallen_into || instruction.opcode() != Opcode::Catch, offset, "control falls into a handler")?;
-        is_fallen_into = instruction.falls_through();
-        let mut targets = Vec::new();
-        code.for_each_target(&instruction, |target| targets.push(target));
-        for target in targets {
-            require(opcode_at(target).is_some_and(|opcode| opcode != Opcode::Catch), offset, "bad jump target")?;
-            if target > offset {
-                forward_edges.push((offset, target));
-            } else {
-                let is_back_edge = opcode_at(target) == Some(Opcode::Loop) && instruction.opcode() != Opcode::Switch;
-                require(is_back_edge, offset, "a backward jump that does not close a loop")?;
-                loop_ends.insert(target, offset);
-            }
+    let mut loop_ends = BTreeMap::new();
+    for &(from, target) in &edges {
+        require(opcode_at(target).is_some_and(|opcode| opcode != Opcode::Catch), from, "bad jump target")?;
+        if target <= from {
+            let is_back_edge = opcode_at(target) == Some(Opcode::Loop) && opcode_at(from) != Some(Opcode::Switch);
+            require(is_back_edge, from, "a backward jump that does not close a loop")?;
+            loop_ends.insert(target, from);
         }
     }
-    require(!is_fallen_into, Offset(code.words.len() as u32), "control runs off the end")?;
     for handler in &code.handlers {
         let is_ordered = handler.start < handler.end && handler.end <= handler.target;
         let is_aligned = opcode_at(handler.start).and(opcode_at(handler.end)).is_some();
@@ -130,23 +129,27 @@ fn check_control_flow(code: &FunctionCode, opcodes: &[Option<Opcode>]) -> Verdic
             handler.start,
             "bad handler",
         )?;
-        forward_edges.push((handler.start, handler.target));
+        edges.push((handler.start, handler.target));
     }
+    if loop_ends.is_empty() { Ok(()) } else { check_loops(loop_ends, edges) }
+}
 
-    // An edge enters a loop from the side if it starts before the header of the innermost loop body around its target.
-    let mut enclosing = vec![None; opcodes.len()];
-    let mut open: Vec<(Offset, Offset)> = Vec::new();
-    for (offset, _) in code.instructions() {
-        while open.pop_if(|(_, end)| *end < offset).is_some() {}
-        enclosing[offset.0 as usize] = open.last().map(|&(header, _)| header);
-        if let Some(&end) = loop_ends.get(&offset) {
-            require(open.last().is_none_or(|&(_, outer_end)| end < outer_end), offset, "loops overlap")?;
-            open.push((offset, end));
+/// An edge enters a loop from the side if it starts before the header of the innermost loop body around its target.
+fn check_loops(loop_ends: BTreeMap<Offset, Offset>, mut edges: Vec<(Offset, Offset)>) -> Verdict {
+    edges.retain(|(from, target)| from < target);
+    edges.sort_unstable_by_key(|&(_, target)| target);
+    let past_all_loops = (Offset(u32::MAX), Offset(u32::MAX));
+    let (mut loops, mut open) = (loop_ends.into_iter().peekable(), Vec::<(Offset, Offset)>::new());
+    for (from, target) in edges.into_iter().chain([past_all_loops]) {
+        while let Some((header, end)) = loops.next_if(|&(header, _)| header < target) {
+            while open.pop_if(|(_, end)| *end < header).is_some() {}
+            require(open.last().is_none_or(|&(_, outer_end)| end < outer_end), header, "loops overlap")?;
+            open.push((header, end));
         }
+        while open.pop_if(|(_, end)| *end < target).is_some() {}
+        require(open.last().is_none_or(|&(header, _)| header <= from), from, "a jump into a loop")?;
     }
-    forward_edges.into_iter().try_for_each(|(from, target)| {
-        require(enclosing[target.0 as usize].is_none_or(|header| header <= from), from, "a jump into a loop")
-    })
+    Ok(())
 }
 
 fn check_liveness(code: &FunctionCode, first_local: usize) -> Verdict {
@@ -192,6 +195,7 @@ mod tests {
             feedback_words: 0,
             keeps_arguments: false,
             expected_properties: 0,
+            hints: Default::default(),
         })
     }
 

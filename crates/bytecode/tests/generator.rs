@@ -4,12 +4,20 @@ use std::sync::Arc;
 
 use insta::assert_snapshot;
 use smallblock_bytecode::{
-    CompileError, FunctionInfo, Options, SourceFile, compile_eval, compile_script, disassemble, verify,
+    CompileError, FunctionInfo, Goal, Options, Program, SourceFile, StackLimit, Unsupervised, compile_eval,
+    disassemble, verify,
 };
-use smallblock_syntax::StackLimit;
 
-fn options() -> Options {
-    Options { stack_limit: StackLimit::below_here(1 << 20).0, validate_regexp: |_, _| Ok(()) }
+fn options() -> Options<'static> {
+    Options {
+        stack_limit: StackLimit::below_here(1 << 20).0,
+        supervisor: &Unsupervised,
+        validate_regexp: |_, _| Ok(()),
+    }
+}
+
+fn compile_script(source: Arc<SourceFile>, options: Options<'_>) -> Result<Arc<FunctionInfo>, CompileError> {
+    Program::compile(&source, Goal::Script, options).map(|program| program.root.function().clone())
 }
 
 fn file(text: &str) -> Arc<SourceFile> {

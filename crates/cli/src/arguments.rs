@@ -65,6 +65,10 @@ pub struct Arguments {
     #[arg(long, value_name = "SIZE", help_heading = "Limits")]
     pub max_heap: Option<limits::Size>,
 
+    /// Neither read nor write compiled code in $SMALLBLOCK_CACHE_DIR or the user's cache folder
+    #[arg(long, help_heading = "Engine")]
+    pub no_cache: bool,
+
     /// The highest tier that code may reach [default: optimizer]
     #[arg(long, value_name = "TIER", help_heading = "Engine")]
     max_tier: Option<MaxTier>,

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 use std::str::FromStr;
+use std::sync::OnceLock;
 use std::thread;
 use std::time::Duration;
 
@@ -32,6 +33,13 @@ impl FromStr for Size {
     }
 }
 
+static EXIT_CODE: OnceLock<u8> = OnceLock::new();
+
+/// The program has ended. If the time runs out during what is left to do, that is abandoned without complaint.
+pub fn note_end(code: u8) {
+    EXIT_CODE.get_or_init(|| code);
+}
+
 /// Ends the process when the time is up, whether it is running a script, waiting for a timer, or inside the system or an
 /// addon. No output is buffered, so none is lost.
 pub fn start_clock(milliseconds: u64) {
@@ -39,6 +47,9 @@ pub fn start_clock(milliseconds: u64) {
     const GRACE: Duration = Duration::from_millis(200);
     thread::spawn(move || {
         thread::sleep(Duration::from_millis(milliseconds));
+        if let Some(&code) = EXIT_CODE.get() {
+            signal_hook::low_level::exit(code.into());
+        }
         thread::spawn(|| {
             thread::sleep(GRACE);
             signal_hook::low_level::exit(1)

@@ -8,11 +8,12 @@ mod report;
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use arguments::Arguments;
 use clap::CommandFactory;
 use smallblock::{Context, Error, HandleScope, Isolate, Result, Script};
-use smallblock_host::{Exit, Format, Host, NodeModule};
+use smallblock_host::{DiskCache, Exit, Format, Host, NodeModule};
 
 /// What runs after the files of `--script` and `--module`.
 #[derive(PartialEq)]
@@ -111,6 +112,8 @@ fn main() -> ExitCode {
     }
     arguments.timeout.inspect(|&milliseconds| limits::start_clock(milliseconds));
     let isolate = Isolate::with_options(arguments.options());
+    let cache = if arguments.no_cache { None } else { DiskCache::of_user().map(Arc::new) };
+    cache.iter().for_each(|cache| isolate.set_code_cache(cache.clone()));
     let context = isolate.new_context();
     if arguments.test262 {
         context.add_test262_host();
@@ -119,6 +122,8 @@ fn main() -> ExitCode {
     if arguments.statistics {
         eprintln!("{:#?}", isolate.statistics());
     }
+    limits::note_end(code);
+    cache.iter().for_each(|cache| cache.save());
     // The system frees the heap faster than its destructor would.
     std::mem::forget(isolate);
     code.into()

@@ -60,7 +60,13 @@ fn check(flags: &[&str], is_classic: bool, prelude: Option<&Path>, script: &Path
     let source = fs::read_to_string(script)?;
     let zone = source.lines().find_map(|line| line.strip_prefix("// TZ=")).unwrap_or("UTC");
     let mut command = Command::new(env!("CARGO_BIN_EXE_smallblock"));
-    command.env("TZ", zone).args(flags).args(is_classic.then_some("--script")).args(prelude).arg(script);
+    command
+        .env("TZ", zone)
+        .arg("--no-cache")
+        .args(flags)
+        .args(is_classic.then_some("--script"))
+        .args(prelude)
+        .arg(script);
     let output = output_of(command)?;
     let expected = if prelude.is_some() { String::new() } else { fs::read_to_string(script.with_extension("out"))? };
     if output == expected { Ok(()) } else { Err(format!("expected:\n{expected}\ngot:\n{output}").into()) }

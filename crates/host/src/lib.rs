@@ -19,6 +19,7 @@
 
 mod builtins;
 mod console;
+mod disk_cache;
 mod encoding;
 mod event_loop;
 mod lifecycle;
@@ -32,6 +33,7 @@ mod web;
 use std::io::Write;
 
 pub use console::{inspect, print_value};
+pub use disk_cache::DiskCache;
 pub use encoding::buffer_from;
 pub use event_loop::{KeepAlive, LoopHandle, run_event_loop};
 pub use lifecycle::{Exit, at_exit, describe_error, finish, requested_exit, shut_down};

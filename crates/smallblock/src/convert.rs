@@ -236,6 +236,17 @@ impl<T> IntoJs for Local<'_, T> {
 }
 
 /// The arguments of a call: a tuple of values that convert, or a slice of handles.
+///
+/// ```
+/// use smallblock::{Context, Function};
+///
+/// Context::new().scope(|scope| {
+///     let max = scope.eval("Math.max")?.cast::<Function>()?;
+///     assert_eq!(max.call(scope, (), (1, "3", 2.5))?.to::<i32>(scope)?, 3);
+///     Ok::<(), smallblock::Error>(())
+/// })?;
+/// # Ok::<(), smallblock::Error>(())
+/// ```
 pub trait IntoArguments {
     /// Converts each argument in turn, and gives it to `push`.
     fn for_each<'s>(self, scope: &mut HandleScope<'s>, push: impl FnMut(Local<'s, Value>)) -> Result<()>;

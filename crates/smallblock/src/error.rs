@@ -7,6 +7,15 @@ use smallblock_vm::{self as vm, Intrinsic, Termination, Throw, Vm};
 use crate::isolate::host;
 use crate::{Global, Location, Value};
 
+/// The outcome of whatever may run a script.
+///
+/// ```
+/// fn sum(context: &smallblock::Context) -> smallblock::Result<i32> {
+///     context.eval("1 + 1")
+/// }
+/// assert_eq!(sum(&smallblock::Context::new())?, 2);
+/// # Ok::<(), smallblock::Error>(())
+/// ```
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a script gave no result. After any of these, the isolate can run the next script.
@@ -31,6 +40,13 @@ pub enum Error {
 }
 
 /// What was thrown. A host function that returns it throws the same value again.
+///
+/// ```
+/// let outcome = smallblock::Context::new().eval::<()>("(function check() { throw new RangeError('too big'); })()");
+/// let Err(smallblock::Error::Exception(thrown)) = outcome else { panic!() };
+/// assert_eq!((&*thrown.class, &*thrown.message), ("RangeError", "too big"));
+/// assert_eq!(thrown.frames[0], "check (<eval>:1:27)");
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Exception {

@@ -7,6 +7,18 @@ use crate::local::value_type;
 use crate::{Error, Exception, HandleScope, Local, Object, Result, String, Value};
 
 /// The class of a new [`ErrorObject`].
+///
+/// ```
+/// use smallblock::{Context, ErrorClass, ErrorObject, String};
+///
+/// Context::new().scope(|scope| {
+///     let message = String::new(scope, "too big")?;
+///     let error = ErrorObject::new(scope, ErrorClass::RangeError, message);
+///     assert_eq!(error.get(scope, "name")?.to::<std::string::String>(scope)?, "RangeError");
+///     Ok::<(), smallblock::Error>(())
+/// })?;
+/// # Ok::<(), smallblock::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ErrorClass {

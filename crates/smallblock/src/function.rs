@@ -250,6 +250,16 @@ pub(crate) fn serve<F: Send + 'static>(
 }
 
 /// A closure that [`Function::new`] takes. `Parameters` is the tuple of its parameters' types.
+///
+/// ```
+/// fn with_check<Parameters>(check: impl smallblock::HostFunction<Parameters>) -> smallblock::Result<bool> {
+///     let context = smallblock::Context::new();
+///     context.set_function("check", check)?;
+///     context.eval("check('four', 4)")
+/// }
+/// assert!(with_check(|text: String, length: usize| text.len() == length)?);
+/// # Ok::<(), smallblock::Error>(())
+/// ```
 pub trait HostFunction<Parameters>: Send + 'static {
     #[doc(hidden)]
     const LENGTH: u8;

@@ -107,6 +107,12 @@ pub struct Isolate {
 }
 
 /// What the pipeline and the collector have done so far.
+///
+/// ```
+/// let isolate = smallblock::Isolate::new();
+/// isolate.collect_garbage();
+/// assert_eq!(isolate.statistics().full_collections, 1);
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Statistics {
     pub pipeline: Counters,

@@ -12,6 +12,7 @@
 mod buffer;
 #[cfg(feature = "macros")]
 mod class;
+mod code;
 mod context;
 mod convert;
 mod embedder;
@@ -31,6 +32,7 @@ mod scope;
 mod script;
 #[cfg(feature = "serde")]
 mod serialization;
+mod streaming;
 mod tasks;
 mod test262;
 mod value;
@@ -43,6 +45,7 @@ pub use buffer::{ArrayBuffer, ArrayBufferView, Uint8Array};
 pub use class::generated;
 #[cfg(feature = "macros")]
 pub use class::{Class, Instance, Traced, Tracer};
+pub use code::{Code, CodeCache};
 pub use context::{Context, GlobalTemplate};
 pub use convert::{FromJs, IntoArguments, IntoJs};
 pub use error::{Error, Exception, Result};
@@ -92,10 +95,65 @@ pub use serialization::{Serde, from_value, to_value};
 /// ```
 #[cfg(feature = "macros")]
 pub use smallblock_macros::class;
+/// ```
+/// let context = smallblock::Context::new();
+/// context.eval::<()>("function used() {} function unused() {} used();")?;
+/// let counters: smallblock::Counters = context.isolate().statistics().pipeline;
+/// assert_eq!(counters.functions_linked, 2, "the script and `used`");
+/// # Ok::<(), smallblock::Error>(())
+/// ```
+pub use smallblock_vm::Counters;
+/// ```
+/// use smallblock::{Isolate, Options};
+///
+/// let options = Options { heap_limit: 64 << 20, compiles_in_background: false, ..Options::default() };
+/// assert_eq!(Isolate::with_options(options).new_context().eval::<i32>("1 + 1")?, 2);
+/// # Ok::<(), smallblock::Error>(())
+/// ```
+pub use smallblock_vm::Options;
+/// ```
+/// use smallblock::{Isolate, Options, Trace};
+///
+/// let options = Options { trace: Trace { tiers: true, ..Trace::default() }, ..Options::default() };
+/// Isolate::with_options(options).new_context().eval::<()>("for (let i = 0; i < 1e4; i++);")?;
+/// # Ok::<(), smallblock::Error>(())
+/// ```
+pub use smallblock_vm::Trace;
+/// ```
+/// let Err(smallblock::Error::Exception(thrown)) = smallblock::Context::new().eval::<()>("1;\n1 +* 2") else { panic!() };
+/// let smallblock::Location { line, column, source_line, .. } = thrown.location.unwrap();
+/// assert_eq!((line, column, &*source_line), (2, 4, "1 +* 2"));
+/// ```
 pub use smallblock_vm::error::Location;
+/// ```
+/// struct Echo;
+///
+/// impl smallblock::Loader for Echo {
+///     fn resolve(&mut self, specifier: &str, _referrer: &str) -> Result<String, String> {
+///         Ok(specifier.to_owned())
+///     }
+///
+///     fn read(&mut self, name: &str) -> Result<String, String> {
+///         Ok(format!("globalThis.loaded = {name:?};"))
+///     }
+/// }
+/// let context = smallblock::Context::new();
+/// context.isolate().set_loader(Echo);
+/// context.eval::<()>("import('hello')")?;
+/// assert_eq!(context.get::<String>("loaded")?, "hello");
+/// # Ok::<(), smallblock::Error>(())
+/// ```
 pub use smallblock_vm::module::Loader;
+/// ```
+/// use smallblock::{Isolate, Options, Tier};
+///
+/// let isolate = Isolate::with_options(Options { max_tier: Tier::Interpreter, ..Options::default() });
+/// isolate.new_context().eval::<()>("for (let i = 0; i < 1e4; i++);")?;
+/// assert_eq!(isolate.statistics().pipeline.baseline_compilations, 0);
+/// # Ok::<(), smallblock::Error>(())
+/// ```
 pub use smallblock_vm::tiers::Tier;
-pub use smallblock_vm::{Counters, Options, Trace};
+pub use streaming::Streaming;
 pub use tasks::AsyncHostFunction;
 pub use value::{BigInt, Boolean, Number, String, Symbol, Type, Units, Value};
 pub use view::{AnyBuffer, AnyView, DataView, ElementType, SharedArrayBuffer, TypedArray};

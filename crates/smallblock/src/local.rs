@@ -94,6 +94,16 @@ pub(crate) mod sealed {
 }
 
 /// A type of JavaScript value.
+///
+/// ```
+/// use smallblock::{Array, Context, Promise, ValueType};
+///
+/// fn yields<T: ValueType>(source: &str) -> smallblock::Result<bool> {
+///     Context::new().scope(|scope| Ok(scope.eval(source)?.is::<T>()))
+/// }
+/// assert!(yields::<Array>("[]")? && !yields::<Promise>("[]")?);
+/// # Ok::<(), smallblock::Error>(())
+/// ```
 pub trait ValueType: sealed::Test + 'static {
     /// As an error names it, such as "an array".
     const DESCRIPTION: &'static str;

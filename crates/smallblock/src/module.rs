@@ -1,16 +1,16 @@
 //! Modules, and where they come from. Each context has its own instance of a module, which ends with it.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use futures_util::future::BoxFuture;
-use smallblock_bytecode::SourceFile;
+use smallblock_bytecode::{Goal, Program, SourceFile};
 use smallblock_vm::module::{self, Loaded, RealmLoader, Supplier};
 use smallblock_vm::record::Payload;
 use smallblock_vm::{Completion, Vm, promise, script};
 
 use crate::function::{Held, defer_panic};
-use crate::{Error, Global, HandleScope, IntoJs, Isolate, Loader, Local, Object, Promise, Result, tasks};
+use crate::{Code, Error, Global, HandleScope, IntoJs, Isolate, Loader, Local, Object, Promise, Result, tasks};
 
 /// A module's source. Its imports come from the isolate's [`Loader`] or [`AsyncLoader`], and from [`Module::provide`].
 ///
@@ -26,17 +26,40 @@ use crate::{Error, Global, HandleScope, IntoJs, Isolate, Loader, Local, Object, 
 /// # Ok::<(), smallblock::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Module(Arc<SourceFile>);
+pub struct Module {
+    source: Arc<SourceFile>,
+    program: Arc<OnceLock<Program>>,
+}
 
 impl Module {
     /// `name` is what the loader resolves imports of it to.
     pub fn new(name: &str, source: impl Into<String>) -> Self {
-        Self(script::named_source(name, source.into()))
+        Self { source: script::named_source(name, source.into()), program: Arc::default() }
+    }
+
+    /// As [`new`](Self::new), with bytes as for [`Script::compile_cached`](crate::Script::compile_cached).
+    pub fn with_cache(name: &str, source: impl Into<String>, bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Self {
+        let module = Self::new(name, source);
+        Program::load(&module.source, Goal::Module, Held(Some(bytes))).map_or(module, Self::of)
+    }
+
+    pub(crate) fn of(program: Program) -> Self {
+        Self { source: program.source().clone(), program: Arc::new(program.into()) }
+    }
+
+    /// Compiles the module, unless that has been done.
+    pub fn code(&self, scope: &mut HandleScope) -> Result<Code> {
+        scope.attempt(|vm| self.program(vm)).map(|program| Code(program.clone()))
+    }
+
+    fn program(&self, vm: &mut Vm) -> Completion<&Program> {
+        let mut compile = || script::compile_program(vm, &self.source, Goal::Module);
+        self.program.get().map_or_else(|| compile().map(|program| self.program.get_or_init(|| program)), Ok)
     }
 
     /// Loads what it imports and starts it, once for each context. The promise is of the end of its evaluation.
     pub fn evaluate<'s>(&self, scope: &mut HandleScope<'s>) -> Result<Local<'s, Promise>> {
-        scope.attempt_value(|vm| module::run(vm, self.0.clone()))
+        scope.attempt_value(|vm| self.program(vm).and_then(|program| module::run(vm, program)))
     }
 
     /// The module's exports in the current context. It is an error until [`evaluate`](Self::evaluate) has loaded all its imports.
@@ -51,8 +74,9 @@ impl Module {
     /// # Ok::<(), smallblock::Error>(())
     /// ```
     pub fn namespace<'s>(&self, scope: &mut HandleScope<'s>) -> Result<Local<'s, Object>> {
-        let namespace = module::namespace_of(scope.vm, &self.0.name).map(|namespace| scope.hold(namespace));
-        namespace.ok_or_else(|| Error::new(format_args!("The module '{}' is not loaded in this context", self.0.name)))
+        let namespace = module::namespace_of(scope.vm, &self.source.name).map(|namespace| scope.hold(namespace));
+        namespace
+            .ok_or_else(|| Error::new(format_args!("The module '{}' is not loaded in this context", self.source.name)))
     }
 
     /// As `import(specifier)`: the promise is of the module's namespace.
@@ -173,7 +197,12 @@ impl HandleScope<'_> {
             resolve: |vm, specifier, referrer| consult(vm, |loader, scope| loader.resolve(scope, specifier, referrer)),
             load: |vm, name, is_json| {
                 consult(vm, |loader, scope| match loader.load(scope, name, is_json)? {
-                    ModuleContent::Source(module) => Ok(Loaded::Source(module.0)),
+                    ModuleContent::Source(module) => Ok(module
+                        .program
+                        .get()
+                        .cloned()
+                        .filter(|_| !is_json)
+                        .map_or(Loaded::Source(module.source), Loaded::Compiled)),
                     ModuleContent::Exports(exports) => Ok(Loaded::Exports(exports.inner(scope))),
                 })
             },

@@ -28,6 +28,18 @@ pub struct PropertyDescriptor<'s> {
 }
 
 /// What a [`PropertyDescriptor`] describes.
+///
+/// ```
+/// use smallblock::{Context, PropertyContent, PropertyDescriptor};
+///
+/// Context::new().scope(|scope| {
+///     let content = PropertyContent::Data { value: scope.eval("42")?, writable: false };
+///     scope.global().define_property(scope, "answer", PropertyDescriptor { content, enumerable: true, configurable: false })?;
+///     assert_eq!(scope.eval("answer = 0; answer")?.to::<i32>(scope)?, 42);
+///     Ok::<(), smallblock::Error>(())
+/// })?;
+/// # Ok::<(), smallblock::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub enum PropertyContent<'s> {
     Data { value: Local<'s, Value>, writable: bool },

@@ -35,6 +35,15 @@ impl<T> Local<'_, T> {
 }
 
 /// The start of an inner scope that is closed by a call, not by leaving a closure.
+///
+/// ```
+/// smallblock::Context::new().scope(|scope| {
+///     let inner = smallblock::raw::RawScope::open(scope);
+///     smallblock::Object::new(scope);
+///     // SAFETY: it was opened in this scope, and the object's handle is not used again.
+///     unsafe { inner.close(scope) };
+/// });
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct RawScope {
     /// How many handles outlast the scope.

@@ -1,11 +1,10 @@
 //! Classic scripts.
 
-use std::sync::Arc;
-
-use smallblock_bytecode::{FunctionInfo, SourceFile};
+use smallblock_bytecode::{Goal, Program, SourceFile};
 use smallblock_vm::script;
 
-use crate::{HandleScope, Local, Result, Value};
+use crate::function::Held;
+use crate::{Code, HandleScope, Local, Result, Value};
 
 /// A compiled classic script. It belongs to no isolate, so any context on any thread can run it without compiling it again.
 ///
@@ -19,13 +18,34 @@ use crate::{HandleScope, Local, Result, Value};
 /// # Ok::<(), smallblock::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Script(Arc<FunctionInfo>);
+pub struct Script(Program);
 
 impl Script {
+    pub(crate) fn of(program: Program) -> Self {
+        Self(program)
+    }
+
     /// Checks the whole source. Errors refer to it by `name`.
     pub fn compile(scope: &mut HandleScope, name: &str, source: impl Into<String>) -> Result<Self> {
         let source = script::named_source(name, source.into());
-        scope.attempt(|vm| script::compile(vm, &source)).map(Self)
+        scope.attempt(|vm| script::compile_program(vm, &source, Goal::Script)).map(Self)
+    }
+
+    /// As [`compile`](Self::compile), with what [`Code::to_bytes`] gave for the same source. Each function is read from the
+    /// bytes when it is first called. Any that are stale, damaged or from another build are ignored.
+    pub fn compile_cached(
+        scope: &mut HandleScope,
+        name: &str,
+        source: impl Into<String>,
+        bytes: impl AsRef<[u8]> + Send + Sync + 'static,
+    ) -> Result<Self> {
+        let source = script::named_source(name, source.into());
+        let compile = || scope.attempt(|vm| script::compile_program(vm, &source, Goal::Script));
+        Program::load(&source, Goal::Script, Held(Some(bytes))).map_or_else(compile, Ok).map(Self)
+    }
+
+    pub fn code(&self) -> Code {
+        Code(self.0.clone())
     }
 
     /// A script whose value is a function with `body` and the comma-separated `parameters`, as a CommonJS module is. Lines
@@ -47,11 +67,11 @@ impl Script {
             text[prologue.len()..][..2].copy_from_slice(b"//");
         }
         let source = SourceFile::with_prologue(name, text, prologue.len() as u32);
-        scope.attempt(|vm| script::compile(vm, &source)).map(Self)
+        scope.attempt(|vm| script::compile_program(vm, &source, Goal::Script)).map(Self)
     }
 
     /// Runs it in the current context, and gives its completion value.
     pub fn run<'s>(&self, scope: &mut HandleScope<'s>) -> Result<Local<'s, Value>> {
-        scope.attempt_value(|vm| script::run_compiled(vm, self.0.clone()))
+        scope.attempt_value(|vm| script::run_compiled(vm, self.0.root.function().clone()))
     }
 }

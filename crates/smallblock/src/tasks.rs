@@ -115,6 +115,16 @@ impl Context {
 }
 
 /// A closure that [`Function::new_async`] takes. `Parameters` is the tuple of its parameters' types.
+///
+/// ```
+/// let context = smallblock::Context::new();
+/// context.scope(|scope| {
+///     let twice = smallblock::Function::new_async(scope, "twice", |n: i32| async move { n * 2 });
+///     scope.global().set(scope, "twice", twice)
+/// })?;
+/// assert_eq!(pollster::block_on(context.eval_async::<i32>("twice(21)"))?, 42);
+/// # Ok::<(), smallblock::Error>(())
+/// ```
 pub trait AsyncHostFunction<Parameters>: Send + 'static {
     #[doc(hidden)]
     fn start(&self, scope: &mut HandleScope, arguments: Arguments, promise: Global<Promise>) -> Result<Task>;

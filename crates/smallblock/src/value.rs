@@ -6,6 +6,16 @@ use crate::local::value_type;
 use crate::{Error, FromJs, HandleScope, Local, Object, Result, ValueType};
 
 /// What `typeof` tells apart, and `null`.
+///
+/// ```
+/// use smallblock::{Context, Type};
+///
+/// Context::new().scope(|scope| {
+///     assert_eq!(scope.eval("null")?.type_of(), Type::Null);
+///     Ok::<(), smallblock::Error>(())
+/// })?;
+/// # Ok::<(), smallblock::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Type {
     Undefined,
@@ -231,6 +241,17 @@ impl String {
 }
 
 /// The code units of a [`String`].
+///
+/// ```
+/// use smallblock::{Context, String, Units};
+///
+/// Context::new().scope(|scope| {
+///     let text = String::new(scope, "\u{3c0}")?;
+///     assert!(text.with_units(scope, |units| matches!(units, Units::Utf16([0x3c0]))));
+///     Ok::<(), smallblock::Error>(())
+/// })?;
+/// # Ok::<(), smallblock::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub enum Units<'a> {
     Latin1(&'a [u8]),

@@ -10,6 +10,16 @@ use crate::{ArrayBuffer, Error, HandleScope, Local, Object, Result};
 macro_rules! element_types {
     ($($name:ident),*) => {
         /// What a [`TypedArray`] holds.
+        ///
+        /// ```
+        /// use smallblock::{Context, ElementType, TypedArray};
+        ///
+        /// Context::new().scope(|scope| {
+        ///     assert_eq!(scope.eval("new Int16Array(1)")?.cast::<TypedArray>()?.element_type(), ElementType::Int16);
+        ///     Ok::<(), smallblock::Error>(())
+        /// })?;
+        /// # Ok::<(), smallblock::Error>(())
+        /// ```
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[non_exhaustive]
         pub enum ElementType { $($name),* }
@@ -43,6 +53,16 @@ impl ElementType {
 
 value_type! {
     /// An [`ArrayBuffer`] or a [`SharedArrayBuffer`].
+    ///
+    /// ```
+    /// use smallblock::{AnyBuffer, Context};
+    ///
+    /// Context::new().scope(|scope| {
+    ///     assert!(scope.eval("new SharedArrayBuffer(8)")?.is::<AnyBuffer>());
+    ///     Ok::<(), smallblock::Error>(())
+    /// })?;
+    /// # Ok::<(), smallblock::Error>(())
+    /// ```
     AnyBuffer: Object, "a buffer", |value| value.cast::<typed_array::ArrayBuffer>().is_some()
 }
 
@@ -104,6 +124,16 @@ impl<'s> Local<'s, ArrayBuffer> {
 
 value_type! {
     /// A [`TypedArray`] or a [`DataView`]. Cast it to an [`ArrayBufferView`](crate::ArrayBufferView) to borrow its bytes.
+    ///
+    /// ```
+    /// use smallblock::{AnyView, Context};
+    ///
+    /// Context::new().scope(|scope| {
+    ///     assert!(scope.eval("new DataView(new ArrayBuffer(8))")?.is::<AnyView>());
+    ///     Ok::<(), smallblock::Error>(())
+    /// })?;
+    /// # Ok::<(), smallblock::Error>(())
+    /// ```
     AnyView: Object, "a view of a buffer", |value| value.cast::<View>().is_some()
 }
 

@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-use smallblock::{Context, Error, Function, IntoJs, Isolate, Options, Tier};
+use smallblock::{Context, Error, Function, IntoJs, Isolate, Options, Script, Tier};
 
 fn in_every_tier(options: Options, check: impl Fn(&Context)) {
     let tiers = [Tier::Interpreter, Tier::Baseline, Tier::Optimizer].map(|max_tier| Options { max_tier, ..options });
@@ -27,6 +27,7 @@ const ENDLESS: &[&str] = &[
     "Array.prototype.indexOf.call({ length: 2 ** 53 - 1 }, 1)",
     "for (;;) new Array(2 ** 32 - 1).indexOf(1)",
     "for (;;) Array.from({ length: 1e6 }, Math.random).sort()",
+    "var source = 'function f() { a.b(c, [d]); }'.repeat(1e6); for (let i = 0; ; i++) Function(source + i)",
     "for (;;) (7n ** 50000000n).toString()",
 ];
 
@@ -68,6 +69,11 @@ fn a_heap_limit_ends_any_growth() {
             "for (const map = new Map(); ; ) map.set(map.size, 0);",
             "for (let object = {}, i = 0; ; i++) object['key' + i] = i;",
             "JSON.stringify(new Array(1e4).fill('x'.repeat(1e4)))",
+            "JSON.parse('['.repeat(8e6))",
+            "new Uint8Array(4e6).sort((a, b) => a - b)",
+            "new Array(1e6).fill(1.5).sort()",
+            "'\\ufdfa'.repeat(2e6).normalize('NFKD')",
+            "eval(`function* g() { let ${Array.from({ length: 6e3 }, (_, i) => 'a' + i)}; ${'yield a0.b;'.repeat(2e4)} } g()`)",
             "(function spawn() { Promise.resolve().then(spawn); Promise.resolve().then(spawn); })()",
         ] {
             let outcome = context.eval::<()>(source);
@@ -120,4 +126,83 @@ fn a_host_function_s_panic_reaches_the_caller() {
         assert_eq!(panic.downcast_ref::<&str>(), Some(&"too many"));
         assert_eq!(context.get::<Option<bool>>("went").unwrap(), None);
     });
+}
+
+/// Each script keeps what it makes in `kept`, so that a collection afterwards shows how far it got.
+#[test]
+fn no_single_step_passes_the_heap_limit() {
+    const LIMIT: usize = 16 << 20;
+    const ROPES: &str = "kept = Array.from({ length: 9 }, (_, i) => 'x'.repeat(6e6) + i); var [a, b, c, d, e] = kept;";
+    let reads = [
+        "a[0], b[0], c[0], d[0], e[0]",
+        "kept.sort()",
+        "kept.indexOf(a.slice(1) + 'y')",
+        "kept.join('')",
+        "new Set(kept)",
+        "({ [a]: 0, [b]: 0, [c]: 0, [d]: 0, [e]: 0 })",
+        "kept.map(String.prototype.trim.call, String.prototype.trim)",
+        "a.toUpperCase(), /y/.test(b), c.substring(1), +d, Date.parse(e)",
+        "const unit = (text) => text.charCodeAt(0); for (let i = 0; i < 1e5; i++) unit('ab'); kept.forEach(unit)",
+    ];
+    let growths = [
+        "kept = '\\u1234'.repeat(15e6); kept[0]",
+        "kept = {}; for (let i = 0; ; i++) Object.defineProperty(kept, -i, { value: 0 });",
+        "kept = []; for (let i = 0; ; i++) Reflect.set(kept, i, 0);",
+        "kept = new Array(1e6).fill(0); Object.defineProperty(kept, 0, { writable: false })",
+        "kept = []; kept.length = 3e7; Object.defineProperty(kept, 2e7, Object.getOwnPropertyDescriptor([0], 0))",
+        "kept = eval(`() => [${'a,'.repeat(2e6)}]`)",
+        "kept = []; for (const source = '_=>_,'.repeat(1e3); ; ) kept.push(eval(`() => [${source + kept.length}]`));",
+    ];
+    in_every_tier(Options { heap_limit: LIMIT, ..Options::default() }, |context| {
+        for source in reads.map(|read| format!("{ROPES} {{ {read} }}")).into_iter().chain(growths.map(String::from)) {
+            let outcome = context.eval::<()>(&source);
+            assert!(matches!(outcome, Err(Error::OutOfMemory)), "{source}: {outcome:?}");
+            context.isolate().collect_garbage();
+            let live = context.isolate().statistics().live_bytes;
+            assert!(live <= LIMIT + LIMIT / 10 + (2 << 20), "{source}: {live}");
+            ["kept", "a", "b", "c", "d", "e"].into_iter().for_each(|name| context.set(name, 0).unwrap());
+            context.isolate().collect_garbage();
+        }
+    });
+}
+
+#[test]
+fn a_rope_that_the_heap_has_no_room_for_still_reads_truly() {
+    in_every_tier(Options { heap_limit: 8 << 20, ..Options::default() }, |context| {
+        let source = "var a = 'xy'.repeat(2e6), b = 'xy'.repeat(2e6), c = a + 'z', ballast = new ArrayBuffer(5e6);
+            var unit = c[4e6], same = a === b, less = b < c";
+        assert!(matches!(context.eval::<()>(source), Err(Error::OutOfMemory)));
+        let is_true = "(unit ?? 'z') === 'z' && same !== false && less !== false && c.length === 4e6 + 1";
+        assert!(context.eval::<bool>(is_true).unwrap());
+    });
+}
+
+#[test]
+fn sources_that_a_script_keeps_count_toward_the_heap_limit() {
+    const LIMIT: usize = 8 << 20;
+    in_every_tier(Options { heap_limit: LIMIT, ..Options::default() }, |context| {
+        for keep in ["kept.push(Function(source + count))", "try { eval(source + ')'); } catch (e) { kept.push(e); }"] {
+            let source = format!("{{ const kept = [], source = ' '.repeat(1e5); for (count = 0; ; count++) {keep} }}");
+            assert!(matches!(context.eval::<()>(&source), Err(Error::OutOfMemory)), "{keep}");
+            let kept = context.get::<usize>("count").unwrap() * 100_000;
+            assert!((LIMIT / 2..=LIMIT + LIMIT / 10 + (2 << 20)).contains(&kept), "{keep}: {kept}");
+        }
+    });
+}
+
+#[test]
+fn code_that_is_dropped_stops_counting() {
+    in_every_tier(Options { heap_limit: 4 << 20, ..Options::default() }, |context| {
+        context.eval::<()>("for (let i = 0; i < 200; i++) eval(' '.repeat(1e5) + `(() => ${i})()`);").unwrap();
+        (0..100).for_each(|i| context.eval::<()>(&format!("{i}{}", " ".repeat(100_000))).unwrap());
+    });
+}
+
+#[test]
+fn a_time_limit_ends_a_compilation() {
+    let context = Context::new();
+    context.isolate().set_time_limit(Some(Duration::from_millis(1)));
+    // Only a parse that went on to the end would find the error.
+    let source = "a.b(c, [d]);".repeat(4_000_000) + ")";
+    assert!(matches!(context.scope(|scope| Script::compile(scope, "long.js", source)), Err(Error::TimedOut)));
 }

@@ -1,4 +1,4 @@
-//! Why a source was rejected, and the guard that keeps recursion inside the native stack.
+//! Why a source was rejected.
 
 use std::fmt;
 
@@ -10,6 +10,8 @@ pub enum ErrorKind {
     Syntax,
     /// The source nests deeper than the stack allows, which a script sees as a `RangeError`.
     TooDeep,
+    /// The supervisor did not let the parse go on.
+    Stopped,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,6 +26,10 @@ impl Error {
         Self { kind: ErrorKind::Syntax, message: message.into(), span }
     }
 
+    pub fn stopped() -> Self {
+        Self { kind: ErrorKind::Stopped, message: "Compilation was stopped".into(), span: Span::default() }
+    }
+
     pub fn too_deep(span: Span) -> Self {
         Self { kind: ErrorKind::TooDeep, message: "Maximum call stack size exceeded".into(), span }
     }
@@ -36,25 +42,3 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
-
-/// The lowest native stack address at which recursion may go on. A few kilobytes must remain below it.
-#[derive(Clone, Copy, Debug)]
-pub struct StackLimit(pub usize);
-
-impl StackLimit {
-    /// Allows `bytes` more of the current thread's stack.
-    pub fn below_here(bytes: usize) -> Self {
-        Self(stack_position().saturating_sub(bytes))
-    }
-
-    #[inline]
-    pub fn is_exceeded(self) -> bool {
-        stack_position() < self.0
-    }
-}
-
-#[inline(always)]
-fn stack_position() -> usize {
-    let local = 0u8;
-    (&raw const local).addr()
-}

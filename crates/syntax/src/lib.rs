@@ -8,6 +8,7 @@
 
 pub mod ast;
 mod error;
+mod limits;
 mod names;
 mod parser;
 mod record;
@@ -18,7 +19,8 @@ mod token;
 pub mod wtf8;
 
 pub use bumpalo::Bump as Arena;
-pub use error::{Error, ErrorKind, StackLimit};
+pub use error::{Error, ErrorKind};
+pub use limits::{Limits, StackLimit, Supervisor, Unsupervised};
 pub use names::{Name, Names};
-pub use parser::{Goal, Options, Parsed, RegExpValidator, parse_function, parse_program};
+pub use parser::{Goal, Options, Parsed, Progress, RegExpValidator, parse_function, parse_program};
 pub use record::{Context, FunctionFlags, FunctionKind, FunctionRecord};

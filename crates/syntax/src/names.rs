@@ -98,6 +98,22 @@ impl Names {
         INITIAL.clone()
     }
 
+    /// A table of the well-known names and of `texts`, none of which is empty, and the name of each text.
+    pub fn of<'t>(texts: impl IntoIterator<Item = &'t [u8]>) -> (Arc<Names>, Vec<Name>) {
+        let mut table = Self::initial();
+        let names = texts.into_iter().map(|text| Self::intern(&mut table, text, 0, text.len())).collect();
+        (table, names)
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.bounds.len() - 1
+    }
+
+    /// The bytes that the table occupies.
+    pub(crate) fn size(&self) -> usize {
+        size_of_val(&*self.slots) + self.text.len() + size_of_val(&*self.bounds)
+    }
+
     #[inline]
     pub fn text(&self, name: Name) -> &[u8] {
         &self.text[self.bounds[name.index()] as usize..self.bounds[name.index() + 1] as usize]

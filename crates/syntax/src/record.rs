@@ -81,6 +81,14 @@ pub struct FunctionRecord {
     pub length: u32,
     /// Each name that the function uses and does not declare, once.
     pub free_variables: Box<[Reference]>,
-    /// The functions directly inside this one, in source order.
+    /// The functions directly inside this one, in source order. Any that are left out are parsed again.
     pub inner: Box<[Arc<FunctionRecord>]>,
+}
+
+impl FunctionRecord {
+    /// The bytes that the record occupies, without those of inner functions.
+    pub(crate) fn size(&self) -> usize {
+        const ALLOCATION_OVERHEAD: usize = 48;
+        ALLOCATION_OVERHEAD + size_of::<Self>() + size_of_val(&*self.free_variables) + size_of_val(&*self.inner)
+    }
 }

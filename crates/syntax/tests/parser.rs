@@ -1,14 +1,20 @@
 //! Early errors, laziness and the stack guard, through the public API.
 
-use smallblock_syntax::scope::Usage;
-use smallblock_syntax::{Arena, Error, ErrorKind, Goal, Options, StackLimit, parse_function, parse_program};
+use std::sync::Arc;
 
-fn options() -> Options {
-    Options { stack_limit: StackLimit::below_here(512 * 1024), validate_regexp: |_, _| Ok(()) }
+use smallblock_syntax::scope::Usage;
+use smallblock_syntax::{
+    Arena, Error, ErrorKind, Goal, Limits, Options, Progress, StackLimit, Supervisor, Unsupervised, parse_function,
+    parse_program,
+};
+
+fn options() -> Options<'static> {
+    let limits = Limits { stack: StackLimit::below_here(512 * 1024), supervisor: &Unsupervised };
+    Options { limits, validate_regexp: |_, _| Ok(()) }
 }
 
 fn check(source: &str) -> Result<(), Error> {
-    parse_program(&Arena::new(), source.as_bytes(), Goal::Script, options()).map(drop)
+    parse_program(&Arena::new(), source.as_bytes(), Goal::Script, options(), &Progress::default()).map(drop)
 }
 
 #[test]
@@ -30,7 +36,8 @@ fn early_errors_are_reported_inside_skipped_functions() {
 #[test]
 fn a_record_lists_free_variables_and_lets_the_function_be_parsed_alone() {
     let (arena, source) = (Arena::new(), b"function f(a, b) { return (c = b) => { d = c } }");
-    let program = parse_program(&arena, source, Goal::Script, options()).unwrap();
+    let progress = Progress::default();
+    let program = parse_program(&arena, source, Goal::Script, options(), &progress).unwrap();
     let record = &program.functions[0];
     let free = |reference: &smallblock_syntax::scope::Reference| (program.names.text(reference.name), reference.usage);
     assert_eq!(
@@ -38,7 +45,7 @@ fn a_record_lists_free_variables_and_lets_the_function_be_parsed_alone() {
         [(&b"d"[..], Usage::CAPTURED | Usage::ASSIGNED)]
     );
 
-    let function = parse_function(&arena, source, &program.names, record, options().stack_limit).unwrap();
+    let function = parse_function(&arena, source, &program.names, record, options().limits).unwrap();
     let usage: Vec<_> = function.root.code.unwrap().scope.variables.iter().map(|variable| variable.usage).collect();
     assert_eq!(usage, [Usage::empty(), Usage::CAPTURED]);
 }
@@ -49,4 +56,58 @@ fn deep_nesting_is_an_error_but_long_chains_are_not() {
         assert_eq!(check(&opener.repeat(100_000)).unwrap_err().kind, ErrorKind::TooDeep, "{opener}");
     }
     assert_eq!(check(&format!("a{}", "+a.b()".repeat(100_000))), Ok(()));
+}
+
+#[test]
+fn the_supervisor_can_stop_every_kind_of_list() {
+    struct Refusal;
+    impl Supervisor for Refusal {
+        fn allows(&self, _: usize) -> bool {
+            false
+        }
+    }
+    let options = Options { limits: Limits { supervisor: &Refusal, ..options().limits }, ..options() };
+    for (start, item, end) in [
+        ("", ";", ""),
+        ("a", ".b", ""),
+        ("[", ",", "]"),
+        ("var a", ",a", ""),
+        ("`", "${0}", "`"),
+        ("class A {", "a;", "}"),
+        ("switch (0) {", "case 0:", "}"),
+        ("function f() {", "_=>_;", "}"),
+    ] {
+        let source = [start, &item.repeat(10_000), end].concat();
+        let outcome =
+            parse_program(&Arena::new(), source.as_bytes(), Goal::Script, options, &Progress::default()).map(drop);
+        assert_eq!(outcome.unwrap_err().kind, ErrorKind::Stopped, "{item}");
+    }
+}
+
+#[test]
+fn parsing_prefixes_first_changes_nothing() {
+    let parse = |source: &str, progress: &Progress| {
+        let arena = Arena::new();
+        let parsed = parse_program(&arena, source.as_bytes(), Goal::Script, options(), progress)?;
+        let summary =
+            |record: &smallblock_syntax::FunctionRecord| (record.span, record.free_variables.len(), record.inner.len());
+        // A function that is called at once has a tree, unless a prefix held all of it.
+        let is_inner =
+            |record| parsed.functions.iter().flat_map(|outer| &outer.inner).any(|it| Arc::ptr_eq(it, record));
+        Ok::<_, Error>(parsed.functions.iter().filter(|it| !is_inner(it)).map(|it| summary(it)).collect::<Vec<_>>())
+    };
+    for source in [
+        "function f() { function g() { a; }\n b; }\n(function () { x => y;\n c = () => { d; }; })();",
+        "a = x => y\n.z\n+ 1;\nb = x => `;\n${() => {}}`;\nc = x => y /* ;\n */ .z;",
+        "class A { m() { this.#x; }\n n() {}\n #x; }\nf();",
+        "class A { m() { this.#x; }\n n() {}\n o() {}\n}\nf();",
+        "async (a = (await) => {},\nb,\nc) => {};",
+        "function f() { 'use strict'; function g() {}\n a;\n with (a); }",
+    ] {
+        let mut progress = Progress::default();
+        for length in 0..=source.len() {
+            progress.advance(&source.as_bytes()[..length], Goal::Script, options());
+            assert_eq!(parse(source, &progress), parse(source, &Progress::default()), "{length} bytes of {source}");
+        }
+    }
 }

@@ -340,9 +340,10 @@ impl Vm {
     }
 
     /// What the parser and bytecode generator need.
-    pub fn compile_options(&self) -> smallblock_bytecode::Options {
+    pub fn compile_options(&self) -> smallblock_bytecode::Options<'_> {
         smallblock_bytecode::Options {
             stack_limit: self.native_limit - 128 * 1024,
+            supervisor: self,
             validate_regexp: self.library.validate_regexp,
         }
     }

@@ -28,7 +28,7 @@ impl Peer {
         }
     }
 
-    fn find(self) -> Result<Engine> {
+    pub fn find(self) -> Result<Engine> {
         let (name, variable) = (self.name(), self.name().to_uppercase());
         let on_path = || {
             let file = format!("{name}{}", env::consts::EXE_SUFFIX);
@@ -54,7 +54,7 @@ pub struct Engine {
 
 impl Engine {
     pub fn smallblock(binary: PathBuf, flags: &[String]) -> Self {
-        let arguments = flags.iter().map(OsString::from).chain(["--script".into()]).collect();
+        let arguments = flags.iter().map(OsString::from).chain(["--no-cache".into(), "--script".into()]).collect();
         Self { name: "Smallblock", binary, arguments }
     }
 
@@ -64,6 +64,10 @@ impl Engine {
             Some(peers) => peers.iter().map(|peer| peer.find()).collect(),
             None => Ok(Peer::value_variants().iter().filter_map(|peer| peer.find().ok()).collect()),
         }
+    }
+
+    pub fn binary(&self) -> &Path {
+        &self.binary
     }
 
     pub fn run(&self, flags: &[&str], script: &Path, timeout: Duration) -> Result<Finished> {

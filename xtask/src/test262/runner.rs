@@ -34,7 +34,7 @@ impl<'a> Runner<'a> {
     pub(super) fn run(&self, case: &Case) -> Result<Outcome> {
         for &mode in case.modes() {
             let mut command = Command::new(&self.binary);
-            command.args(self.flags).arg("--test262");
+            command.args(self.flags).args(["--no-cache", "--test262"]);
             let harness = case.harness();
             if mode != Mode::Module || !harness.is_empty() {
                 command.arg("--script").args(harness.iter().map(|name| self.checkout.harness_file(name)));

@@ -1,6 +1,6 @@
 //! Sorting: a stable merge of natural runs, which tolerates a comparison that throws or contradicts itself.
 
-use smallblock_vm::{Array, Call, Completion, JsString, List, Value, Vm};
+use smallblock_vm::{Array, Call, Completion, JsString, List, Value, Vm, gc};
 
 use super::like::{self, ArrayLike};
 use crate::receiver;
@@ -62,6 +62,8 @@ pub fn sorted_elements(vm: &mut Vm, this: ArrayLike, comparator: Option<Value>) 
 }
 
 fn sort_by_function(vm: &mut Vm, list: &mut List, comparator: Value) -> Completion<()> {
+    // The copy, and as much again for merging.
+    gc::afford(vm, 2 * list.len() * size_of::<Value>())?;
     // The list keeps the copy's values alive.
     let mut values = list.to_vec();
     merge_sort(&mut values, &mut |left, right| {
@@ -72,6 +74,8 @@ fn sort_by_function(vm: &mut Vm, list: &mut List, comparator: Value) -> Completi
 }
 
 fn sort_as_strings(vm: &mut Vm, list: &mut List) -> Completion<()> {
+    let scratch_bytes = 2 * list.len() * size_of::<(JsString, Value)>();
+    gc::afford(vm, scratch_bytes)?;
     // The two lists keep the pairs alive.
     let mut strings = List::new(vm);
     let mut pairs: Vec<(JsString, Value)> = Vec::with_capacity(list.len());

@@ -5,7 +5,7 @@
 use smallblock_vm::object::own::DEFINED_LIMIT;
 use smallblock_vm::{
     Array, Chars, Completion, Intrinsic, JsString, Kind, List, Object, PropertyKey, Record, StringBuilder, Throw,
-    Value, Vm, error, number,
+    Value, Vm, error, gc, number,
 };
 use smallvec::SmallVec;
 
@@ -98,6 +98,7 @@ impl<'a, U: Unit> Parser<'a, U> {
                     self.position += 1;
                     let is_object = token == b'{';
                     if !self.eat_token(if is_object { b'}' } else { b']' }) {
+                        vm.poll().and_then(|()| gc::afford(vm, size_of_val(&*open)))?;
                         open.push(Open { is_object, first: stacks.values.len() as u32 });
                         if is_object {
                             self.key(vm, &mut stacks.keys, "Expected property name or '}' in JSON")?;

@@ -126,19 +126,19 @@ impl Writer {
     fn string(&mut self, vm: &mut Vm, text: JsString) -> Completion<()> {
         gc::afford(vm, self.out.chars().as_bytes().len() + text.flat_size())?;
         match text.flat(vm)?.chars() {
-            Chars::Latin1(bytes) => self.quote(bytes),
-            Chars::Utf16(units) => self.quote(units),
+            Chars::Latin1(bytes) => self.quote(vm, bytes),
+            Chars::Utf16(units) => self.quote(vm, units),
         }
-        Ok(())
     }
 
     /// <https://tc39.es/ecma262/#sec-quotejsonstring>
-    fn quote<U: Unit>(&mut self, mut rest: &[U]) {
+    fn quote<U: Unit>(&mut self, vm: &mut Vm, mut rest: &[U]) -> Completion<()> {
         self.push(b"\"");
         loop {
             let (run, special) = rest.split_at(U::plain_length(rest));
             self.out.push_chars(U::chars(run));
             let Some(code) = U::chars(special).code_point_at(0) else { break };
+            self.out.poll(vm)?;
             match code {
                 0x22 | 0x5c => self.push(&[b'\\', code as u8]),
                 8..=10 | 12 | 13 => self.push(&[b'\\', b"btnvfr"[code as usize - 8]]),
@@ -148,6 +148,7 @@ impl Writer {
             rest = &special[1 + usize::from(code > 0xffff)..];
         }
         self.push(b"\"");
+        Ok(())
     }
 
     #[inline(always)]
@@ -244,7 +245,7 @@ impl Writer {
         self.begin_member(vm, path, self.out.chars().len() == start)?;
         match key.as_name() {
             Some(name) => self.string(vm, name)?,
-            None => self.quote(itoa::Buffer::new().format(key.as_index().unwrap_or(0)).as_bytes()),
+            None => self.quote(vm, itoa::Buffer::new().format(key.as_index().unwrap_or(0)).as_bytes())?,
         }
         self.push(b":");
         if !self.gap.is_empty() {

@@ -8,7 +8,7 @@ use smallblock_vm::cell::keep_alive;
 use smallblock_vm::gc::Tracer;
 use smallblock_vm::record::{Owned, Payload};
 use smallblock_vm::string::Flat;
-use smallblock_vm::{Chars, Completion, JsString, Realm, Value, Vm, error};
+use smallblock_vm::{Chars, Completion, JsString, Realm, Value, Vm, error, gc};
 use smallvec::SmallVec;
 
 /// The cache starts afresh once it holds this many patterns, or this many units of source.
@@ -119,6 +119,7 @@ impl Pattern {
             return Ok(cached);
         }
         vm.check_native_stack()?;
+        gc::afford(vm, source.len() * size_of::<u16>())?;
         let units = source.to_utf16();
         let regex =
             Regex::new(&units, flags).map_err(|error| error::syntax_error(vm, &error.message(&units, flags)))?;

@@ -7,6 +7,7 @@ pub fn escape(vm: &mut Vm, call: Call) -> Completion {
     let text = call.arg(0).as_string().ok_or_else(|| error::type_error(vm, "input argument must be a string"))?;
     let mut out = StringBuilder::with_capacity(text.len());
     for (index, decoded) in char::decode_utf16(text.flat(vm)?.chars().iter()).enumerate() {
+        out.poll(vm)?;
         let code = decoded.as_ref().map_or_else(|error| error.unpaired_surrogate().into(), |&it| u32::from(it));
         let is_coded = |it: char| {
             index == 0 && it.is_ascii_alphanumeric()

@@ -1,6 +1,6 @@
 //! Case conversion.
 
-use smallblock_vm::{Call, Chars, Completion, JsString, StringBuilder, Value, Vm};
+use smallblock_vm::{Call, Chars, Completion, JsString, StringBuilder, Value, Vm, gc};
 
 use super::this_string;
 
@@ -20,6 +20,7 @@ pub fn convert_case<const TO_UPPER: bool>(vm: &mut Vm, text: JsString) -> Comple
     let text = text.flat(vm)?;
     match text.chars() {
         Chars::Latin1(bytes) if bytes.is_ascii() => {
+            gc::afford(vm, bytes.len())?;
             let convert = |byte: &u8| if TO_UPPER { byte.to_ascii_uppercase() } else { byte.to_ascii_lowercase() };
             Ok(Value::from(match bytes {
                 _ if bytes.iter().all(|byte| convert(byte) == *byte) => text.string(),
@@ -31,13 +32,14 @@ pub fn convert_case<const TO_UPPER: bool>(vm: &mut Vm, text: JsString) -> Comple
         }
         chars => {
             let convert = if TO_UPPER { str::to_uppercase } else { str::to_lowercase };
-            map_well_formed(chars, convert).finish(vm).map(Value::from)
+            map_well_formed(vm, chars, convert)
         }
     }
 }
 
 /// Maps each stretch between lone surrogates, and keeps those as they are.
-pub fn map_well_formed(chars: Chars, map: impl Fn(&str) -> String) -> StringBuilder {
+pub fn map_well_formed(vm: &mut Vm, chars: Chars, map: impl Fn(&str) -> String) -> Completion {
+    afford_mapping(vm, chars, &map)?;
     let (mut out, mut stretch) = (StringBuilder::with_capacity(chars.len()), String::new());
     for decoded in char::decode_utf16(chars.iter()) {
         match decoded {
@@ -49,5 +51,20 @@ pub fn map_well_formed(chars: Chars, map: impl Fn(&str) -> String) -> StringBuil
         }
     }
     out.push_str(&map(&stretch));
-    out
+    out.finish(vm).map(Value::from)
+}
+
+/// A mapping can make text 18 times as long, so under a heap limit a long one is measured first, a block at a time.
+fn afford_mapping(vm: &mut Vm, chars: Chars, map: &impl Fn(&str) -> String) -> Completion<()> {
+    const BLOCK: usize = 16 * 1024;
+    if chars.len() <= BLOCK || vm.options.heap_limit == usize::MAX {
+        return Ok(());
+    }
+    let mut bytes = 0;
+    (0..chars.len()).step_by(BLOCK).try_for_each(|start| {
+        let block = chars.slice(start..chars.len().min(start + BLOCK)).to_wtf8();
+        // The text, its mapping, and the builder's copy of that.
+        bytes += block.len() + 2 * map(&String::from_utf8_lossy(&block)).len();
+        vm.poll().and_then(|()| gc::afford(vm, bytes))
+    })
 }

@@ -28,6 +28,7 @@ fn element(vm: &mut Vm, call: Call, tag: &str, attribute: Option<&str>) -> Compl
     if let Some(attribute) = attribute {
         out.push_str(&format!(" {attribute}=\""));
         for unit in call.arg(0).to_js_string(vm)?.flat(vm)?.chars().iter() {
+            out.poll(vm)?;
             if unit == b'"'.into() { out.push_str("&quot;") } else { out.push_unit(unit) }
         }
         out.push_str("\"");

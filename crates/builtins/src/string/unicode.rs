@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use icu_collator::CollatorBorrowed;
 use icu_normalizer::{ComposingNormalizerBorrowed as Composing, DecomposingNormalizerBorrowed as Decomposing};
-use smallblock_vm::{Call, Chars, Completion, JsString, Value, Vm, error};
+use smallblock_vm::{Call, Chars, Completion, JsString, Value, Vm, error, gc};
 
 use super::case::map_well_formed;
 use super::this_string;
@@ -38,7 +38,7 @@ pub fn normalize(vm: &mut Vm, call: Call) -> Completion {
     };
     match text.chars() {
         Chars::Latin1(bytes) if bytes.is_ascii() => Ok(text.string().into()),
-        chars => map_well_formed(chars, normalize).finish(vm).map(Value::from),
+        chars => map_well_formed(vm, chars, normalize),
     }
 }
 
@@ -80,5 +80,6 @@ pub fn locale_compare(vm: &mut Vm, call: Call) -> Completion {
         (Chars::Latin1(left), Chars::Latin1(right)) => collate_ascii(left, right),
         _ => None,
     };
+    gc::afford(vm, if quick.is_some() { 0 } else { 2 * (left.len() + right.len()) })?;
     Ok(Value::int(quick.unwrap_or_else(|| ROOT.compare_utf16(&left.to_utf16(), &right.to_utf16())) as i32))
 }

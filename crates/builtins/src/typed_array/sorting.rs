@@ -1,10 +1,13 @@
 //! `sort` and `toSorted`. The elements are sorted in a copy, which no comparator or other thread can reach.
 
 use smallblock_vm::typed_array::{Element, TypedArray};
-use smallblock_vm::{Call, Completion, Value, Vm, error};
+use smallblock_vm::{Call, Completion, Value, Vm, error, gc};
 
 use super::copying::duplicate;
 use super::validated;
+
+/// How many elements are dealt with between two polls. Sorting them takes a few milliseconds.
+const UNPOLLED: usize = 1 << 18;
 
 fn comparator(vm: &mut Vm, call: Call) -> Completion<Option<Value>> {
     match call.arg(0).defined() {
@@ -42,9 +45,53 @@ fn sorted(vm: &mut Vm, array: TypedArray, comparator: Option<Value>) -> Completi
 /// The elements' bits, each through `convert`.
 fn gather<T>(vm: &mut Vm, array: TypedArray, convert: impl Fn(u64) -> T) -> Completion<Vec<T>> {
     let (mut items, length) = (Vec::new(), array.length());
+    gc::afford(vm, length * size_of::<T>())?;
     items.try_reserve_exact(length).map_err(|_| error::range_error(vm, "Array buffer allocation failed"))?;
-    items.extend((0..length).filter_map(|index| array.read(index)).map(convert));
+    for start in (0..length).step_by(UNPOLLED) {
+        vm.poll()?;
+        items.extend((start..length.min(start + UNPOLLED)).filter_map(|index| array.read(index)).map(&convert));
+    }
     Ok(items)
+}
+
+/// Splits the keys as quicksort does until each part is short enough to be sorted between two polls.
+fn sort_in_parts<T: Ord + Copy>(vm: &mut Vm, keys: &mut [T]) -> Completion<()> {
+    if keys.len() <= UNPOLLED {
+        keys.sort_unstable();
+        return Ok(());
+    }
+    let mut parts = vec![keys];
+    while let Some(part) = parts.pop() {
+        vm.poll()?;
+        if part.len() <= UNPOLLED || part.is_sorted() {
+            part.sort_unstable();
+            continue;
+        }
+        let mut sample: [T; 63] = std::array::from_fn(|index| part[part.len() / 63 * index]);
+        let pivot = *sample.select_nth_unstable(31).1;
+        let (less, rest) = partition(vm, part, |key| key < pivot)?;
+        // A pivot that is the least key is taken out with its equals, so that every round makes progress.
+        let greater = if less.is_empty() { partition(vm, rest, |key| key == pivot)?.1 } else { rest };
+        parts.extend([less, greater]);
+    }
+    Ok(())
+}
+
+/// The keys that pass the test, and the others.
+fn partition<'k, T: Copy>(
+    vm: &mut Vm,
+    keys: &'k mut [T],
+    passes: impl Fn(T) -> bool,
+) -> Completion<(&'k mut [T], &'k mut [T])> {
+    let mut passed = 0;
+    for start in (0..keys.len()).step_by(UNPOLLED) {
+        vm.poll()?;
+        for index in start..keys.len().min(start + UNPOLLED) {
+            keys.swap(passed, index);
+            passed += usize::from(passes(keys[passed]));
+        }
+    }
+    Ok(keys.split_at_mut(passed))
 }
 
 /// Sorts numerically, as unsigned keys that are in the same order as the numbers. NaNs lose their sign, and come last.
@@ -60,8 +107,9 @@ fn sort_keys<T: Ord + Copy + Into<u64>>(vm: &mut Vm, array: TypedArray, narrow: 
             _ => bits ^ bias,
         })
     })?;
-    keys.sort_unstable();
+    sort_in_parts(vm, &mut keys)?;
     for (index, key) in keys.into_iter().map(Into::into).enumerate() {
+        vm.poll()?;
         array.write(vm, index, if is_float && key & sign == 0 { !key } else { key ^ bias });
     }
     Ok(())
@@ -69,6 +117,7 @@ fn sort_keys<T: Ord + Copy + Into<u64>>(vm: &mut Vm, array: TypedArray, narrow: 
 
 /// A stable sort that any comparator, however inconsistent, leaves a permutation.
 fn merge_sort(vm: &mut Vm, array: TypedArray, comparator: Value) -> Completion<()> {
+    gc::afford(vm, 2 * array.length() * size_of::<u64>())?;
     let (element, mut items) = (array.element(), gather(vm, array, |bits| bits)?);
     let mut scratch = gather(vm, array, |bits| bits)?;
     let mut is_after = |left: u64, right: u64| {

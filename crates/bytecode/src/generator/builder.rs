@@ -86,6 +86,13 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// Roughly the bytes collected so far. Positions and labels take about twice what the words do.
+    pub(super) fn size(&self) -> usize {
+        3 * size_of_val(&*self.words)
+            + 3 * size_of_val(&*self.constants)
+            + self.functions.len() * size_of::<FunctionInfo>()
+    }
+
     pub(super) fn is_reachable(&self) -> bool {
         !self.is_unreachable
     }
@@ -395,6 +402,7 @@ impl<'a> Builder<'a> {
             feedback_words: self.feedback_words,
             keeps_arguments: self.keeps_arguments,
             expected_properties,
+            hints: Default::default(),
         })
     }
 }

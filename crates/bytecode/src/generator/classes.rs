@@ -197,7 +197,7 @@ impl<'a> Generator<'a> {
         generator.load_outer_environment();
         generate(&mut generator, side);
         generator.code.emit(op::Return { value: Register::THIS.into() });
-        info.code = generator.finish(field_count)?.into();
+        info.code = Arc::new(generator.finish(field_count)?).into();
         Ok(info)
     }
 

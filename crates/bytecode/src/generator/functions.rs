@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use smallblock_syntax::ast::{self, Expr, ExpressionKind as E, Function, FunctionCode as Tree, Method, Span};
 use smallblock_syntax::scope::{Scope, Usage, Variable, VariableKind};
-use smallblock_syntax::{self as syntax, Arena, Context, FunctionFlags, FunctionRecord, Name, Names, StackLimit};
+use smallblock_syntax::{self as syntax, Arena, Context, FunctionFlags, FunctionRecord, Limits, Name, Names};
 
 use super::builder::{Builder, Literal};
 use super::classes::Home;
@@ -13,6 +13,8 @@ use super::naming::Naming;
 use super::patterns::Mode;
 use super::scopes::{Enclosure, Placement, Storage};
 use super::{Generator, Unit};
+use crate::budget::Budget;
+use crate::function::Recipe;
 use crate::opcode as op;
 use crate::{
     CompileError, Constant, Destination, ErrorClass, FunctionCode, FunctionInfo, FunctionKind, Register, Runtime,
@@ -22,42 +24,46 @@ use crate::{
 /// What it takes to compile a function later.
 #[derive(Debug)]
 pub(crate) struct Deferred {
-    record: Arc<FunctionRecord>,
-    names: Arc<Names>,
-    outer: Option<Link>,
-    in_module: bool,
+    pub record: Arc<FunctionRecord>,
+    pub names: Arc<Names>,
+    pub outer: Option<Link>,
+    pub in_module: bool,
     /// For a constructor, how many fields its class has.
-    field_count: usize,
+    pub field_count: usize,
 }
 
 impl Deferred {
-    pub(crate) fn compile(&self, info: &FunctionInfo, stack_limit: StackLimit) -> Result<FunctionCode, CompileError> {
+    pub(crate) fn compile(&self, info: &FunctionInfo, limits: Limits<'_>) -> Result<FunctionCode, CompileError> {
         let arena = Arena::new();
-        let parsed = syntax::parse_function(&arena, &info.source.text, &self.names, &self.record, stack_limit)?;
+        let parsed = syntax::parse_function(&arena, &info.source.text, &self.names, &self.record, limits)?;
         let Some(tree) = parsed.root.code else { unreachable!("the function that is asked for is never skipped") };
+        let budget = &Budget::after(&parsed, &arena, limits);
         let unit = Unit {
             source: &info.source,
             names: &parsed.names,
             records: &parsed.functions,
-            stack_limit,
+            budget,
             in_module: self.in_module,
         };
-        self.generate(unit, info, tree)
+        // The record of a cached function is incomplete until this parse.
+        let record = &parsed.functions[parsed.root.record as usize];
+        self.generate(unit, info, record, tree).inspect(|_| budget.settle(&info.source))
     }
 
     fn generate<'a>(
         &self,
         unit: Unit<'a>,
         info: &'a FunctionInfo,
+        record: &FunctionRecord,
         tree: &'a Tree<'a>,
     ) -> Result<FunctionCode, CompileError> {
-        let mut generator = Generator::new(unit, info, self.outer.clone(), self.record.parameter_count as usize);
-        if generator.needs_outer_scopes(&self.record) {
+        let mut generator = Generator::new(unit, info, self.outer.clone(), record.parameter_count as usize);
+        if generator.needs_outer_scopes(record) {
             generator.load_outer_environment()
         } else {
             generator.outer = None
         }
-        generator.function(tree, self.record.body_start);
+        generator.function(tree, record.body_start);
         generator.finish(self.field_count)
     }
 }
@@ -91,7 +97,7 @@ impl Unit<'_> {
             is_generator: false,
             has_simple_parameters: true,
             code: OnceLock::new(),
-            deferred: None,
+            recipe: Recipe::None,
         }
     }
 
@@ -121,8 +127,8 @@ impl Unit<'_> {
         info.has_simple_parameters = record.flags.contains(FunctionFlags::SIMPLE_PARAMETERS);
         let deferred = Deferred { record, names: self.names.clone(), outer, in_module: self.in_module, field_count };
         match function.code {
-            Some(tree) => info.code = deferred.generate(*self, &info, tree)?.into(),
-            None => info.deferred = Some(deferred),
+            Some(tree) => info.code = Arc::new(deferred.generate(*self, &info, &deferred.record, tree)?).into(),
+            None => info.recipe = Recipe::Deferred(deferred),
         }
         Ok(info)
     }

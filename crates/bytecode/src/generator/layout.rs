@@ -13,7 +13,7 @@ pub(super) const MAX_DEPTH: u16 = 4000;
 pub(super) const UNKNOWN_POSITION: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Slot {
+pub(crate) struct Slot {
     pub index: u32,
     pub kind: VariableKind,
     /// Code at or after this position never finds the variable in its dead zone.
@@ -22,7 +22,7 @@ pub(super) struct Slot {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
+pub(crate) enum Role {
     Scope(ScopeKind),
     /// The parameters of a function whose body has a scope of its own.
     Parameters,
@@ -33,7 +33,7 @@ pub(super) enum Role {
 }
 
 #[derive(Debug)]
-pub(super) struct Layout {
+pub(crate) struct Layout {
     pub role: Role,
     /// Empty if there is no environment at run time.
     pub slots: HashMap<Name, Slot>,
@@ -46,6 +46,10 @@ pub(super) struct Layout {
 }
 
 impl Layout {
+    pub(crate) fn size(&self) -> usize {
+        size_of::<Self>() + self.slots.capacity() * size_of::<(Name, Slot)>()
+    }
+
     /// Finds a name from the table `names`, which for `eval` code is not the layout's own.
     pub(super) fn find(&self, name: Name, names: &Arc<Names>) -> Option<Slot> {
         let is_same = name.is_well_known() || Arc::ptr_eq(names, &self.names);
@@ -55,10 +59,10 @@ impl Layout {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Link {
-    pub(super) layout: Arc<Layout>,
+    pub layout: Arc<Layout>,
     /// For a link that leaves a function: the source position at which its closure is made. Nothing in the function
     /// runs earlier, so it decides which outer variables may be in their dead zone.
-    pub(super) created_at: Option<u32>,
+    pub created_at: Option<u32>,
 }
 
 /// A layout as seen from some code inside it.

@@ -2,7 +2,7 @@
 //!
 //! A register that holds a variable is an operand as it stands, and is written only with an expression's final
 //! result, so no operand or handler sees a half-computed value in it. Generation never stops midway: running out of
-//! stack records an error and skips the subtree, and the code is then thrown away.
+//! stack or budget records an error and skips the subtree, and the code is then thrown away.
 
 mod builder;
 mod calls;
@@ -30,14 +30,15 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use smallblock_syntax::ast::Expr;
-use smallblock_syntax::{FunctionRecord, Name, Names, StackLimit};
+use smallblock_syntax::{FunctionRecord, Name, Names};
 
+use crate::budget::Budget;
 use crate::opcode as op;
-use crate::{CompileError, Destination, FunctionCode, FunctionInfo, Register, Source, SourceFile};
+use crate::{CompileError, Destination, FunctionCode, FunctionInfo, Liveness, Register, Source, SourceFile};
 use builder::{Builder, Label};
 use control::Control;
 pub(crate) use functions::{Deferred, dynamic_function};
-pub(crate) use layout::Link;
+pub(crate) use layout::{Layout, Link, Role, Slot};
 pub(crate) use modules::module;
 use naming::Naming;
 pub(crate) use programs::{eval, script};
@@ -49,7 +50,7 @@ pub(crate) struct Unit<'a> {
     pub source: &'a Arc<SourceFile>,
     pub names: &'a Arc<Names>,
     pub records: &'a [Arc<FunctionRecord>],
-    pub stack_limit: StackLimit,
+    pub budget: &'a Budget<'a>,
     /// Whether the outermost code is a module, where `this` is `undefined`.
     pub in_module: bool,
 }
@@ -121,8 +122,8 @@ impl<'a> Generator<'a> {
 
     /// Whether to skip the subtree at hand, because generation has failed.
     fn must_stop(&mut self) -> bool {
-        if self.unit.stack_limit.is_exceeded() {
-            self.fail(CompileError::TooDeep);
+        if let Err(error) = self.unit.budget.step(|| self.code.size()) {
+            self.fail(error);
         }
         self.error.is_some()
     }
@@ -154,6 +155,10 @@ impl<'a> Generator<'a> {
         }
         let expected_properties = u16::try_from(self.own_properties.len() + field_count).unwrap_or(u16::MAX);
         let code = self.code.finish(self.parameter_count as u16, expected_properties).ok_or(CompileError::TooDeep)?;
+        // Suspending a coroutine takes its liveness, which can be far larger than its code.
+        let liveness_bytes = if self.coroutine.is_some() { Liveness::size_for(&code) } else { 0 };
+        self.unit.budget.keep(code.size() + liveness_bytes);
+        self.unit.budget.check(0)?;
         debug_assert_eq!(crate::verify(&code), Ok(()), "{}", crate::disassemble(&code));
         Ok(code)
     }

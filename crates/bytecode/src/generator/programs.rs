@@ -53,7 +53,7 @@ impl Unit<'_> {
         info.is_async = program.has_top_level_await;
         let mut generator = Generator::new(self, &info, outer, 0);
         generate(&mut generator, program);
-        info.code = generator.finish(0)?.into();
+        info.code = Arc::new(generator.finish(0)?).into();
         Ok(Arc::new(info))
     }
 }

@@ -179,7 +179,9 @@ impl<'a> Generator<'a> {
             self.fail(CompileError::TooDeep);
         }
         let object = [Name::WITH_OBJECT, Name::EVAL_VARIABLES].into_iter().find(|name| slots.contains_key(name));
-        Arc::new(Layout { role, slots, size, object, names: self.unit.names.clone(), parent, depth })
+        let layout = Layout { role, slots, size, object, names: self.unit.names.clone(), parent, depth };
+        self.unit.budget.keep(layout.size());
+        Arc::new(layout)
     }
 
     pub(super) fn new_environment(&mut self, size: u32, holes: u32) -> Source {

@@ -2,7 +2,7 @@
 
 use icu_casemap::CaseMapper;
 use smallblock_builtins::text;
-use smallblock_vm::{Call, Completion, Value, Vm};
+use smallblock_vm::{Call, Completion, Vm};
 
 use super::locale::negotiation::Requested;
 
@@ -19,5 +19,5 @@ pub fn convert<const TO_UPPER: bool>(vm: &mut Vm, call: Call) -> Completion {
     let convert = |text: &str| {
         if TO_UPPER { mapper.uppercase_to_string(text, &id) } else { mapper.lowercase_to_string(text, &id) }.into()
     };
-    text::map_well_formed(string.chars(), convert).finish(vm).map(Value::from)
+    text::map_well_formed(vm, string.chars(), convert)
 }

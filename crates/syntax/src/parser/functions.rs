@@ -12,6 +12,9 @@ use crate::record::{Context, FunctionFlags, FunctionKind, FunctionRecord};
 use crate::scope::{ScopeKind, Usage, VariableKind};
 use crate::token::Kind;
 
+/// Spare arenas are not charged to the supervisor, so they must be small.
+const LARGEST_SPARE_ARENA: usize = 128 * 1024;
+
 /// How much had been collected where a function starts; the rest belongs to it.
 #[derive(Clone, Copy)]
 pub(super) struct Mark {
@@ -177,6 +180,7 @@ impl<'a> Parser<'_, '_, 'a> {
         self.state.known_functions = Some(ahead);
         self.state.scopes.references.extend_from_slice(&record.free_variables);
         self.state.scanner.seek(record.span.end);
+        self.state.siblings.push(record.clone());
         Some(self.function_node(name, record.clone(), None))
     }
 
@@ -211,9 +215,14 @@ impl<'a> Parser<'_, '_, 'a> {
             (record, Some(code))
         } else {
             let mut scratch = self.state.spare_arenas.pop().unwrap_or_default();
+            let tree_bytes = self.arena.allocated_bytes();
+            self.state.outer_tree_bytes += tree_bytes;
             let record = Parser { state: self.state, arena: &scratch, is_skipping: true }.function_code(&head)?.0;
-            scratch.reset();
-            self.state.spare_arenas.push(scratch);
+            self.state.outer_tree_bytes -= tree_bytes;
+            if scratch.allocated_bytes() <= LARGEST_SPARE_ARENA {
+                scratch.reset();
+                self.state.spare_arenas.push(scratch);
+            }
             (record, None)
         };
         self.state.siblings.push(record.clone());
@@ -271,6 +280,7 @@ impl<'a> Parser<'_, '_, 'a> {
             free_variables: self.state.scopes.references[mark.references as usize..].into(),
             inner: self.state.siblings.drain(mark.siblings as usize..).collect(),
         };
+        self.state.record_bytes += record.size();
         self.state.function = outer;
         self.state.unless_pattern = earlier_problem;
         Ok((Arc::new(record), self.arena.alloc(FunctionCode { scope, parameters, body_scope, body })))

@@ -10,14 +10,17 @@ mod functions;
 mod literals;
 mod modules;
 mod patterns;
+mod progress;
 mod statements;
 
 use std::sync::Arc;
 
 use bumpalo::Bump;
+pub use progress::Progress;
 
 use crate::ast::{Block, Expr, Expression, ExpressionKind, Function, ModuleLinks, Program, Span, Text};
-use crate::error::{Error, StackLimit};
+use crate::error::Error;
+use crate::limits::Limits;
 use crate::names::{Name, Names};
 use crate::record::{Context, FunctionRecord};
 use crate::scanner::{Problem, Scanner};
@@ -29,8 +32,8 @@ use crate::token::{Kind, Token};
 pub type RegExpValidator = fn(pattern: &[u16], flags: &str) -> Result<(), String>;
 
 #[derive(Clone, Copy)]
-pub struct Options {
-    pub stack_limit: StackLimit,
+pub struct Options<'l> {
+    pub limits: Limits<'l>,
     pub validate_regexp: RegExpValidator,
 }
 
@@ -50,43 +53,57 @@ pub enum Goal<'g> {
     },
 }
 
+impl Goal<'_> {
+    fn context(self) -> Context {
+        match self {
+            Self::Module => Context::STRICT | Context::MODULE | Context::AWAIT,
+            Self::Eval { context, .. } => context & Context::INHERITED_BY_EVAL,
+            Self::Script | Self::DynamicFunction { .. } => Context::empty(),
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct Parsed<T> {
     pub root: T,
     pub names: Arc<Names>,
     /// The records of the functions that appear in the tree.
     pub functions: Vec<Arc<FunctionRecord>>,
+    /// The bytes of the new records and names, which outlive the tree.
+    pub kept_bytes: usize,
 }
+
+/// How many bytes of source are read between two questions to the supervisor.
+const SUPERVISED_STRETCH: u32 = 4096;
+/// What the open scopes hold for a name, at a guess.
+const BYTES_PER_NAME: usize = 64;
 
 /// Checks a whole source, and builds the tree of its top level and of the functions likely to be called at once.
 pub fn parse_program<'a>(
     arena: &'a Bump,
     source: &'a [u8],
     goal: Goal<'_>,
-    options: Options,
+    options: Options<'a>,
+    progress: &'a Progress,
 ) -> Result<Parsed<Program<'a>>, Error> {
     if source.len() > i32::MAX as usize {
         return Err(Error::syntax(Span::default(), "Source is too long"));
     }
-    let context = match goal {
-        Goal::Module => Context::STRICT | Context::MODULE | Context::AWAIT,
-        Goal::Eval { context, .. } => context & Context::INHERITED_BY_EVAL,
-        Goal::Script | Goal::DynamicFunction { .. } => Context::empty(),
-    };
-    run(arena, State::new(source, Names::initial(), context, options), |parser| parser.program(goal))
+    run(arena, progress.resume(source, goal, options), |parser| parser.program(goal))
 }
 
-/// Builds the tree of one function of a source that [`parse_program`] accepted. It can only fail by being too deep.
+/// Builds the tree of one function of a source that [`parse_program`] accepted. Only a limit can make it fail.
 pub fn parse_function<'a>(
     arena: &'a Bump,
     source: &'a [u8],
     names: &Arc<Names>,
     record: &'a FunctionRecord,
-    stack_limit: StackLimit,
+    limits: Limits<'a>,
 ) -> Result<Parsed<&'a Function<'a>>, Error> {
-    let options = Options { stack_limit, validate_regexp: |_, _| Ok(()) };
+    let options = Options { limits, validate_regexp: |_, _| Ok(()) };
     let mut state = State::new(source, names.clone(), record.context, options);
     state.known_functions = Some(&record.inner);
+    state.checkpoint += record.parameters_start;
     run(arena, state, |parser| parser.reenter(record))
 }
 
@@ -96,8 +113,17 @@ fn run<'a, T>(
     rule: impl FnOnce(&mut Parser<'_, 'a, 'a>) -> Parse<T>,
 ) -> Result<Parsed<T>, Error> {
     let root = rule(&mut Parser { state: &mut state, arena, is_skipping: false });
+    let kept_bytes = state.kept_bytes();
     state.scopes.release();
-    Ok(Parsed { root: root.map_err(|error| *error)?, names: state.scanner.names, functions: state.functions })
+    if state.is_stopped {
+        return Err(Error::stopped());
+    }
+    Ok(Parsed {
+        root: root.map_err(|error| *error)?,
+        names: state.scanner.names,
+        functions: state.functions,
+        kept_bytes,
+    })
 }
 
 type Parse<T> = Result<T, Box<Error>>;
@@ -133,7 +159,7 @@ struct Label {
 struct State<'s> {
     scanner: Scanner<'s>,
     scopes: ScopeBuilder,
-    options: Options,
+    options: Options<'s>,
     function: FunctionState,
     labels: Vec<Label>,
     /// What is wrong with the literal being parsed unless it turns out to be a pattern.
@@ -148,11 +174,20 @@ struct State<'s> {
     /// A function that starts here is probably called at once.
     eager_start: Option<u32>,
     spare_arenas: Vec<Bump>,
+    /// The supervisor is asked when the scanner gets this far.
+    checkpoint: u32,
+    is_stopped: bool,
+    record_bytes: usize,
+    /// The trees of the functions around the one that is being skipped.
+    outer_tree_bytes: usize,
+    /// How many names were known before the parse.
+    inherited_names: usize,
 }
 
 impl<'s> State<'s> {
-    fn new(source: &'s [u8], names: Arc<Names>, context: Context, options: Options) -> Self {
+    fn new(source: &'s [u8], names: Arc<Names>, context: Context, options: Options<'s>) -> Self {
         Self {
+            inherited_names: names.count(),
             scanner: Scanner::new(source, names, context.contains(Context::MODULE)),
             scopes: ScopeBuilder::acquire(),
             options,
@@ -165,7 +200,16 @@ impl<'s> State<'s> {
             known_functions: None,
             eager_start: None,
             spare_arenas: Vec::new(),
+            checkpoint: SUPERVISED_STRETCH,
+            is_stopped: false,
+            record_bytes: 0,
+            outer_tree_bytes: 0,
         }
+    }
+
+    fn kept_bytes(&self) -> usize {
+        let names = &self.scanner.names;
+        self.record_bytes + if names.count() == self.inherited_names { 0 } else { names.size() }
     }
 }
 
@@ -225,9 +269,31 @@ impl<'s, 'a> Parser<'_, 's, 'a> {
         Span { start, end: self.state.scanner.previous_end }
     }
 
-    #[inline(always)]
+    /// Every loop of the parser passes here.
+    #[inline(never)]
     fn advance(&mut self) {
-        self.state.scanner.advance();
+        if self.token().span.end < self.state.checkpoint {
+            self.state.scanner.advance()
+        } else {
+            self.advance_if_allowed()
+        }
+    }
+
+    /// Once the supervisor refuses, every token is illegal, which ends the parse as any error does.
+    #[cold]
+    fn advance_if_allowed(&mut self) {
+        let state = &mut *self.state;
+        let scope_bytes = size_of_val(&*state.scopes.references)
+            + size_of_val(&*state.private_uses)
+            + (state.scanner.names.count() - state.inherited_names) * BYTES_PER_NAME;
+        let bytes = state.kept_bytes() + state.outer_tree_bytes + self.arena.allocated_bytes() + scope_bytes;
+        state.is_stopped = state.is_stopped || !state.options.limits.supervisor.allows(bytes);
+        if state.is_stopped {
+            state.scanner.token.kind = Kind::Illegal;
+        } else {
+            state.checkpoint = state.scanner.token.span.end + SUPERVISED_STRETCH;
+            state.scanner.advance();
+        }
     }
 
     fn peek(&mut self) -> Token {
@@ -313,7 +379,7 @@ impl<'s, 'a> Parser<'_, 's, 'a> {
         fn too_deep(span: Span) -> Box<Error> {
             Box::new(Error::too_deep(span))
         }
-        if self.state.options.stack_limit.is_exceeded() { Err(too_deep(self.token().span)) } else { Ok(()) }
+        if self.state.options.limits.stack.is_exceeded() { Err(too_deep(self.token().span)) } else { Ok(()) }
     }
 
     #[inline(always)]

@@ -74,6 +74,7 @@ impl FunctionData {
 
     /// For a script function of the current realm.
     pub fn new(vm: &mut Vm, info: Arc<FunctionInfo>) -> Gc<Self> {
+        script::hold(vm, &info.source);
         let prototype = vm.intrinsic(match (info.is_async, info.is_generator) {
             (false, false) => Intrinsic::FunctionPrototype,
             (false, true) => Intrinsic::GeneratorFunctionPrototype,
@@ -153,7 +154,7 @@ impl FunctionData {
     #[cold]
     pub fn link(vm: &mut Vm, data: Gc<Self>) -> Completion<()> {
         let Some(info) = &data.info else { return Ok(()) };
-        let code = info.code(vm.compile_options()).map_err(|error| script::compile_error(vm, &info.source, error))?;
+        let code = script::code(vm, info)?;
         let (constants, feedback) = (code.constants.len(), code.feedback_words as usize);
         let storage = gc::allocate(vm, Header::new(Kind::Storage, constants as u32, 0), (constants + feedback) * 8);
         data.write_some(vm, &data.storage, storage);
@@ -194,6 +195,7 @@ impl FunctionData {
 
     pub(crate) fn finalize(vm: &mut Vm, data: Gc<Self>) {
         vm.tiers.filter(|_| data.machine_code.get().is_some()).inspect(|tiers| (tiers.release)(vm, data));
+        data.info.as_ref().inspect(|info| script::release(vm, &info.source));
         // SAFETY: the cell is dead, and is finalized once.
         unsafe { std::ptr::drop_in_place(data.address() as *mut Self) };
     }

@@ -161,7 +161,7 @@ fn sweep(vm: &mut Vm, tracer: &Tracer) -> Option<usize> {
     is_full.then(|| {
         vm.shared_cache.clear();
         let owned = vm.collector.old_finalized.iter().filter_map(|&cell| Value::from(cell).cast::<Owned>());
-        owned.map(|owned| owned.0.payload.size()).sum::<usize>() + vm.shapes.sweep() * SHAPE_SIZE
+        owned.map(|owned| owned.0.payload.size()).sum::<usize>() + vm.shapes.sweep() * SHAPE_SIZE + vm.atoms.size()
     })
 }
 

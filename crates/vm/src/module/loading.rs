@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
-use smallblock_bytecode::{Export, ModuleInfo, ModuleRequest, SourceFile, Text, compile_module};
+use smallblock_bytecode::{Export, Goal, ModuleInfo, ModuleRequest, Program, Root, SourceFile, Text};
 
 use super::{Module, ModuleId, Status, linking, registry};
 use crate::object::PropertyCell;
@@ -60,6 +60,8 @@ pub struct RealmLoader {
 pub enum Loaded {
     /// It has the name that was asked for.
     Source(Arc<SourceFile>),
+    /// As `Source`, for a module that is not JSON.
+    Compiled(Program),
     /// See [`provide`].
     Exports(Object),
 }
@@ -145,6 +147,7 @@ pub(super) fn load(vm: &mut Vm, specifier: &str, referrer: &str, is_json: bool) 
     };
     match loaded {
         Loaded::Source(source) => register(vm, source, is_json),
+        Loaded::Compiled(program) => Ok(register_compiled(vm, &program)),
         Loaded::Exports(exports) => {
             let id = add_synthetic(vm, &name, exports)?;
             registry(vm).by_name.insert((name.into(), is_json), id);
@@ -172,28 +175,29 @@ fn add_synthetic(vm: &mut Vm, name: &str, exports: Object) -> Completion<ModuleI
 }
 
 pub(super) fn register(vm: &mut Vm, source: Arc<SourceFile>, is_json: bool) -> Completion<ModuleId> {
-    let id = if is_json {
-        JsString::check_length(vm, source.text.len())?;
-        let text = JsString::from_wtf8(vm, &source.text);
-        let value = (vm.library.parse_json)(vm, text)?;
-        let values = Record::new(vm, &[value]);
-        add(vm, &source.name, None, values, HashMap::from_iter([(linking::default_name(), 0)]))
-    } else {
-        let code = compile_module(source.clone(), vm.compile_options());
-        let code = code.map_err(|error| script::compile_error(vm, &source, error))?;
-        let values = Record::filled(vm, code.local_cells as usize, Value::HOLE);
-        let indices = code.exports.iter().enumerate().filter_map(|(index, export)| match export {
-            Export::Local { name, .. } | Export::Indirect { name, .. } => Some((name.clone(), index)),
-            Export::Star { .. } => None,
-        });
-        let indices = indices.collect();
-        let id = add(vm, &source.name, Some(Arc::new(code)), values, indices);
-        registry(vm).by_source.insert(Arc::as_ptr(&source), id);
-        vm.heap.charge(source.text.len());
-        id
-    };
-    registry(vm).by_name.insert((source.name.clone(), is_json), id);
+    if !is_json {
+        return script::compile_program(vm, &source, Goal::Module).map(|program| register_compiled(vm, &program));
+    }
+    JsString::check_length(vm, source.text.len())?;
+    let text = JsString::from_wtf8(vm, &source.text);
+    let value = (vm.library.parse_json)(vm, text)?;
+    let values = Record::new(vm, &[value]);
+    let id = add(vm, &source.name, None, values, HashMap::from_iter([(linking::default_name(), 0)]));
+    registry(vm).by_name.insert((source.name.clone(), true), id);
     Ok(id)
+}
+
+pub(super) fn register_compiled(vm: &mut Vm, program: &Program) -> ModuleId {
+    let (Root::Module(code), source) = (&program.root, program.source()) else { unreachable!("the goal was a module") };
+    let values = Record::filled(vm, code.local_cells as usize, Value::HOLE);
+    let indices = code.exports.iter().enumerate().filter_map(|(index, export)| match export {
+        Export::Local { name, .. } | Export::Indirect { name, .. } => Some((name.clone(), index)),
+        Export::Star { .. } => None,
+    });
+    let id = add(vm, &source.name, Some(code.clone()), values, indices.collect());
+    registry(vm).by_source.insert(Arc::as_ptr(source), id);
+    registry(vm).by_name.insert((source.name.clone(), false), id);
+    id
 }
 
 /// Each value in `cells` is replaced with a cell that holds it.

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 pub use loading::{Loaded, Loader, RealmLoader, Supplier, provide, set_realm_loader, set_supplier};
 pub(crate) use namespace::NamespaceMethods;
-use smallblock_bytecode::{ModuleInfo, SourceFile, Text};
+use smallblock_bytecode::{ModuleInfo, Program, SourceFile, Text};
 
 use crate::coroutine::Coroutine;
 use crate::function::Function;
@@ -87,7 +87,9 @@ impl Payload for Registry {
     }
 
     fn size(&self) -> usize {
-        let texts = self.modules.iter().filter_map(|module| Some(module.code.as_ref()?.function.source.text.len()));
+        // Once a module has a function, its source is counted with the others.
+        let unlinked = self.modules.iter().filter(|module| module.status == Status::Unlinked);
+        let texts = unlinked.filter_map(|module| Some(module.code.as_ref()?.function.source.footprint()));
         size_of::<Self>() + size_of_val(&*self.modules) + texts.sum::<usize>()
     }
 }
@@ -125,12 +127,13 @@ impl ModuleId {
 }
 
 /// Runs a module, which others can import by its source's name. The promise is of the end of its evaluation.
-pub fn run(vm: &mut Vm, source: Arc<SourceFile>) -> Completion<Promise> {
+pub fn run(vm: &mut Vm, program: &Program) -> Completion<Promise> {
     static START: Native = Native::new("", 0, |vm, call| {
         let evaluation = ModuleId::from_value(call.capture(1)).start(vm).map(Value::from);
         promise::caught(vm, evaluation).and_then(|outcome| finish_import(vm, call, outcome))
     });
-    let module = loading::find(vm, &source.name, false).map_or_else(|| loading::register(vm, source, false), Ok)?;
+    let module =
+        loading::find(vm, &program.source().name, false).unwrap_or_else(|| loading::register_compiled(vm, program));
     if !fetching::is_needed(vm) {
         return module.start(vm);
     }

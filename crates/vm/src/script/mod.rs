@@ -1,19 +1,30 @@
 //! Compiles and runs scripts and evaluated strings. An evaluated string's source has an empty name.
 
 mod cache;
+mod limits;
 
 use std::sync::Arc;
 
-use cache::Goal;
+use cache::Evaluation;
+pub use cache::{Store, compile, compile_program, set_store};
+pub(crate) use limits::{code, hold, release};
 use smallblock_bytecode::{CompileError, EvalScope, FunctionInfo, SourceFile};
 
 use crate::error::source::Position;
 use crate::function::{self, FunctionData};
 use crate::object::own;
-use crate::{Call, Completion, Function, Intrinsic, JsString, Throw, Value, Vm, error, gc};
+use crate::{Call, Completion, Function, Intrinsic, JsString, Termination, Throw, Value, Vm, error, gc};
 
 pub fn compile_error(vm: &mut Vm, source: &Arc<SourceFile>, error: CompileError) -> Throw {
-    let CompileError::Syntax { message, span } = error else { return error::stack_overflow(vm) };
+    let (message, span) = match error {
+        CompileError::Syntax { message, span } => (message, span),
+        CompileError::TooDeep => return error::stack_overflow(vm),
+        CompileError::Stopped => {
+            // Any earlier reason stands.
+            vm.terminate(Termination::OutOfMemory);
+            return vm.pending_throw();
+        }
+    };
     let error = error::new(vm, Intrinsic::SyntaxErrorPrototype, &message);
     error::stack::set_origin(vm, error, Position { source: source.clone(), offset: span.start });
     vm.throw(error.into())
@@ -25,14 +36,9 @@ pub(crate) fn instantiate(vm: &mut Vm, info: Arc<FunctionInfo>, environment: Val
     Function::new(vm, data, environment)
 }
 
-fn closure(vm: &mut Vm, source: Arc<SourceFile>, goal: Goal, environment: Value) -> Completion<Function> {
-    let info = cache::compile(vm, &source, goal).map_err(|error| compile_error(vm, &source, error))?;
+fn closure(vm: &mut Vm, source: Arc<SourceFile>, how: Evaluation, environment: Value) -> Completion<Function> {
+    let info = cache::compile_evaluated(vm, &source, how)?;
     Ok(instantiate(vm, info, environment))
-}
-
-/// A classic script, which any realm of any isolate can run.
-pub fn compile(vm: &mut Vm, source: &Arc<SourceFile>) -> Completion<Arc<FunctionInfo>> {
-    cache::compile(vm, source, Goal::Script).map_err(|error| compile_error(vm, source, error))
 }
 
 /// Returns the script's completion value.
@@ -64,7 +70,7 @@ pub fn anonymous_source(vm: &mut Vm, text: JsString) -> Completion<Arc<SourceFil
 fn evaluate(vm: &mut Vm, code: Value, environment: Value, scope: Option<Arc<EvalScope>>) -> Completion {
     let Some(text) = code.as_string() else { return Ok(code) };
     let source = anonymous_source(vm, text)?;
-    closure(vm, source, Goal::Eval(scope), environment)?.value().call(vm, Value::UNDEFINED, &[])
+    closure(vm, source, Evaluation::Eval(scope), environment)?.value().call(vm, Value::UNDEFINED, &[])
 }
 
 /// `Runtime::DirectEval`.
@@ -103,7 +109,7 @@ pub fn dynamic_function(vm: &mut Vm, call: Call, is_async: bool, is_generator: b
     text.extend(b"\n}");
 
     let source = SourceFile::new("", text);
-    let function = closure(vm, source, Goal::Function { parameters_end }, Value::UNDEFINED)?;
+    let function = closure(vm, source, Evaluation::Function { parameters_end }, Value::UNDEFINED)?;
     if let Some(new_target) = call.new_target().filter(|&target| target != *call.callee()) {
         let prototype = function::prototype_for(vm, new_target, fallback)?;
         own::set_prototype(vm, *function, prototype.into());

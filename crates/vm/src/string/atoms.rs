@@ -7,6 +7,8 @@ use crate::gc::Tracer;
 use crate::{Vm, gc};
 
 const RECENT: usize = 1024;
+/// A slot, and two in the larger table that a full one is copied to.
+const BYTES_PER_ATOM: usize = 3 * (size_of::<(JsString, u32)>() + 1);
 
 pub(crate) struct Atoms {
     table: HashTable<(JsString, u32)>,
@@ -51,6 +53,11 @@ impl Atoms {
         string
     }
 
+    /// What the table occupies outside the heap.
+    pub fn size(&self) -> usize {
+        self.table.len() * BYTES_PER_ATOM
+    }
+
     pub fn sweep(&mut self, tracer: &Tracer) {
         self.recent.clear();
         if tracer.collection() == gc::Collection::Full {
@@ -71,6 +78,7 @@ impl JsString {
     pub fn atom(vm: &mut Vm, chars: Chars) -> Self {
         vm.atoms.find(chars, || chars.hash()).unwrap_or_else(|hash| {
             let string = Self::from_chars(vm, chars);
+            vm.heap.charge(BYTES_PER_ATOM);
             vm.atoms.adopt(string, hash)
         })
     }
@@ -93,6 +101,7 @@ impl JsString {
             // An atom may live long, so it must not share the characters of a longer string.
             let is_shared = self.0.header.has(Self::SLICE) && self.link().get().len() > self.len();
             let string = if is_shared { Self::from_chars(vm, flat.chars()) } else { self };
+            vm.heap.charge(BYTES_PER_ATOM);
             vm.atoms.adopt(string, hash)
         });
         vm.atoms.recent.resize(RECENT, None);

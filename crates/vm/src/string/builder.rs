@@ -90,6 +90,12 @@ impl StringBuilder {
         }
     }
 
+    /// For a loop whose length the script chooses: polls, and throws now if `finish` would.
+    #[inline]
+    pub fn poll(&self, vm: &mut Vm) -> Completion<()> {
+        vm.poll().and_then(|()| self.check_length(vm))
+    }
+
     /// Throws now if `finish` would.
     #[inline]
     pub fn check_length(&self, vm: &mut Vm) -> Completion<()> {

@@ -223,7 +223,10 @@ impl JsString {
                 right.flat_chars().copy_to(back);
             }));
         }
-        Self::check_length(vm, length)?;
+        // A rope is paid for when it is flattened, so only one that could never be is refused.
+        if length > Self::MAX_LENGTH.min(vm.options.heap_limit) {
+            Self::check_length(vm, length)?;
+        }
         let rope = Self::allocate(vm, length, Self::ROPE | width, size_of::<Link>());
         rope.0.data.set(self.0.address() as *const u8);
         // SAFETY: the cell has room for the link.
