@@ -1,5 +1,7 @@
 //! The `smallblock` command.
 
+#[cfg(unix)]
+mod addons;
 mod arguments;
 mod limits;
 mod repl;
@@ -93,8 +95,14 @@ fn run(context: &Context, arguments: &Arguments) -> u8 {
     let input = Input::of(arguments);
     let installed = host(arguments, &input).install(context);
     context.scope(|scope| {
+        #[cfg(unix)]
+        smallblock_host::set_addon_loader(scope, addons::load);
         let started = installed.and_then(|()| start(scope, context, arguments, &input));
         let Exit { code, error } = smallblock_host::finish(scope, started);
+        #[cfg(unix)]
+        if error.is_none() {
+            addons::shut_down(scope);
+        }
         if let Some(error) = error {
             let _ = writeln!(io::stderr(), "{}", report::render(scope, error, arguments.max_heap.as_ref()));
         }

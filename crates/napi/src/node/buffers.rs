@@ -1,0 +1,91 @@
+//! Node's `Buffer`.
+
+use smallblock::{AnyView, ArrayBuffer, ElementType, Local, TypedArray};
+
+use crate::abi::{self, Data, EnvPointer, Finalize, Handle, Out, Outcome, Status};
+use crate::api::{Api, test, with_scripts, with_values};
+use crate::values::binary::{address, adopt, throw_range_error};
+
+fn finish(api: &mut Api, bytes: Local<ArrayBuffer>, result: Out<Handle>) -> Outcome {
+    let host = &api.env.runtime.host;
+    result.set(api.attempt(|scope| host.make_buffer(scope, bytes))?)
+}
+
+fn create(api: &mut Api, length: usize, contents: &[u8], data: Out<Data>, result: Out<Handle>) -> Outcome {
+    result.require()?;
+    let buffer = api.attempt(|scope| ArrayBuffer::new(scope, length)).or(Err(Status::GenericFailure))?;
+    buffer.bytes_mut(api.scope)[..contents.len()].copy_from_slice(contents);
+    data.offer(address(buffer.as_any_buffer().memory()));
+    finish(api, buffer, result)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn napi_create_buffer(env: EnvPointer, length: usize, data: Out<Data>, result: Out<Handle>) -> Status {
+    with_scripts(env, |api| create(api, length, &[], data, result))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn napi_create_buffer_copy(
+    env: EnvPointer,
+    length: usize,
+    contents: *const u8,
+    data: Out<Data>,
+    result: Out<Handle>,
+) -> Status {
+    // SAFETY: the addon gave an array of that length.
+    with_scripts(env, |api| create(api, length, unsafe { abi::array(contents, length) }?, data, result))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn napi_create_external_buffer(
+    env: EnvPointer,
+    length: usize,
+    data: Data,
+    finalize: Option<Finalize>,
+    hint: Data,
+    result: Out<Handle>,
+) -> Status {
+    with_scripts(env, |api| {
+        result.require()?;
+        // SAFETY: the addon gave memory of that length.
+        let buffer = unsafe { adopt(api, data, length, finalize, hint) }?;
+        finish(api, buffer, result)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn node_api_create_buffer_from_arraybuffer(
+    env: EnvPointer,
+    buffer: Handle,
+    byte_offset: usize,
+    length: usize,
+    result: Out<Handle>,
+) -> Status {
+    with_scripts(env, |api| {
+        result.require()?;
+        let (buffer, host) = (api.cast::<ArrayBuffer>(buffer, Status::InvalidArg)?, &api.env.runtime.host);
+        let part = TypedArray::new(api.scope, ElementType::Uint8, buffer.as_any_buffer(), byte_offset, length)
+            .map_err(|_| throw_range_error(api, "ERR_OUT_OF_RANGE", "The byte offset + length is out of range"))?;
+        api.attempt(|scope| {
+            let prototype = host.make_buffer(scope, buffer)?.prototype(scope)?;
+            part.set_prototype(scope, prototype.try_cast())
+        })?;
+        result.set(part)
+    })
+}
+
+/// As in Node, any view passes for a buffer.
+#[unsafe(no_mangle)]
+extern "C" fn napi_is_buffer(env: EnvPointer, value: Handle, result: Out<bool>) -> Status {
+    test::<AnyView>(env, value, result)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn napi_get_buffer_info(env: EnvPointer, value: Handle, data: Out<Data>, length: Out<usize>) -> Status {
+    with_values(env, |api| {
+        let memory = api.cast::<AnyView>(value, Status::InvalidArg)?.memory();
+        data.offer(address(memory));
+        length.offer(memory.len());
+        Ok(())
+    })
+}

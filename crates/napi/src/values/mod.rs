@@ -1,0 +1,6 @@
+//! Making values, and reading them.
+
+pub mod binary;
+mod objects;
+mod primitives;
+mod strings;

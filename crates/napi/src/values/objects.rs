@@ -1,0 +1,162 @@
+//! Plain objects, arrays, dates and promises.
+
+use smallblock::{Array, Date, Error, Global, Local, Object, Promise, Value};
+
+use crate::abi::{self, EnvPointer, Handle, Out, Outcome, Status, ensure, required};
+use crate::api::{test, with_scripts, with_values};
+use crate::properties::as_name;
+
+#[unsafe(no_mangle)]
+extern "C" fn napi_get_global(env: EnvPointer, result: Out<Handle>) -> Status {
+    with_values(env, |api| result.set(api.scope.global()))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn napi_create_object(env: EnvPointer, result: Out<Handle>) -> Status {
+    with_values(env, |api| result.set(Object::new(api.scope)))
+}
+
+fn as_prototype(value: Local<Value>) -> Outcome<Option<Local<Object>>> {
+    ensure(value.is_null() || value.is::<Object>(), Status::ObjectExpected).map(|()| value.try_cast())
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn node_api_create_object_with_properties(
+    env: EnvPointer,
+    prototype: Handle,
+    names: *const Handle,
+    values: *const Handle,
+    count: usize,
+    result: Out<Handle>,
+) -> Status {
+    with_values(env, |api| {
+        result.require()?;
+        // SAFETY: the addon gave two arrays of that length.
+        let (names, values) = unsafe { (abi::array(names, count)?, abi::array(values, count)?) };
+        let prototype = api.value(prototype).map_or(Ok(None), as_prototype)?;
+        let object = Object::with_prototype(api.scope, prototype);
+        for (&name, &value) in names.iter().zip(values) {
+            let (name, value) = (as_name(api.value(name)?)?, api.value(value)?);
+            api.attempt(|scope| object.define(scope, name, value))?;
+        }
+        result.set(object)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn napi_get_prototype(env: EnvPointer, object: Handle, result: Out<Handle>) -> Status {
+    with_scripts(env, |api| {
+        result.require()?;
+        let object = api.coerce_to_object(object)?;
+        result.set(api.attempt(|scope| object.prototype(scope))?)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn node_api_set_prototype(env: EnvPointer, object: Handle, prototype: Handle) -> Status {
+    with_scripts(env, |api| {
+        let (prototype, object) = (api.value(prototype)?, api.coerce_to_object(object)?);
+        let prototype = as_prototype(prototype)?;
+        ensure(api.attempt(|scope| object.set_prototype(scope, prototype))?, Status::GenericFailure)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn napi_object_freeze(env: EnvPointer, object: Handle) -> Status {
+    with_scripts(env, |api| api.coerce_to_object(object).and_then(|object| api.attempt(|scope| object.freeze(scope))))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn napi_object_seal(env: EnvPointer, object: Handle) -> Status {
+    with_scripts(env, |api| api.coerce_to_object(object).and_then(|object| api.attempt(|scope| object.seal(scope))))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn napi_create_array(env: EnvPointer, result: Out<Handle>) -> Status {
+    with_values(env, |api| result.set(Array::new(api.scope)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn napi_create_array_with_length(env: EnvPointer, length: usize, result: Out<Handle>) -> Status {
+    with_values(env, |api| {
+        let array = Array::new(api.scope);
+        // Node takes the length as a C `int`, and a negative one for zero.
+        api.attempt(|scope| array.set(scope, "length", (length as i32).max(0)))?;
+        result.set(array)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn napi_is_array(env: EnvPointer, value: Handle, result: Out<bool>) -> Status {
+    test::<Array>(env, value, result)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn napi_get_array_length(env: EnvPointer, value: Handle, result: Out<u32>) -> Status {
+    with_scripts(env, |api| {
+        result.require()?;
+        result.set(api.cast::<Array>(value, Status::ArrayExpected)?.length())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn napi_create_date(env: EnvPointer, time: f64, result: Out<Handle>) -> Status {
+    with_scripts(env, |api| result.set(Date::new(api.scope, time)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn napi_is_date(env: EnvPointer, value: Handle, result: Out<bool>) -> Status {
+    test::<Date>(env, value, result)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn napi_get_date_value(env: EnvPointer, value: Handle, result: Out<f64>) -> Status {
+    with_scripts(env, |api| {
+        result.require()?;
+        result.set(api.cast::<Date>(value, Status::DateExpected)?.time())
+    })
+}
+
+/// What a `napi_deferred` points to. The addon owns it until it settles the promise.
+struct Deferred(Global<Promise>);
+
+#[unsafe(no_mangle)]
+extern "C" fn napi_create_promise(env: EnvPointer, deferred: Out<Box<Deferred>>, result: Out<Handle>) -> Status {
+    with_scripts(env, |api| {
+        deferred.require().and(result.require())?;
+        let promise = Promise::new(api.scope);
+        deferred.offer(Deferred(Global::new(api.scope, promise)));
+        result.set(promise)
+    })
+}
+
+/// A call that is refused leaves the deferred with the addon.
+///
+/// # Safety
+/// Unless it is null, `deferred` is from `napi_create_promise` and has not been settled.
+unsafe fn settle(env: EnvPointer, deferred: *mut Deferred, value: Handle, is_rejection: bool) -> Status {
+    with_scripts(env, |api| {
+        let (value, deferred) = (api.value(value)?, required(std::ptr::NonNull::new(deferred))?);
+        // SAFETY: the caller's promise.
+        let promise = unsafe { Box::from_raw(deferred.as_ptr()) }.0.get(api.scope);
+        let outcome = if is_rejection { Err(Error::from_value(api.scope, value)) } else { Ok(value) };
+        api.attempt(|scope| promise.resolve(scope, outcome))
+    })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn napi_resolve_deferred(env: EnvPointer, deferred: *mut Deferred, value: Handle) -> Status {
+    // SAFETY: an addon settles a deferred once.
+    unsafe { settle(env, deferred, value, false) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn napi_reject_deferred(env: EnvPointer, deferred: *mut Deferred, reason: Handle) -> Status {
+    // SAFETY: an addon settles a deferred once.
+    unsafe { settle(env, deferred, reason, true) }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn napi_is_promise(env: EnvPointer, value: Handle, result: Out<bool>) -> Status {
+    test::<Promise>(env, value, result)
+}
