@@ -30,7 +30,7 @@ impl Slot {
 #[derive(Default)]
 pub(crate) struct Slots {
     all: Vec<sync::Weak<Slot>>,
-    /// The slots before this one have been through a collection, so their values are old, and minor collections skip them.
+    /// The slots before this one have been through a collection, so their values are old.
     first_young: usize,
 }
 
@@ -47,12 +47,12 @@ impl Slots {
     }
 
     pub fn trace(&self, tracer: &mut Tracer) {
-        self.for_each(tracer.collection(), |_, value| tracer.visit(value));
+        self.for_each(tracer.marks_old(), |_, value| tracer.visit(value));
     }
 
     /// Clears the slots whose values did not survive.
     pub fn sweep(&mut self, tracer: &Tracer) {
-        self.for_each(tracer.collection(), |slot, value| {
+        self.for_each(tracer.collection() == Collection::Full, |slot, value| {
             if !tracer.is_live(value) {
                 slot.bits.store(0, Ordering::Relaxed);
             }
@@ -60,8 +60,8 @@ impl Slots {
         self.first_young = self.all.len();
     }
 
-    fn for_each(&self, collection: Collection, mut visit: impl FnMut(&Slot, vm::Value)) {
-        let first = if collection == Collection::Minor { self.first_young } else { 0 };
+    fn for_each(&self, includes_old: bool, mut visit: impl FnMut(&Slot, vm::Value)) {
+        let first = if includes_old { 0 } else { self.first_young };
         for slot in self.all[first..].iter().filter_map(sync::Weak::upgrade) {
             slot.get(slot.isolate).inspect(|&value| visit(&slot, value));
         }
