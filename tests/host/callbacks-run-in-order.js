@@ -20,17 +20,26 @@ clearTimeout(+setTimeout(log("never")));
   setImmediate(() => (console.log("immediate 1"), process.nextTick(log("its tick")), setImmediate(log("immediate 3"))));
   setImmediate(log("immediate 2"));
   clearImmediate(setImmediate(log("never")));
-  await turn(), await turn();
+  (await turn(), await turn());
   setTimeout(() => (console.log("first"), Promise.resolve().then(log("between timers"))), 2);
-  setTimeout(() => { throw new Error("from a timer"); }, 2);
+  setTimeout(() => {
+    throw new Error("from a timer");
+  }, 2);
   setTimeout(console.log, 2, "third", 3);
   await sleep(2);
   let count = 0;
-  await new Promise((resolve) => setInterval(function () {
-    console.log("interval", ++count);
-    if (count < 2) setTimeout(log("inside the interval"), 1);
-    else clearInterval(this), resolve();
-  }, 1));
+  await new Promise((resolve) =>
+    setInterval(function () {
+      console.log("interval", ++count);
+      if (count < 2) setTimeout(log("inside the interval"), 1);
+      else (clearInterval(this), resolve());
+    }, 1),
+  );
   const timer = setTimeout(() => (console.log("refreshed", count), count++ < 3 && timer.refresh()));
-  console.log(timer.hasRef(), await require("util").promisify(setTimeout)(0, "value").then(() => "slept"));
+  console.log(
+    timer.hasRef(),
+    await require("util")
+      .promisify(setTimeout)(0, "value")
+      .then(() => "slept"),
+  );
 })();

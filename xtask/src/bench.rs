@@ -2,6 +2,7 @@
 
 mod cached;
 mod engine;
+mod host;
 mod program;
 mod table;
 
@@ -85,14 +86,15 @@ fn compare(engines: &[Engine], programs: &[Program], runs: usize, timeout: Durat
     let mut all_right = true;
     for program in programs {
         let mut samples = vec![Some(Vec::new()); engines.len()];
-        for _ in 0..runs {
+        for _ in 0..runs * host::repetitions(program) {
             for (engine, samples) in engines.iter().zip(&mut samples) {
-                let Some(so_far) = samples else { continue };
-                match program.measure(&engine.run(&[], &program.script, timeout)?) {
+                let Some(so_far) = samples.as_mut().filter(|_| host::can_run(engine, program)) else { continue };
+                match program.measure(&engine.run(&[], program.suite, &program.script, timeout)?) {
                     Ok(results) => {
                         let unit = program.suite.unit();
                         results
                             .iter()
+                            .filter(|_| so_far.len() % host::repetitions(program) == 0)
                             .for_each(|it| eprintln!("{} on {}: {:.0} {unit}", it.name, engine.name, it.value));
                         so_far.extend(results);
                     }
@@ -113,7 +115,7 @@ fn compare(engines: &[Engine], programs: &[Program], runs: usize, timeout: Durat
 fn check(smallblock: &Engine, programs: &[Program], timeout: Duration) -> Result<bool> {
     let runs: Vec<_> = programs.iter().flat_map(|program| CHECKED_MODES.map(|mode| (program, mode))).collect();
     let results = parallel::map(&runs, 2, |&(program, mode)| {
-        let finished = smallblock.run(&[mode], &program.check_script, timeout)?;
+        let finished = smallblock.run(&[mode], program.suite, &program.check_script, timeout)?;
         let verdict = program.validate(&finished);
         match &verdict {
             Ok(()) => println!("pass {} {mode} ({:.1} s)", program.label(), finished.elapsed.as_secs_f64()),

@@ -23,6 +23,8 @@ pub struct Finished {
     /// `None` if the process ran out of time.
     pub status: Option<ExitStatus>,
     pub stdout: String,
+    /// In bytes, with what `stdout` had no room for.
+    pub stdout_length: u64,
     pub stderr: String,
     pub elapsed: Duration,
     pub peak_bytes: u64,
@@ -57,23 +59,25 @@ pub fn capture(command: &mut Command, timeout: Duration) -> Result<Finished> {
         child.kill()?;
     }
     let usage = child.wait4()?;
+    let [(stdout, stdout_length), (stderr, _)] = [stdout, stderr].map(Option::unwrap_or_default);
     Ok(Finished {
         status: in_time.then_some(usage.status),
-        stdout: stdout.unwrap_or_default(),
-        stderr: stderr.unwrap_or_default(),
+        stdout,
+        stdout_length,
+        stderr,
         elapsed: start.elapsed(),
         peak_bytes: usage.rusage.maxrss,
     })
 }
 
-/// Delivers the text once the pipe closes, which is when the process ends.
-fn drain(mut pipe: impl Read + Send + 'static) -> Receiver<String> {
+/// Delivers the text and its whole length once the pipe closes, which is when the process ends.
+fn drain(mut pipe: impl Read + Send + 'static) -> Receiver<(String, u64)> {
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || {
         let mut bytes = Vec::new();
         let _ = pipe.by_ref().take(OUTPUT_LIMIT).read_to_end(&mut bytes);
-        let _ = io::copy(&mut pipe, &mut io::sink());
-        let _ = sender.send(String::from_utf8_lossy(&bytes).into_owned());
+        let rest = io::copy(&mut pipe, &mut io::sink()).unwrap_or(0);
+        let _ = sender.send((String::from_utf8_lossy(&bytes).into_owned(), bytes.len() as u64 + rest));
     });
     receiver
 }

@@ -7,7 +7,13 @@ const { wrongType, checkType } = require("internal/errors");
 
 /** @param {unknown} value */
 const show = (value) =>
-  require("internal/inspect").inspect(value, { compact: false, depth: 1000, maxArrayLength: Infinity, breakLength: Infinity, sorted: true });
+  require("internal/inspect").inspect(value, {
+    compact: false,
+    depth: 1000,
+    maxArrayLength: Infinity,
+    breakLength: Infinity,
+    sorted: true,
+  });
 
 /** Marks the lines between what the two texts share at their start and at their end. @param {string} actual @param {string} expected */
 function difference(actual, expected) {
@@ -31,7 +37,8 @@ function explain(actual, expected, operator) {
   const gap = left.includes("\n") || left.length > 5 ? "\n\n" : " ";
   if (operator === "notStrictEqual") return `Expected "actual" to be strictly unequal to:${gap}${left}`;
   if (operator === "notDeepStrictEqual") return `Expected "actual" not to be strictly deep-equal to:${gap}${left}`;
-  if (operator === "deepEqual") return `Expected values to be loosely deep-equal:\n\n${left}\n\nshould loosely deep-equal\n\n${right}`;
+  if (operator === "deepEqual")
+    return `Expected values to be loosely deep-equal:\n\n${left}\n\nshould loosely deep-equal\n\n${right}`;
   if (operator === "notDeepEqual") return `Expected "actual" not to be loosely deep-equal to:\n\n${left}`;
   return `${left} ${operator} ${right}`;
 }
@@ -50,12 +57,21 @@ class AssertionError extends Error {
 /** @param {Message | undefined} message The caller's. @param {Record<string, any>} details @returns {never} */
 function raise(message, { generated, ...details }) {
   if (message instanceof Error) throw message;
-  throw Object.assign(new AssertionError({ ...details, message: message ?? generated }), { generatedMessage: message == null });
+  throw Object.assign(new AssertionError({ ...details, message: message ?? generated }), {
+    generatedMessage: message == null,
+  });
 }
 
 /** @param {unknown} value @param {Message} [message] */
 function ok(value, message) {
-  if (!value) raise(message, { generated: "The expression evaluated to a falsy value", actual: value, expected: true, operator: "==", stackStartFn: ok });
+  if (!value)
+    raise(message, {
+      generated: "The expression evaluated to a falsy value",
+      actual: value,
+      expected: true,
+      operator: "==",
+      stackStartFn: ok,
+    });
 }
 
 /** @param {string} operator @param {(actual: any, expected: any) => boolean} holds */
@@ -77,15 +93,24 @@ const matching = (operator, shouldMatch) =>
 
 /** How a thrown value differs from a class, a pattern, a test or some properties, if it does. @param {any} error @param {any} expected */
 function mismatch(error, expected) {
-  if (expected instanceof RegExp) return !expected.test(error) && `The input did not match the regular expression ${expected}. Input:\n\n${show(String(error))}\n`;
+  if (expected instanceof RegExp)
+    return (
+      !expected.test(error) &&
+      `The input did not match the regular expression ${expected}. Input:\n\n${show(String(error))}\n`
+    );
   if (typeof expected === "function") {
     if (expected.prototype !== undefined && error instanceof expected) return false;
-    if (expected === Error || Error.isPrototypeOf(expected)) return `The error is expected to be an instance of "${expected.name}". Received ${show(error)}`;
-    return expected.call({}, error) !== true && `The validation function is expected to return "true". Caught ${show(error)}`;
+    if (expected === Error || Error.isPrototypeOf(expected))
+      return `The error is expected to be an instance of "${expected.name}". Received ${show(error)}`;
+    return (
+      expected.call({}, error) !== true && `The validation function is expected to return "true". Caught ${show(error)}`
+    );
   }
   const keys = [...Object.keys(expected), ...(expected instanceof Error ? ["name", "message"] : [])];
   const differs = (/** @type {string} */ key) =>
-    expected[key] instanceof RegExp && typeof error?.[key] === "string" ? !expected[key].test(error[key]) : !areEqual(error?.[key], expected[key], true);
+    expected[key] instanceof RegExp && typeof error?.[key] === "string"
+      ? !expected[key].test(error[key])
+      : !areEqual(error?.[key], expected[key], true);
   const pick = (/** @type {any} */ object) => Object.fromEntries(keys.map((key) => [key, object?.[key]]));
   return keys.some(differs) && explain(pick(error), pick(expected), "deepStrictEqual");
 }
@@ -94,7 +119,10 @@ function mismatch(error, expected) {
 function judge(operator, caught, expected, message) {
   if (typeof expected === "string") [expected, message] = [undefined, expected];
   const [actual, noun] = [caught[0], /throw/i.test(operator) ? "exception" : "rejection"];
-  const [details, ending] = [{ actual, expected, operator, stackStartFn: assert[operator] }, message ? `: ${message}` : "."];
+  const [details, ending] = [
+    { actual, expected, operator, stackStartFn: assert[operator] },
+    message ? `: ${message}` : ".",
+  ];
   const problem = caught.length > 0 && expected != null && mismatch(actual, expected);
   if (operator.startsWith("doesNot")) {
     if (problem) throw actual;
@@ -120,8 +148,12 @@ function thrownBy(action) {
 /** @param {Promise<unknown> | (() => Promise<unknown>)} source */
 async function rejectionOf(source) {
   const promise = typeof source === "function" ? source() : source;
-  if (typeof promise?.then !== "function") throw wrongType("promiseFn", "of type function or an instance of Promise", source);
-  return promise.then(() => [], (error) => [error]);
+  if (typeof promise?.then !== "function")
+    throw wrongType("promiseFn", "of type function or an instance of Promise", source);
+  return promise.then(
+    () => [],
+    (error) => [error],
+  );
 }
 
 /** @type {(a: unknown, b: unknown) => boolean} */
@@ -150,20 +182,30 @@ const assert = Object.assign(ok, {
   rejects: async (source, ...rest) => judge("rejects", await rejectionOf(source), ...rest),
   /** @type {ErrorCheck} */
   doesNotReject: async (source, ...rest) => judge("doesNotReject", await rejectionOf(source), ...rest),
-  fail: (/** @type {Message} */ message) => raise(message, { generated: "Failed", operator: "fail", stackStartFn: assert.fail }),
+  fail: (/** @type {Message} */ message) =>
+    raise(message, { generated: "Failed", operator: "fail", stackStartFn: assert.fail }),
   /** @param {any} value */
   ifError(value) {
     if (value == null) return;
-    raise(`ifError got unwanted exception: ${value.message || show(value)}`, { actual: value, expected: null, operator: "ifError", stackStartFn: assert.ifError });
+    raise(`ifError got unwanted exception: ${value.message || show(value)}`, {
+      actual: value,
+      expected: null,
+      operator: "ifError",
+      stackStartFn: assert.ifError,
+    });
   },
 });
 
-const strict = Object.assign((/** @type {unknown} */ value, /** @type {Message} */ message) => ok(value, message), assert, {
-  equal: assert.strictEqual,
-  notEqual: assert.notStrictEqual,
-  deepEqual: assert.deepStrictEqual,
-  notDeepEqual: assert.notDeepStrictEqual,
-});
+const strict = Object.assign(
+  (/** @type {unknown} */ value, /** @type {Message} */ message) => ok(value, message),
+  assert,
+  {
+    equal: assert.strictEqual,
+    notEqual: assert.notStrictEqual,
+    deepEqual: assert.deepStrictEqual,
+    notDeepEqual: assert.notDeepStrictEqual,
+  },
+);
 assert.strict = strict.strict = strict;
 
 module.exports = assert;

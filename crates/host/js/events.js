@@ -37,7 +37,8 @@ function setList(emitter, name, list) {
 
 /** @param {unknown} listener */
 function checkListener(listener) {
-  if (typeof listener !== "function") throw require("internal/errors").wrongType("listener", "of type function", listener);
+  if (typeof listener !== "function")
+    throw require("internal/errors").wrongType("listener", "of type function", listener);
 }
 
 /** @type {(emitter: any, name: EventName, listener: Listener, isFirst: boolean) => any} */
@@ -70,7 +71,9 @@ function onceOnly(emitter, name, listener) {
 function unhandled(reason) {
   if (reason instanceof Error) return reason;
   const message = `Unhandled error. (${require("internal/inspect").inspect(reason)})`;
-  return Object.assign(require("internal/errors").codedError(Error, "ERR_UNHANDLED_ERROR", message), { context: reason });
+  return Object.assign(require("internal/errors").codedError(Error, "ERR_UNHANDLED_ERROR", message), {
+    context: reason,
+  });
 }
 
 /** @type {(candidate: Listener, wanted: Function) => boolean} */
@@ -116,7 +119,10 @@ Object.assign(EventEmitter.prototype, {
   },
   /** @param {EventName[]} names */
   removeAllListeners(...names) {
-    const all = [...this.eventNames().filter((/** @type {EventName} */ name) => name !== "removeListener"), "removeListener"];
+    const all = [
+      ...this.eventNames().filter((/** @type {EventName} */ name) => name !== "removeListener"),
+      "removeListener",
+    ];
     for (const name of names.length > 0 ? [names[0]] : all) {
       for (const listener of listOf(this, name).toReversed()) this.removeListener(name, listener);
     }
@@ -139,7 +145,8 @@ Object.assign(EventEmitter.prototype, {
   },
   /** @param {number} limit */
   setMaxListeners(limit) {
-    if (!(typeof limit === "number" && limit >= 0)) throw require("internal/errors").outOfRange("setMaxListeners", ">= 0", limit);
+    if (!(typeof limit === "number" && limit >= 0))
+      throw require("internal/errors").outOfRange("setMaxListeners", ">= 0", limit);
     this._maxListeners = limit;
     return this;
   },

@@ -4,7 +4,7 @@
 
 const native = require("native/fs");
 const { Stats, Dirent, TYPES } = require("internal/stats");
-const { encodingOf, bytesOf } = require("internal/encodings");
+const { encodingOf, bytesOf, writingTo } = require("internal/encodings");
 const { codedError, wrongType, wrongValue, unsupported, checkType, checkInteger } = require("internal/errors");
 
 /** @typedef {string | Uint8Array | URL} PathLike */
@@ -30,9 +30,11 @@ const toOptions = (options) => (typeof options === "string" ? { encoding: option
 /** @param {number | string} mode */
 const toMode = (mode) => checkInteger(typeof mode === "string" ? parseInt(mode, 8) : mode, "mode", 0, 2 ** 32 - 1);
 /** @param {number | bigint | null | undefined} position */
-const toPosition = (position) => (/^(number|bigint)$/.test(typeof position) && position >= 0 ? checkInteger(Number(position), "position") : null);
+const toPosition = (position) =>
+  /^(number|bigint)$/.test(typeof position) && position >= 0 ? checkInteger(Number(position), "position") : null;
 /** @param {Date | number | string} time */
-const toSeconds = (time) => (time instanceof Date ? time.getTime() / 1000 : checkType(typeof time === "string" ? +time : time, "number", "time"));
+const toSeconds = (time) =>
+  time instanceof Date ? time.getTime() / 1000 : checkType(typeof time === "string" ? +time : time, "number", "time");
 
 /** @param {string | number} flags */
 function toFlags(flags) {
@@ -94,12 +96,15 @@ const operations = {
   /** @param {number} fd @param {ArrayBufferView} view @param {any} [offset] @param {number} [length] @param {number} [position] */
   read(fd, view, offset, length, position) {
     if (typeof offset === "object" && offset !== null) ({ offset, length, position } = offset);
-    return native.read(toDescriptor(fd), partOf(view, offset, length), toPosition(position));
+    return writingTo(partOf(view, offset, length), (bytes) =>
+      native.read(toDescriptor(fd), bytes, toPosition(position)),
+    );
   },
   /** A string is followed by a position and an encoding. @param {number} fd @param {any} data @param {any[]} rest */
   write(fd, data, ...rest) {
     if (typeof data === "string") return native.write(toDescriptor(fd), toBytes(data, rest[1]), toPosition(rest[0]));
-    const { offset, length, position } = Object(rest[0]) === rest[0] ? rest[0] : { offset: rest[0], length: rest[1], position: rest[2] };
+    const { offset, length, position } =
+      Object(rest[0]) === rest[0] ? rest[0] : { offset: rest[0], length: rest[1], position: rest[2] };
     return native.write(toDescriptor(fd), bytesOf(partOf(data, offset, length)), toPosition(position));
   },
   /** @param {PathLike | number} file @param {Options} [options] */
@@ -118,7 +123,8 @@ const operations = {
   fstat: (/** @type {number} */ fd) => new Stats(native.fstat(toDescriptor(fd))),
   fsync: (/** @type {number} */ fd) => native.fsync(toDescriptor(fd)),
   ftruncate: (/** @type {number} */ fd, length = 0) => native.ftruncate(toDescriptor(fd), checkInteger(length, "len")),
-  truncate: (/** @type {PathLike} */ path, length = 0) => withFile(path, "r+", undefined, (fd) => operations.ftruncate(fd, length)),
+  truncate: (/** @type {PathLike} */ path, length = 0) =>
+    withFile(path, "r+", undefined, (fd) => operations.ftruncate(fd, length)),
   access: (/** @type {PathLike} */ path, mode = 0) => native.access(toPath(path), mode),
   /** @param {PathLike} path @param {Options} [options] */
   readdir(path, options) {
@@ -140,7 +146,8 @@ const operations = {
     const { mode = 0o777, recursive = false } = typeof options === "object" ? { ...options } : { mode: options };
     path = toPath(path);
     let first;
-    for (let folder = path; recursive && folder !== first && !native.exists(folder); folder = paths().dirname(folder)) first = folder;
+    for (let folder = path; recursive && folder !== first && !native.exists(folder); folder = paths().dirname(folder))
+      first = folder;
     native.mkdir(path, toMode(mode), recursive);
     return first;
   },
@@ -156,7 +163,10 @@ const operations = {
   rm(path, { force = false, recursive = false } = {}) {
     const stats = stat((path = toPath(path)), false, { throwIfNoEntry: !force });
     if (stats?.isDirectory() && !recursive) {
-      throw Object.assign(codedError(Error, "ERR_FS_EISDIR", `Path is a directory: rm returned EISDIR (is a directory) ${path}`), { path });
+      throw Object.assign(
+        codedError(Error, "ERR_FS_EISDIR", `Path is a directory: rm returned EISDIR (is a directory) ${path}`),
+        { path },
+      );
     }
     if (stats) native[stats.isDirectory() ? "removeTree" : "unlink"](path);
   },
@@ -181,18 +191,25 @@ const operations = {
 };
 
 /** A wrong argument is thrown, and the system's errors go to the callback. @param {string} name */
-const withCallback = (name) => (/** @type {any[]} */ ...values) => {
-  const callback = name === "close" && values.length === 1 ? () => {} : checkType(values.pop(), "function", "cb");
-  let answer;
-  try {
-    const result = operations[name](...values);
-    answer = name === "read" || name === "write" ? [null, result, values[1]] : result === undefined ? [null] : [null, result];
-  } catch (error) {
-    if (error instanceof TypeError || error.code === "ERR_OUT_OF_RANGE") throw error;
-    answer = [error];
-  }
-  require("internal/timers").setImmediate(callback, ...answer);
-};
+const withCallback =
+  (name) =>
+  (/** @type {any[]} */ ...values) => {
+    const callback = name === "close" && values.length === 1 ? () => {} : checkType(values.pop(), "function", "cb");
+    let answer;
+    try {
+      const result = operations[name](...values);
+      answer =
+        name === "read" || name === "write"
+          ? [null, result, values[1]]
+          : result === undefined
+            ? [null]
+            : [null, result];
+    } catch (error) {
+      if (error instanceof TypeError || error.code === "ERR_OUT_OF_RANGE") throw error;
+      answer = [error];
+    }
+    require("internal/timers").setImmediate(callback, ...answer);
+  };
 
 const fs = {
   constants,

@@ -9,10 +9,21 @@ const builtinModules = native.builtinNames();
 
 /** @param {string} id @param {object} [parent] */
 function Module(id = "", parent) {
-  Object.assign(this, { id, path: require("path").dirname(id), exports: {}, filename: null, loaded: false, children: [] });
+  Object.assign(this, {
+    id,
+    path: require("path").dirname(id),
+    exports: {},
+    filename: null,
+    loaded: false,
+    children: [],
+  });
   Object.defineProperty(this, "parent", { value: parent, writable: true, configurable: true });
 }
-Module.prototype = Object.defineProperty(prototype, "constructor", { value: Module, writable: true, configurable: true });
+Module.prototype = Object.defineProperty(prototype, "constructor", {
+  value: Module,
+  writable: true,
+  configurable: true,
+});
 
 /** @param {string | URL} file */
 function createRequire(file) {

@@ -25,5 +25,10 @@ module.exports = {
   totalmem: () => memory("MemTotal"),
   freemem: () => memory("MemAvailable"),
   /** Programs want its length. */
-  cpus: () => Array.from({ length: native.parallelism() }, () => ({ model: "unknown", speed: 0, times: { user: 0, nice: 0, sys: 0, idle: 0, irq: 0 } })),
+  cpus: () =>
+    Array.from({ length: native.parallelism() }, () => ({
+      model: "unknown",
+      speed: 0,
+      times: { user: 0, nice: 0, sys: 0, idle: 0, irq: 0 },
+    })),
 };

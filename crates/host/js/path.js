@@ -55,7 +55,9 @@ function dirname(path) {
 function basename(path, suffix = "") {
   const { start, end } = lastName(path);
   const name = path.slice(start, end);
-  return name.endsWith(check(suffix, "suffix")) && (name !== suffix || path === suffix) ? name.slice(0, name.length - suffix.length) : name;
+  return name.endsWith(check(suffix, "suffix")) && (name !== suffix || path === suffix)
+    ? name.slice(0, name.length - suffix.length)
+    : name;
 }
 
 /** @param {string} path */
@@ -86,7 +88,13 @@ module.exports = {
   /** @param {string} path */
   parse(path) {
     const [{ start }, base, ext, root] = [lastName(path), basename(path), extname(path), path[0] === "/" ? "/" : ""];
-    return { root, dir: start > 1 ? path.slice(0, start - 1) : root, base, ext, name: base.slice(0, base.length - ext.length) };
+    return {
+      root,
+      dir: start > 1 ? path.slice(0, start - 1) : root,
+      base,
+      ext,
+      name: base.slice(0, base.length - ext.length),
+    };
   },
   /** @param {{ root?: string, dir?: string, base?: string, name?: string, ext?: string }} parts */
   format({ root, dir, base, name, ext }) {

@@ -35,11 +35,16 @@ function memoryUsage() {
 }
 memoryUsage.rss = native.memory;
 
-/** Any value that is assigned becomes a string. Reads go straight to the object, and only additions reach the proxy. */
+/** A copy, in which any value that is assigned becomes a string. */
 function environment() {
-  /** @type {ProxyHandler<object>} */
-  const handler = { set: (_, name, value, receiver) => Reflect.set({}, name, `${value}`, receiver) };
-  return Object.setPrototypeOf(native.environment(), new Proxy({}, handler));
+  const variables = native.environment();
+  const prototype = Object.defineProperty({}, Symbol.for("nodejs.util.inspect.custom"), {
+    value: () => ({ ...variables }),
+  });
+  return new Proxy(Object.setPrototypeOf(variables, prototype), {
+    set: (_, name, value) => Reflect.set(variables, name, `${value}`),
+    getPrototypeOf: () => Object.prototype,
+  });
 }
 
 const process = Object.assign(new (class process extends EventEmitter {})(), {
@@ -94,10 +99,13 @@ const process = Object.assign(new (class process extends EventEmitter {})(), {
   emitWarning(warning, options, code) {
     const details = typeof options === "object" ? { ...options } : { type: options, code };
     if (typeof warning === "string") {
-      warning = Object.assign(new Error(warning), { name: typeof details.type === "string" ? details.type : "Warning" });
+      warning = Object.assign(new Error(warning), {
+        name: typeof details.type === "string" ? details.type : "Warning",
+      });
       if (typeof details.code === "string") warning.code = details.code;
     }
-    if (warning.name !== "DeprecationWarning" || !process.noDeprecation) queueTick(() => process.emit("warning", warning));
+    if (warning.name !== "DeprecationWarning" || !process.noDeprecation)
+      queueTick(() => process.emit("warning", warning));
   },
   /** @type {(module: object, path: string) => void} */
   dlopen: (module, path) => require("native/loader").dlopen(module, path),
@@ -128,7 +136,10 @@ Object.defineProperty(process, "exitCode", {
   enumerable: true,
 });
 
-process.on("newListener", (/** @type {string} */ name) => Object.hasOwn(signals, name) && native.listenForSignal(signals[name], true));
+process.on(
+  "newListener",
+  (/** @type {string} */ name) => Object.hasOwn(signals, name) && native.listenForSignal(signals[name], true),
+);
 process.on("removeListener", (/** @type {string} */ name) => {
   if (Object.hasOwn(signals, name) && process.listenerCount(name) === 0) native.listenForSignal(signals[name], false);
 });

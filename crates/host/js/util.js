@@ -15,7 +15,9 @@ function promisify(original) {
   if (checkType(original, "function", "original")[PROMISIFIED]) return original[PROMISIFIED];
   function promised(/** @type {unknown[]} */ ...values) {
     return new Promise((resolve, reject) =>
-      original.call(this, ...values, (/** @type {unknown} */ error, /** @type {unknown} */ value) => (error ? reject(error) : resolve(value))),
+      original.call(this, ...values, (/** @type {unknown} */ error, /** @type {unknown} */ value) =>
+        error ? reject(error) : resolve(value),
+      ),
     );
   }
   Object.defineProperty(promised, PROMISIFIED, { value: promised, configurable: true });
@@ -60,7 +62,8 @@ function deprecate(original, message, code) {
 /** @param {string} section */
 function debuglog(section) {
   const { env = {}, pid } = globalThis.process ?? {};
-  const matches = (/** @type {string} */ pattern) => new RegExp(`^${pattern.split("*").map(RegExp.escape).join(".*")}$`, "i").test(section);
+  const matches = (/** @type {string} */ pattern) =>
+    new RegExp(`^${pattern.split("*").map(RegExp.escape).join(".*")}$`, "i").test(section);
   const enabled = (env.NODE_DEBUG ?? "").split(",").some(matches);
   const log = (/** @type {unknown[]} */ ...values) => {
     if (enabled) require("native/console").warn(`${section.toUpperCase()} ${pid}: ${format(...values)}`);
@@ -70,10 +73,13 @@ function debuglog(section) {
 
 /** @param {string | string[]} styles @param {string} text @param {{ validateStream?: boolean, stream?: { fd?: number } }} options */
 function styleText(styles, text, { validateStream = true, stream } = {}) {
-  const codes = [styles].flat().filter((name) => name !== "none").map((name) => {
-    if (inspect.colors[name]) return inspect.colors[name];
-    throw wrongValue("format", name);
-  });
+  const codes = [styles]
+    .flat()
+    .filter((name) => name !== "none")
+    .map((name) => {
+      if (inspect.colors[name]) return inspect.colors[name];
+      throw wrongValue("format", name);
+    });
   checkType(text, "string", "text");
   if (validateStream && !require("native/console").hasColors(stream?.fd ?? 1)) return text;
   return codes.reduceRight((inner, [start, end]) => `\u001b[${start}m${inner}\u001b[${end}m`, text);

@@ -1,4 +1,4 @@
-//! How to make each engine run a file as a classic script.
+//! How to make each engine run a file as a classic script, or as a program.
 
 use std::env;
 use std::ffi::OsString;
@@ -9,6 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 
+use super::program::Suite;
 use crate::process::{self, Finished};
 use crate::workspace;
 
@@ -41,21 +42,22 @@ impl Peer {
             Self::Qjs => "--script".into(),
         };
         eprintln!("{name} is {}", binary.display());
-        Ok(Engine { name, binary, arguments: vec![argument] })
+        Ok(Engine { name, binary, flags: Vec::new(), script_runner: argument })
     }
 }
 
 pub struct Engine {
     pub name: &'static str,
     binary: PathBuf,
-    /// What comes just before the script.
-    arguments: Vec<OsString>,
+    flags: Vec<String>,
+    /// What comes just before a classic script.
+    script_runner: OsString,
 }
 
 impl Engine {
     pub fn smallblock(binary: PathBuf, flags: &[String]) -> Self {
-        let arguments = flags.iter().map(OsString::from).chain(["--no-cache".into(), "--script".into()]).collect();
-        Self { name: "Smallblock", binary, arguments }
+        let flags = [flags, &["--no-cache".into()]].concat();
+        Self { name: "Smallblock", binary, flags, script_runner: "--script".into() }
     }
 
     /// The named peers, which must exist, or else all that do.
@@ -70,7 +72,8 @@ impl Engine {
         &self.binary
     }
 
-    pub fn run(&self, flags: &[&str], script: &Path, timeout: Duration) -> Result<Finished> {
-        process::capture(Command::new(&self.binary).args(flags).args(&self.arguments).arg(script), timeout)
+    pub fn run(&self, flags: &[&str], suite: Suite, script: &Path, timeout: Duration) -> Result<Finished> {
+        let runner = (suite != Suite::Host).then_some(&self.script_runner);
+        process::capture(Command::new(&self.binary).args(flags).args(&self.flags).args(runner).arg(script), timeout)
     }
 }

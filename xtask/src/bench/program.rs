@@ -11,6 +11,7 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 use walkdir::WalkDir;
 
+use super::host;
 use crate::process::{self, Finished};
 use crate::workspace;
 
@@ -41,6 +42,8 @@ pub enum Suite {
     Workloads,
     /// The standard library at two sizes, and its cost cliffs, by the time for one element
     Builtins,
+    /// The command line: start-up, modules, output, timers, files and addons, by the wall time of the whole process
+    Host,
 }
 
 pub struct Program {
@@ -71,13 +74,14 @@ impl Suite {
             Self::Octane => "octane",
             Self::Workloads => "workloads",
             Self::Builtins => "builtins",
+            Self::Host => "host",
         }
     }
 
     pub fn unit(self) -> &'static str {
         match self {
             Self::Octane => "points",
-            Self::Workloads => "ms",
+            Self::Workloads | Self::Host => "ms",
             Self::Builtins => "ns",
         }
     }
@@ -125,6 +129,9 @@ impl Suite {
         if self == Self::Octane {
             return Ok(OCTANE.iter().map(|(name, _)| program(name, "check.js", "done")).collect());
         }
+        if self == Self::Host {
+            return Ok(host::PROGRAMS.iter().map(|(name, expected)| program(name, "js", expected)).collect());
+        }
         if self == Self::Builtins {
             let family =
                 |file: &PathBuf| program(&file.file_stem().unwrap_or_default().to_string_lossy(), "check.js", "done");
@@ -149,9 +156,11 @@ impl Program {
         if let Some(reason) = run.failure() {
             return Err(reason);
         }
+        let length = format!("{} bytes", run.stdout_length);
         let output = match self.suite {
+            Suite::Host if run.stdout_length > run.stdout.len() as u64 => &length,
             Suite::Octane | Suite::Builtins => run.stdout.lines().last().unwrap_or_default(),
-            Suite::Workloads => run.stdout.trim_end(),
+            Suite::Workloads | Suite::Host => run.stdout.trim_end(),
         };
         if output == self.expected { Ok(()) } else { Err(format!("printed {output:?}, not {:?}", self.expected)) }
     }
@@ -164,7 +173,7 @@ impl Program {
             Some((name, figure.parse::<f64>().ok()?))
         });
         Ok(match self.suite {
-            Suite::Workloads => vec![sample(self.name.clone(), run.elapsed.as_secs_f64() * 1000.0, None)],
+            Suite::Workloads | Suite::Host => vec![sample(self.name.clone(), run.elapsed.as_secs_f64() * 1000.0, None)],
             Suite::Octane => {
                 let (_, score) = figures.next().ok_or("printed no score")?;
                 vec![sample(self.name.clone(), score, figures.next().map(|(_, latency)| latency))]

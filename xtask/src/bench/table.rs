@@ -73,11 +73,12 @@ impl Table {
         let number = |value: Option<f64>, digits: usize| value.map_or("-".into(), |value| format!("{value:.digits$}"));
         let speedup = |peer: Option<f64>| match self.suite {
             Suite::Octane => Some(row.values[0]? / peer?),
-            Suite::Workloads | Suite::Builtins => Some(peer? / row.values[0]?),
+            Suite::Workloads | Suite::Builtins | Suite::Host => Some(peer? / row.values[0]?),
         };
         let mut cells = vec![row.name.clone()];
         cells.extend(row.values[1..].iter().map(|&peer| number(speedup(peer), 2)));
-        cells.extend(row.values.iter().map(|&value| number(value, if self.suite == Suite::Builtins { 2 } else { 0 })));
+        let digits = if matches!(self.suite, Suite::Builtins | Suite::Host) { 2 } else { 0 };
+        cells.extend(row.values.iter().map(|&value| number(value, digits)));
         cells.extend(row.mebibytes.iter().map(|&value| number(value, 0)));
         cells
     }

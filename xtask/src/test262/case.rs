@@ -111,8 +111,14 @@ mod tests {
 
     fn passes(case: &Case, code: i32, stdout: &str, stderr: &str) -> bool {
         let status = Some(ExitStatus::from_raw(code << 8));
-        let run =
-            Finished { status, stdout: stdout.into(), stderr: stderr.into(), elapsed: Duration::ZERO, peak_bytes: 0 };
+        let run = Finished {
+            status,
+            stdout: stdout.into(),
+            stdout_length: 0,
+            stderr: stderr.into(),
+            elapsed: Duration::ZERO,
+            peak_bytes: 0,
+        };
         case.failure(&run).is_none()
     }
 

@@ -30,7 +30,10 @@ const asyncCall = (body) => `(async () => { ${body}\n})()`;
 /** @param {string} entry */
 function isUnfinished(entry) {
   if (isValid(entry) || isValid(`(${entry}\n)`)) return false;
-  return check(entry) || check(`async () => { ${entry}`) && !isValid(asyncCall(entry)) && /\bawait\b/.test(entry);
+  const mayAwait = /\bawait\b/.test(entry);
+  if (mayAwait && isValid(asyncCall(entry))) return false;
+  const start = mayAwait ? `async () => { ${entry}` : entry;
+  return check(start) || (entry.includes("/*") && check(`${start}*/`) !== false);
 }
 
 /**
@@ -44,7 +47,9 @@ function wrapAwait(entry) {
   const code = entry.replace(/[\s;]+$/, "");
   const starts = [0, ...Array.from(code.matchAll(/;/g), (match) => match.index + 1)];
   const expressions = starts.filter((start) => !/^\s*(async\s+)?(function|class)\b/.test(code.slice(start)));
-  return [...expressions.map((start) => finish(code.slice(0, start), code.slice(start))), finish(entry, "void 0")].find(isValid);
+  return [...expressions.map((start) => finish(code.slice(0, start), code.slice(start))), finish(entry, "void 0")].find(
+    isValid,
+  );
 }
 
 /**
@@ -54,9 +59,8 @@ function wrapAwait(entry) {
  */
 function publish(entry, evaluateInside) {
   for (const name of new Set(entry.match(NAMES))) {
-    // Only a declared binding refuses `delete`.
-    if (name === "arguments" || !isValid(`var ${name}`) || evaluateInside(`delete ${name}`)) continue;
-    if (!run(`delete ${name}`) && Object.is(run(name), evaluateInside(name))) continue;
+    // A name is one of the entry's own if it cannot be declared again.
+    if (!isValid(asyncCall(`let ${name};`)) || isValid(asyncCall(`${entry}\n;let ${name};`))) continue;
     const get = () => evaluateInside(name);
     const set = (/** @type {unknown} */ value) => evaluateInside(`${name} = arguments[1]`, value);
     if (!Reflect.defineProperty(globalThis, name, { get, set, configurable: true })) globalThis[name] = get();
@@ -111,12 +115,14 @@ function interrupted() {
 
 /** @param {string} chain Names with dots between, or nothing for the global scope. */
 function namesIn(chain) {
-  const isBound = (/** @type {string} */ word) => isValid(`var ${word}`) && run(`try { ${word}; true } catch { false }`);
+  const isBound = (/** @type {string} */ word) =>
+    isValid(`var ${word}`) && run(`try { ${word}; true } catch { false }`);
   const names = chain === "" ? [...words].filter(isBound) : [];
   const owner = chain === "" ? globalThis : run(chain);
   for (let object = owner == null ? null : Object(owner); object !== null; object = Object.getPrototypeOf(object)) {
     const isIndexed = Array.isArray(object) || ArrayBuffer.isView(object);
-    if (!isIndexed || object.length < 1000) names.push(...Object.getOwnPropertyNames(object).filter((name) => !/^\d/.test(name)));
+    if (!isIndexed || object.length < 1000)
+      names.push(...Object.getOwnPropertyNames(object).filter((name) => !/^\d/.test(name)));
   }
   return names;
 }

@@ -3,14 +3,19 @@
 
 const fs = require("fs");
 
-const ON_PATHS = `access appendFile chmod copyFile link lstat mkdir mkdtemp readFile readdir readlink realpath rename rm rmdir
+const ON_PATHS =
+  `access appendFile chmod copyFile link lstat mkdir mkdtemp readFile readdir readlink realpath rename rm rmdir
   stat symlink truncate unlink utimes writeFile`.split(/\s+/);
 
 /** @param {Function} operation @returns {(...values: unknown[]) => Promise<any>} */
-const promised = (operation) => (...values) =>
-  new Promise((resolve, reject) =>
-    operation(...values, (/** @type {Error?} */ error, /** @type {unknown} */ result) => (error ? reject(error) : resolve(result))),
-  );
+const promised =
+  (operation) =>
+  (...values) =>
+    new Promise((resolve, reject) =>
+      operation(...values, (/** @type {Error?} */ error, /** @type {unknown} */ result) =>
+        error ? reject(error) : resolve(result),
+      ),
+    );
 
 const [open, close, read, write] = [fs.open, fs.close, fs.read, fs.write].map(promised);
 
@@ -41,7 +46,14 @@ class FileHandle {
   }
 }
 
-const ON_HANDLES = { readFile: "readFile", writeFile: "writeFile", appendFile: "appendFile", stat: "fstat", sync: "fsync", truncate: "ftruncate" };
+const ON_HANDLES = {
+  readFile: "readFile",
+  writeFile: "writeFile",
+  appendFile: "appendFile",
+  stat: "fstat",
+  sync: "fsync",
+  truncate: "ftruncate",
+};
 for (const [method, name] of Object.entries(ON_HANDLES)) {
   FileHandle.prototype[method] = function (/** @type {unknown[]} */ ...values) {
     return promised(fs[name])(this.fd, ...values);

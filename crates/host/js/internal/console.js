@@ -36,7 +36,8 @@ function logTime(method, label, values) {
 
 /** @param {any} value */
 function cell(value) {
-  const isCrowded = typeof value === "object" && value !== null && !Array.isArray(value) && Object.keys(value).length > 2;
+  const isCrowded =
+    typeof value === "object" && value !== null && !Array.isArray(value) && Object.keys(value).length > 2;
   return inspect(value, { depth: isCrowded ? -1 : 0, maxArrayLength: 3, breakLength: Infinity });
 }
 
@@ -65,9 +66,13 @@ function columnsOf(data, wanted) {
 function drawTable(columns) {
   const { widthOf } = require("internal/layout");
   const widths = columns.map((cells) => cells.reduce((widest, text) => Math.max(widest, widthOf(`${text}`)), 0));
-  const rule = (/** @type {string} */ [left, middle, right]) => left + widths.map((width) => "─".repeat(width + 2)).join(middle) + right;
-  const pad = (/** @type {string} */ text, /** @type {number} */ column) => text + " ".repeat(widths[column] - widthOf(text));
-  const [heading, ...rows] = columns[0].map((_, row) => `│ ${columns.map((cells, column) => pad(`${cells[row] ?? ""}`, column)).join(" │ ")} │`);
+  const rule = (/** @type {string} */ [left, middle, right]) =>
+    left + widths.map((width) => "─".repeat(width + 2)).join(middle) + right;
+  const pad = (/** @type {string} */ text, /** @type {number} */ column) =>
+    text + " ".repeat(widths[column] - widthOf(text));
+  const [heading, ...rows] = columns[0].map(
+    (_, row) => `│ ${columns.map((cells, column) => pad(`${cells[row] ?? ""}`, column)).join(" │ ")} │`,
+  );
   return [rule("┌┬┐"), heading, rule("├┼┤"), ...rows, rule("└┴┘")].join("\n");
 }
 

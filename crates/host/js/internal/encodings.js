@@ -6,7 +6,8 @@ const ALIASES = { "utf-8": 0, binary: 1, "utf-16le": 3, ucs2: 3, "ucs-2": 3 };
 const NUMBERS = new Map([...NAMES.map((name, index) => [name, index]), ...Object.entries(ALIASES)]);
 
 /** @type {(name: unknown) => number | undefined} */
-const findEncoding = (name) => NUMBERS.get(name) ?? (typeof name === "string" ? NUMBERS.get(name.toLowerCase()) : undefined);
+const findEncoding = (name) =>
+  NUMBERS.get(name) ?? (typeof name === "string" ? NUMBERS.get(name.toLowerCase()) : undefined);
 
 /** No name means UTF-8. @param {unknown} name */
 function encodingOf(name) {
@@ -17,8 +18,23 @@ function encodingOf(name) {
 
 /** The bytes of a view or a buffer, copied only if other threads can reach them. @param {ArrayBufferView | ArrayBufferLike} source */
 function bytesOf(source) {
-  const bytes = ArrayBuffer.isView(source) ? new Uint8Array(source.buffer, source.byteOffset, source.byteLength) : new Uint8Array(source);
+  const bytes = ArrayBuffer.isView(source)
+    ? new Uint8Array(source.buffer, source.byteOffset, source.byteLength)
+    : new Uint8Array(source);
   return bytes.buffer instanceof ArrayBuffer ? bytes : bytes.slice();
 }
 
-module.exports = { NAMES, findEncoding, encodingOf, bytesOf };
+/**
+ * Lets Rust write to a view, by way of a copy if other threads can reach it.
+ * @param {Uint8Array} target
+ * @param {(bytes: Uint8Array) => number} write Gives how many bytes it wrote.
+ */
+function writingTo(target, write) {
+  if (target.buffer instanceof ArrayBuffer) return write(target);
+  const copy = new Uint8Array(target.length);
+  const count = write(copy);
+  target.set(copy.subarray(0, count));
+  return count;
+}
+
+module.exports = { NAMES, findEncoding, encodingOf, bytesOf, writingTo };

@@ -45,7 +45,8 @@ class Comparison {
     if (kind === "Error") return ["name", "message", "cause", "errors"].every((key) => this.equal(a[key], b[key]));
     if (kind === "Map" || kind === "Set") return a.size === b.size && this.#sameEntries(a, b, kind === "Map");
     if (BOXES.includes(kind)) return Object.is(a.valueOf(), b.valueOf());
-    if (kind.startsWith("Float") && !this.isStrict) return a.length === b.length && a.every((/** @type {number} */ x, /** @type {number} */ index) => x === b[index]);
+    if (kind.startsWith("Float") && !this.isStrict)
+      return a.length === b.length && a.every((/** @type {number} */ x, /** @type {number} */ index) => x === b[index]);
     if (ArrayBuffer.isView(a) || kind.endsWith("ArrayBuffer")) {
       const { bytesOf } = require("internal/encodings");
       return require("native/encoding").compare(bytesOf(a), bytesOf(b)) === 0;
@@ -68,8 +69,13 @@ class Comparison {
     const isListed = (/** @type {object} */ object, /** @type {PropertyKey} */ key) =>
       (this.isStrict || typeof key === "string") && Object.prototype.propertyIsEnumerable.call(object, key);
     const allKeys = ArrayBuffer.isView(a) ? require("native/reflection").namedKeys : Reflect.ownKeys;
-    const [keys, others] = [a, b].map((object) => allKeys(object).filter((/** @type {PropertyKey} */ key) => isListed(object, key)));
-    return keys.length === others.length && keys.every((/** @type {PropertyKey} */ key) => isListed(b, key) && this.equal(a[key], b[key]));
+    const [keys, others] = [a, b].map((object) =>
+      allKeys(object).filter((/** @type {PropertyKey} */ key) => isListed(object, key)),
+    );
+    return (
+      keys.length === others.length &&
+      keys.every((/** @type {PropertyKey} */ key) => isListed(b, key) && this.equal(a[key], b[key]))
+    );
   }
 }
 

@@ -16,7 +16,8 @@ function codedError(Class, code, message) {
 }
 
 /** @param {unknown} value */
-const brief = (value) => require("internal/inspect").inspect(value, { depth: 0, maxStringLength: 100, breakLength: Infinity });
+const brief = (value) =>
+  require("internal/inspect").inspect(value, { depth: 0, maxStringLength: 100, breakLength: Infinity });
 
 /** @param {unknown} value */
 function describe(value) {
@@ -28,7 +29,11 @@ function describe(value) {
 
 /** @type {(name: string, expected: string, value: unknown) => Error} */
 const wrongType = (name, expected, value) =>
-  codedError(TypeError, "ERR_INVALID_ARG_TYPE", `The "${name}" argument must be ${expected}. Received ${describe(value)}`);
+  codedError(
+    TypeError,
+    "ERR_INVALID_ARG_TYPE",
+    `The "${name}" argument must be ${expected}. Received ${describe(value)}`,
+  );
 
 /** @type {(name: string, value: unknown, problem?: string) => Error} */
 const wrongValue = (name, value, problem = "is invalid") =>
@@ -36,10 +41,15 @@ const wrongValue = (name, value, problem = "is invalid") =>
 
 /** @type {(name: string, range: string, value: unknown) => Error} */
 const outOfRange = (name, range, value) =>
-  codedError(RangeError, "ERR_OUT_OF_RANGE", `The value of "${name}" is out of range. It must be ${range}. Received ${brief(value)}`);
+  codedError(
+    RangeError,
+    "ERR_OUT_OF_RANGE",
+    `The value of "${name}" is out of range. It must be ${range}. Received ${brief(value)}`,
+  );
 
 /** @type {(what: string) => Error} */
-const unsupported = (what) => codedError(Error, "ERR_FEATURE_UNAVAILABLE_ON_PLATFORM", `Smallblock does not have ${what}`);
+const unsupported = (what) =>
+  codedError(Error, "ERR_FEATURE_UNAVAILABLE_ON_PLATFORM", `Smallblock does not have ${what}`);
 
 /**
  * @template T
@@ -59,4 +69,13 @@ function checkInteger(value, name, min = 0, max = Number.MAX_SAFE_INTEGER) {
   return value;
 }
 
-module.exports = { CUSTOM_INSPECT, codedError, wrongType, wrongValue, outOfRange, unsupported, checkType, checkInteger };
+module.exports = {
+  CUSTOM_INSPECT,
+  codedError,
+  wrongType,
+  wrongValue,
+  outOfRange,
+  unsupported,
+  checkType,
+  checkInteger,
+};

@@ -8,7 +8,11 @@ const { queueTick } = require("native/loop");
 
 /** @param {any} stream @param {unknown} path @param {Record<string, any>} options @param {string} flags */
 function open(stream, path, options, flags) {
-  Object.assign(stream, { path, fd: options.fd ?? null, close: (/** @type {Function} */ callback = () => {}) => stream.once("close", callback).destroy() });
+  Object.assign(stream, {
+    path,
+    fd: options.fd ?? null,
+    close: (/** @type {Function} */ callback = () => {}) => stream.once("close", callback).destroy(),
+  });
   try {
     stream.fd ??= fs.openSync(path, options.flags ?? flags, options.mode);
     queueTick(() => (stream.emit("open", stream.fd), stream.emit("ready")));
@@ -33,10 +37,17 @@ function reading(path, options) {
   /** @param {Function} receive */
   function fetch(receive) {
     const chunk = Buffer.alloc(Math.max(0, Math.min(highWaterMark, end + 1 - position)));
-    fs.read(stream.fd, chunk, 0, chunk.length, start === undefined ? null : position, (/** @type {Error?} */ error, count = 0) => {
-      position += count;
-      receive(error, chunk.subarray(0, count));
-    });
+    fs.read(
+      stream.fd,
+      chunk,
+      0,
+      chunk.length,
+      start === undefined ? null : position,
+      (/** @type {Error?} */ error, count = 0) => {
+        position += count;
+        receive(error, chunk.subarray(0, count));
+      },
+    );
   }
   const stream = new Readable({ fetch, close: () => close(stream, options) });
   return open(encoding ? stream.setEncoding(encoding) : stream, path, options, "r");
@@ -47,7 +58,9 @@ function writing(path, options) {
   let position = options.start;
   /** @param {string | Uint8Array} data */
   function write(data) {
-    const count = fs.writeSync(stream.fd, typeof data === "string" ? Buffer.from(data, options.encoding) : data, { position });
+    const count = fs.writeSync(stream.fd, typeof data === "string" ? Buffer.from(data, options.encoding) : data, {
+      position,
+    });
     if (position !== undefined) position += count;
   }
   const stream = new Writable({ write, close: () => close(stream, options) });

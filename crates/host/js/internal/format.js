@@ -10,7 +10,8 @@ function hasOwnConversion(object) {
     const method = [Symbol.toPrimitive, "toString"].find((key) => Object.hasOwn(holder, key));
     if (method === undefined) continue;
     const Class = Object.getOwnPropertyDescriptor(holder, "constructor")?.value;
-    const isBuiltin = typeof Class === "function" && Function.prototype.toString.call(Class).endsWith("[native code] }");
+    const isBuiltin =
+      typeof Class === "function" && Function.prototype.toString.call(Class).endsWith("[native code] }");
     return typeof holder[method] === "function" && (holder === object || !isBuiltin);
   }
   return false;
@@ -57,7 +58,8 @@ function formatList(options, values) {
       match === "%%" ? "%" : next < values.length ? CONVERSIONS[match[1]](values[next++], options) : match;
     parts.push(values[next++].replace(/%[%sdifjoOc]/g, substitute));
   }
-  for (; next < values.length; next++) parts.push(typeof values[next] === "string" ? values[next] : inspect(values[next], options));
+  for (; next < values.length; next++)
+    parts.push(typeof values[next] === "string" ? values[next] : inspect(values[next], options));
   return parts.join(" ");
 }
 

@@ -158,8 +158,9 @@ class Inspector {
     let target = value;
     while (classOf(target) === "Proxy") target = proxyParts(target)[0];
     if (target === null) return this.style("<Revoked Proxy>", "special");
-    const shown = this.customized(value, target, level) ?? this.object(target, kind === "Proxy" ? classOf(target) : kind, level);
-    return kind === "Proxy" ? `${this.style("Proxy(", "special")}${shown}${this.style(")", "special")}` : shown;
+    const customized = this.customized(value, target, level);
+    if (customized !== undefined || kind !== "Proxy") return customized ?? this.object(value, kind, level);
+    return this.style("Proxy(", "special") + this.object(target, classOf(target), level) + this.style(")", "special");
   }
 
   /** As `show`, further from the margin. @param {unknown} value @param {number} level */
@@ -186,7 +187,9 @@ class Inspector {
     const rest = text.length < whole.length ? `... ${counted(whole.length - text.length, "more character")}` : "";
     const isLong = this.compact !== true && text.length > 16 && text.length > this.breakLength - this.indentation - 4;
     const lines = isLong ? text.split(/(?<=\n)/) : [text];
-    return lines.map((line) => this.style(quote(line), "string")).join(` +\n${" ".repeat(this.indentation + 2)}`) + rest;
+    return (
+      lines.map((line) => this.style(quote(line), "string")).join(` +\n${" ".repeat(this.indentation + 2)}`) + rest
+    );
   }
 
   /** @param {object} proxy @param {number} level */
@@ -228,7 +231,8 @@ class Inspector {
 
   /** @param {any} value @param {string} kind @returns {(string | symbol)[]} */
   keysOf(value, kind) {
-    if (kind === "Module") return Reflect.ownKeys(value).filter((key) => this.options.showHidden || typeof key === "string");
+    if (kind === "Module")
+      return Reflect.ownKeys(value).filter((key) => this.options.showHidden || typeof key === "string");
     const keys = kind.endsWith("Array") || kind === "String" ? namedKeys(value) : Reflect.ownKeys(value);
     return this.options.showHidden ? keys : keys.filter((/** @type {PropertyKey} */ key) => isEnumerable(value, key));
   }
@@ -245,16 +249,28 @@ class Inspector {
     const [open, close] = isList ? [`${prefix}[`, "]"] : [`${prefix}{`, "}"];
     if (isEmpty && subject.keys.length === 0) return base || open + close;
     if (level > this.depth) {
+      if (kind === "RegExp") return this.style(base, "regexp");
       const title = subject.title(kind === "Opaque" ? "Object" : kind).slice(0, -1);
       return this.style(subject.name === null ? title : `[${title}]`, "special");
     }
 
     this.path.push(value);
     this.lastLevel = level;
-    const [listed, properties] = [items?.() ?? [], subject.keys.map((key) => this.property(value, key, level, isList))];
-    this.path.pop();
+    const { indentation } = this;
+    let listed, properties;
+    try {
+      listed = items?.() ?? [];
+      properties = subject.keys.map((key) => this.property(value, key, level, isList));
+    } catch (error) {
+      if (!(error instanceof RangeError && error.message === "Maximum call stack size exceeded")) throw error;
+      return `[${subject.name}: Inspection interrupted prematurely. Maximum call stack size exceeded.]`;
+    } finally {
+      this.indentation = indentation;
+      this.path.pop();
+    }
     const { sorted } = this.options;
-    const order = (/** @type {string[]} */ parts) => (sorted ? parts.sort(sorted === true ? undefined : sorted) : parts);
+    const order = (/** @type {string[]} */ parts) =>
+      sorted ? parts.sort(sorted === true ? undefined : sorted) : parts;
     const parts = isList ? listed.concat(order(properties)) : order(listed.concat(properties));
 
     const frame = { base, open, close };
@@ -264,9 +280,18 @@ class Inspector {
       else frame.base = base ? `${mark} ${base}` : mark;
     }
     const isCompact = typeof this.compact === "number" && this.compact >= 1;
-    const isNumber = (/** @type {unknown} */ _, /** @type {number} */ index) => /^(number|bigint)$/.test(typeof value[index]);
-    const rows = isCompact && isList && parts.length > 6 ? inColumns(this, parts, parts.length > this.maxItems, parts.every(isNumber)) : parts;
-    return arrange(this, rows, frame, isCompact && this.lastLevel - level < this.compact && rows.length === parts.length);
+    const isNumber = (/** @type {unknown} */ _, /** @type {number} */ index) =>
+      /^(number|bigint)$/.test(typeof value[index]);
+    const rows =
+      isCompact && isList && parts.length > 6
+        ? inColumns(this, parts, parts.length > this.maxItems, parts.every(isNumber))
+        : parts;
+    return arrange(
+      this,
+      rows,
+      frame,
+      isCompact && this.lastLevel - level < this.compact && rows.length === parts.length,
+    );
   }
 
   /** @param {Subject} subject @param {number} level @returns {Form} */
@@ -291,7 +316,8 @@ class Inspector {
       case "Set Iterator": {
         const [copy, hasEntries] = copyIterator(value);
         const rest = [...copy];
-        const items = () => this.limited(rest, rest.length, (item) => this.nested(item, hasEntries ? level - 1 : level));
+        const items = () =>
+          this.limited(rest, rest.length, (item) => this.nested(item, hasEntries ? level - 1 : level));
         return { prefix: `[${hasEntries ? kind.replace("Iterator", "Entries") : kind}] `, items };
       }
       case "WeakMap":
@@ -302,19 +328,33 @@ class Inspector {
       case "Promise": {
         const [isRejected, result] = settlement(value) ?? [];
         const settled = () => (isRejected ? `${special("<rejected>")} ` : "") + this.nested(result, level);
-        return { prefix: subject.title(kind), items: () => [isRejected === undefined ? special("<pending>") : settled()] };
+        return {
+          prefix: subject.title(kind),
+          items: () => [isRejected === undefined ? special("<pending>") : settled()],
+        };
       }
       case "ArrayBuffer":
       case "SharedArrayBuffer":
-        return { prefix: subject.title(kind), items: () => [this.contents(value), this.field(value, "byteLength", level)] };
+        return {
+          prefix: subject.title(kind),
+          items: () => [this.contents(value), this.field(value, "byteLength", level)],
+        };
       case "DataView":
-        return { prefix: subject.title(kind), items: () => ["byteLength", "byteOffset", "buffer"].map((key) => this.field(value, key, level)) };
+        return {
+          prefix: subject.title(kind),
+          items: () => ["byteLength", "byteOffset", "buffer"].map((key) => this.field(value, key, level)),
+        };
       case "Function":
         return { base: subject.keys.length === 0 ? special(functionTitle(subject)) : functionTitle(subject) };
       case "RegExp":
       case "Date": {
         const isValid = kind === "RegExp" || !Number.isNaN(Date.prototype.getTime.call(value));
-        const text = kind === "RegExp" ? String(new RegExp(value)) : isValid ? Date.prototype.toISOString.call(value) : "Invalid Date";
+        const text =
+          kind === "RegExp"
+            ? String(new RegExp(value))
+            : isValid
+              ? Date.prototype.toISOString.call(value)
+              : "Invalid Date";
         const base = (subject.title(kind) === `${kind} ` ? "" : subject.title(kind)) + text;
         return { base: subject.keys.length === 0 ? this.style(base, kind.toLowerCase()) : base };
       }
@@ -332,7 +372,14 @@ class Inspector {
     }
     if (kind.endsWith("Array")) {
       const length = slot(TypedArray, "length", value);
-      return { prefix: subject.title(kind, `(${length})`), isList: true, isEmpty: length === 0, items: () => this.elements(value, length, level) };
+      if (this.options.showHidden)
+        subject.keys.unshift("BYTES_PER_ELEMENT", "length", "byteLength", "byteOffset", "buffer");
+      return {
+        prefix: subject.title(kind, `(${length})`),
+        isList: true,
+        isEmpty: length === 0,
+        items: () => this.elements(value, length, level),
+      };
     }
     if (kind === "Error" || isInstance(value, Error)) return { base: this.error(subject) };
     return { prefix: name === "Object" && !tag ? "" : subject.title("Object") };
@@ -360,7 +407,11 @@ class Inspector {
         present ??= Object.keys(list).map(Number);
         index = present.find((other) => other > start && other < length) ?? length;
       }
-      parts.push(descriptor ? this.content(list, descriptor, level, 2) : this.style(`<${counted(index - start, "empty item")}>`, "undefined"));
+      parts.push(
+        descriptor
+          ? this.content(list, descriptor, level, 2)
+          : this.style(`<${counted(index - start, "empty item")}>`, "undefined"),
+      );
     }
     return index < length ? [...parts, moreItems(length - index)] : parts;
   }
@@ -369,7 +420,8 @@ class Inspector {
   contents(buffer) {
     if (buffer.detached) return this.style("(detached)", "special");
     const shown = new Uint8Array(buffer, 0, Math.min(this.maxItems, buffer.byteLength));
-    const rest = shown.length < buffer.byteLength ? ` ... ${counted(buffer.byteLength - shown.length, "more byte")}` : "";
+    const rest =
+      shown.length < buffer.byteLength ? ` ... ${counted(buffer.byteLength - shown.length, "more byte")}` : "";
     return `${this.style("[Uint8Contents]", "special")}: <${shown.toHex().replace(/..(?=.)/g, "$& ")}${rest}>`;
   }
 
@@ -420,17 +472,25 @@ class Inspector {
       ["name", "message", "stack"].includes(key) && typeof error[key] === "string" && stack.includes(error[key]);
     if (!this.options.showHidden) subject.keys = subject.keys.filter((key) => !isRepeated(key));
     if ("cause" in error && !subject.keys.includes("cause")) subject.keys.push("cause");
-    if (Array.isArray(error.errors) && hasOwn(error, "errors") && !subject.keys.includes("errors")) subject.keys.push("errors");
+    if (Array.isArray(error.errors) && hasOwn(error, "errors") && !subject.keys.includes("errors"))
+      subject.keys.push("errors");
 
     // A subclass that sets no name of its own is still called by it.
     const name = String(error.name ?? "Error");
     const title = subject.title("Error").slice(0, -1);
-    if (name.endsWith("Error") && stack.startsWith(name) && /^[:\n]?$/.test(stack.charAt(name.length)) && title !== name) {
+    if (
+      name.endsWith("Error") &&
+      stack.startsWith(name) &&
+      /^[:\n]?$/.test(stack.charAt(name.length)) &&
+      title !== name
+    ) {
       stack = (title.includes(name) || className === null ? title : `${title} [${name}]`) + stack.slice(name.length);
     }
     const message = typeof error.message === "string" ? error.message : "";
     const hasFrames = stack.includes("\n    at ", Math.max(0, stack.indexOf(message)) + message.length);
-    const dimmed = stack.replace(/^ {4}at (?:.*\()?node:.*$/gm, (/** @type {string} */ frame) => this.style(frame, "undefined"));
+    const dimmed = stack.replace(/^ {4}at (?:.*\()?node:.*$/gm, (/** @type {string} */ frame) =>
+      this.style(frame, "undefined"),
+    );
     return this.indented(hasFrames ? dimmed : `[${stack}]`);
   }
 }
@@ -446,7 +506,8 @@ function functionTitle({ value, name: className, tag }) {
     return `[class ${String(name)}${metaclass}${suffix("")}${parent ? ` extends ${parent}` : ""}]`;
   }
   const kind = /^(Async)?(Generator)?Function$/.test(className) ? className : "Function";
-  const name = value.name === "" ? " (anonymous)" : `: ${typeof value.name === "string" ? value.name : inspect(value.name)}`;
+  const name =
+    value.name === "" ? " (anonymous)" : `: ${typeof value.name === "string" ? value.name : inspect(value.name)}`;
   const other = className !== kind && className !== null ? ` ${className}` : "";
   return `[${kind}${className === null ? " (null prototype)" : ""}${name}]${other}${suffix(kind)}`;
 }
@@ -461,11 +522,17 @@ function inspect(value, options, ...rest) {
   const all = { ...defaults };
   if (rest[0] !== undefined) all.depth = rest[0];
   if (rest[1] !== undefined) all.colors = rest[1];
-  return new Inspector(Object.assign(all, typeof options === "boolean" ? { showHidden: options } : options)).show(value, 0);
+  return new Inspector(Object.assign(all, typeof options === "boolean" ? { showHidden: options } : options)).show(
+    value,
+    0,
+  );
 }
 
 Object.assign(inspect, { custom: CUSTOM, colors, styles });
-Object.defineProperty(inspect, "defaultOptions", { get: () => defaults, set: (options) => Object.assign(defaults, options) });
+Object.defineProperty(inspect, "defaultOptions", {
+  get: () => defaults,
+  set: (options) => Object.assign(defaults, options),
+});
 
 /** For the report of an uncaught object: all of it, or what an error has beyond its stack. @param {any} thrown */
 function describeThrown(thrown) {

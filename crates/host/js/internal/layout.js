@@ -38,7 +38,12 @@ function inColumns(layout, cells, hasRemark, isNumeric) {
 
   const biasedSlot = Math.max(slot - 3 - Math.sqrt(slot - total / cells.length), 1);
   const square = Math.round(Math.sqrt(2.5 * biasedSlot * count) / biasedSlot);
-  const columns = Math.min(square, Math.floor((layout.breakLength - layout.indentation) / slot), layout.compact * 4, 15);
+  const columns = Math.min(
+    square,
+    Math.floor((layout.breakLength - layout.indentation) / slot),
+    layout.compact * 4,
+    15,
+  );
   if (columns <= 1) return cells;
 
   const columnWidths = Array(columns).fill(0);
@@ -77,7 +82,10 @@ function arrange(layout, parts, { base, open, close }, mayJoin) {
     return `${head}${head.length === 1 ? " " : `${margin}  `}${parts.join(`,${margin}  `)} ${close}`;
   }
   const head = base ? `${base} ${open}` : open;
-  if (mayJoin && fitsOnOneLine(layout, parts, parts.length + layout.indentation + open.length + base.length + 10, base)) {
+  if (
+    mayJoin &&
+    fitsOnOneLine(layout, parts, parts.length + layout.indentation + open.length + base.length + 10, base)
+  ) {
     const line = parts.join(", ");
     if (!line.includes("\n")) return `${head} ${line} ${close}`;
   }

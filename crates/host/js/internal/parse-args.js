@@ -9,12 +9,19 @@ const { codedError } = require("internal/errors");
 /** @param {string[]} words @param {Map<string, Option>} options @returns {Token[]} */
 function tokenize(words, options) {
   const tokens = [];
-  for (let next = 0, isPastOptions = false; next < words.length; ) {
+  for (let next = 0, isPastOptions = false; next < words.length;) {
     const [index, word] = [next, words[next++]];
     /** @type {(name: string, rawName: string, inline?: string) => void} */
     const add = (name, rawName, inline) => {
       const value = inline ?? (options.get(name)?.type === "string" ? words[next++] : undefined);
-      tokens.push({ kind: "option", name, rawName, index, value, inlineValue: value === undefined ? undefined : inline !== undefined });
+      tokens.push({
+        kind: "option",
+        name,
+        rawName,
+        index,
+        value,
+        inlineValue: value === undefined ? undefined : inline !== undefined,
+      });
     };
     if (isPastOptions || word === "-" || word[0] !== "-") {
       tokens.push({ kind: "positional", index, value: word });
@@ -59,7 +66,8 @@ function parseArgs(config = {}) {
     }
     if (token.kind === "positional") positionals.push(token.value);
     if (token.kind !== "option") continue;
-    const isNegated = allowNegative && token.name.startsWith("no-") && options.get(token.name.slice(3))?.type !== "string";
+    const isNegated =
+      allowNegative && token.name.startsWith("no-") && options.get(token.name.slice(3))?.type !== "string";
     if (isNegated) token.name = token.name.slice(3);
     if (strict) checkOption(token, options.get(token.name));
     const value = token.value ?? !isNegated;

@@ -1,7 +1,15 @@
 // What `fs` says about a file: `Stats` and `Dirent`.
 "use strict";
 
-const TYPES = { S_IFIFO: 0x1000, S_IFCHR: 0x2000, S_IFDIR: 0x4000, S_IFBLK: 0x6000, S_IFREG: 0x8000, S_IFLNK: 0xa000, S_IFSOCK: 0xc000 };
+const TYPES = {
+  S_IFIFO: 0x1000,
+  S_IFCHR: 0x2000,
+  S_IFDIR: 0x4000,
+  S_IFBLK: 0x6000,
+  S_IFREG: 0x8000,
+  S_IFLNK: 0xa000,
+  S_IFSOCK: 0xc000,
+};
 const S_IFMT = 0xf000;
 const TESTS = ["isFIFO", "isCharacterDevice", "isDirectory", "isBlockDevice", "isFile", "isSymbolicLink", "isSocket"];
 
@@ -17,7 +25,8 @@ function defineTests(Class, modeOf) {
 class Stats {
   /** @param {number[]} fields */
   constructor(fields) {
-    [this.dev, this.mode, this.nlink, this.uid, this.gid, this.rdev, this.blksize, this.ino, this.size, this.blocks] = fields;
+    [this.dev, this.mode, this.nlink, this.uid, this.gid, this.rdev, this.blksize, this.ino, this.size, this.blocks] =
+      fields;
     [this.atimeMs, this.mtimeMs, this.ctimeMs, this.birthtimeMs] = fields.slice(10);
   }
 }

@@ -22,7 +22,9 @@ function input() {
   const { readInput, holdInput } = require("native/process");
   const { Buffer } = require("buffer");
   const fetch = (/** @type {Function} */ receive) =>
-    readInput((/** @type {Error?} */ error, /** @type {ArrayBuffer?} */ bytes) => receive(error, bytes && Buffer.from(bytes)));
+    readInput((/** @type {Error?} */ error, /** @type {ArrayBuffer?} */ bytes) =>
+      receive(error, bytes && Buffer.from(bytes)),
+    );
   const isTTY = require("native/os").isTerminal(0) || undefined;
   return Object.assign(new Readable({ fetch, hold: holdInput }), { fd: 0, isTTY });
 }

@@ -28,7 +28,8 @@ class Readable extends EventEmitter {
   /** Delivers what it can, and fetches more if anyone wants it. */
   #advance() {
     while (this.readableFlowing && this.#waiting.length > 0) this.emit("data", this.#waiting.shift());
-    const isWanted = !this.destroyed && this.#waiting.length === 0 && (this.readableFlowing || this.listenerCount("readable") > 0);
+    const isWanted =
+      !this.destroyed && this.#waiting.length === 0 && (this.readableFlowing || this.listenerCount("readable") > 0);
     this.#source.hold?.(isWanted && !this.#hasEnded);
     if (isWanted && this.#hasEnded) {
       this.readable = false;
@@ -144,12 +145,17 @@ class Writable extends EventEmitter {
   write(data, encoding, callback) {
     if (typeof encoding === "function") [encoding, callback] = [undefined, encoding];
     if (typeof data !== "string" && !ArrayBuffer.isView(data)) {
-      throw require("internal/errors").wrongType("chunk", "of type string or an instance of Buffer, TypedArray, or DataView", data);
+      throw require("internal/errors").wrongType(
+        "chunk",
+        "of type string or an instance of Buffer, TypedArray, or DataView",
+        data,
+      );
     }
     if (encoding && typeof data === "string") data = require("buffer").Buffer.from(data, encoding);
     let failure = null;
     try {
-      if (this.writableEnded) throw require("internal/errors").codedError(Error, "ERR_STREAM_WRITE_AFTER_END", "write after end");
+      if (this.writableEnded)
+        throw require("internal/errors").codedError(Error, "ERR_STREAM_WRITE_AFTER_END", "write after end");
       this.#sink.write(data);
     } catch (error) {
       failure = error;

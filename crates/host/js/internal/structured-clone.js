@@ -17,7 +17,10 @@ function refuse(message) {
 /** @param {ArrayBuffer} buffer */
 function copyBuffer(buffer) {
   if (buffer.detached) refuse("An ArrayBuffer is detached and could not be cloned.");
-  const copy = new ArrayBuffer(buffer.byteLength, buffer.resizable ? { maxByteLength: buffer.maxByteLength } : undefined);
+  const copy = new ArrayBuffer(
+    buffer.byteLength,
+    buffer.resizable ? { maxByteLength: buffer.maxByteLength } : undefined,
+  );
   new Uint8Array(copy).set(new Uint8Array(buffer));
   return copy;
 }
@@ -52,10 +55,16 @@ function startCopy(value, kind, copies) {
     }
   }
   if (!ArrayBuffer.isView(value)) {
-    refuse(`${kind === "Function" ? value : `#<${kind === "Proxy" ? "Object" : value.constructor?.name || kind}>`} could not be cloned.`);
+    refuse(
+      `${kind === "Function" ? value : `#<${kind === "Proxy" ? "Object" : value.constructor?.name || kind}>`} could not be cloned.`,
+    );
   }
   const [Class, size] = kind === "DataView" ? [DataView, "byteLength"] : [TypedArray, "length"];
-  return new globalThis[kind](clone(slot(Class, "buffer", value), copies), slot(Class, "byteOffset", value), slot(Class, size, value));
+  return new globalThis[kind](
+    clone(slot(Class, "buffer", value), copies),
+    slot(Class, "byteOffset", value),
+    slot(Class, size, value),
+  );
 }
 
 /** @param {any} value @param {Map<object, object>} copies @returns {any} */
@@ -77,7 +86,8 @@ function clone(value, copies) {
       if (!Object.hasOwn(value, key)) continue;
       const item = clone(value[key], copies);
       // Assignment would find an inherited setter, such as that of `__proto__`.
-      if (key in copy) Object.defineProperty(copy, key, { value: item, writable: true, enumerable: true, configurable: true });
+      if (key in copy)
+        Object.defineProperty(copy, key, { value: item, writable: true, enumerable: true, configurable: true });
       else copy[key] = item;
     }
   }
@@ -86,10 +96,16 @@ function clone(value, copies) {
 
 /** @param {unknown} value @param {{ transfer?: Iterable<ArrayBuffer> }} [options] */
 function structuredClone(value, options) {
-  if (arguments.length === 0) throw require("internal/errors").codedError(TypeError, "ERR_MISSING_ARGS", 'The "value" argument must be specified');
+  if (arguments.length === 0)
+    throw require("internal/errors").codedError(
+      TypeError,
+      "ERR_MISSING_ARGS",
+      'The "value" argument must be specified',
+    );
   const transferred = [...(options?.transfer ?? [])];
   const isTransferable = (/** @type {any} */ buffer) => classOf(buffer) === "ArrayBuffer" && !buffer.detached;
-  if (!transferred.every(isTransferable) || new Set(transferred).size < transferred.length) refuse("Found invalid object in transferList.");
+  if (!transferred.every(isTransferable) || new Set(transferred).size < transferred.length)
+    refuse("Found invalid object in transferList.");
   const copy = clone(value, new Map());
   for (const buffer of transferred) buffer.transfer(0);
   return copy;

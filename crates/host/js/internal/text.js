@@ -3,7 +3,7 @@
 
 const native = require("native/encoding");
 const { classOf } = require("native/reflection");
-const { bytesOf } = require("internal/encodings");
+const { bytesOf, writingTo } = require("internal/encodings");
 const { CUSTOM_INSPECT, codedError, wrongType, checkType } = require("internal/errors");
 
 const UTF8 = 0;
@@ -21,7 +21,8 @@ class TextEncoder {
   encodeInto(text, target) {
     if (classOf(target) !== "Uint8Array") throw wrongType("dest", "an instance of Uint8Array", target);
     // No more units than bytes can fit. One more keeps the last pair whole.
-    const written = native.encodeInto(checkType(text, "string", "src").slice(0, target.length + 1), UTF8, target);
+    const start = checkType(text, "string", "src").slice(0, target.length + 1);
+    const written = writingTo(target, (bytes) => native.encodeInto(start, UTF8, bytes));
     let read = 0;
     for (let index = 0; index < written; index++) read += ((target[index] & 0xc0) !== 0x80) + (target[index] >= 0xf0);
     return { read, written };
@@ -42,7 +43,8 @@ class TextDecoder {
   /** @param {string} label @param {{ fatal?: boolean, ignoreBOM?: boolean }} [options] */
   constructor(label = "utf-8", options) {
     this.#encoding = native.labelled(`${label}`);
-    if (this.#encoding === null) throw codedError(RangeError, "ERR_ENCODING_NOT_SUPPORTED", `The "${label}" encoding is not supported`);
+    if (this.#encoding === null)
+      throw codedError(RangeError, "ERR_ENCODING_NOT_SUPPORTED", `The "${label}" encoding is not supported`);
     this.#fatal = Boolean(options?.fatal);
     this.#ignoreBOM = Boolean(options?.ignoreBOM);
   }
@@ -68,11 +70,16 @@ class TextDecoder {
     this.#decoder = isLast ? undefined : decoder;
     const text = native.feed(decoder, bytesOf(input), isLast, this.#fatal);
     if (text !== undefined) return text;
-    throw codedError(TypeError, "ERR_ENCODING_INVALID_ENCODED_DATA", `The encoded data was not valid for encoding ${this.#encoding}`);
+    throw codedError(
+      TypeError,
+      "ERR_ENCODING_INVALID_ENCODED_DATA",
+      `The encoded data was not valid for encoding ${this.#encoding}`,
+    );
   }
 
-  [CUSTOM_INSPECT]() {
-    return { encoding: this.encoding, fatal: this.fatal, ignoreBOM: this.ignoreBOM };
+  /** @param {number} _ @param {object} options @param {Function} inspect */
+  [CUSTOM_INSPECT](_, options, inspect) {
+    return `TextDecoder ${inspect({ encoding: this.encoding, fatal: this.fatal, ignoreBOM: this.ignoreBOM }, options)}`;
   }
 }
 

@@ -13,7 +13,8 @@ let lastNumber = 0;
 
 /** @param {unknown} callback */
 function checkCallback(callback) {
-  if (typeof callback !== "function") throw require("internal/errors").wrongType("callback", "of type function", callback);
+  if (typeof callback !== "function")
+    throw require("internal/errors").wrongType("callback", "of type function", callback);
 }
 
 class Timeout {

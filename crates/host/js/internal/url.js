@@ -5,7 +5,19 @@ const { parseUrl, getUrlPart, setUrlPart, parseForm, serializeForm } = require("
 const { CUSTOM_INSPECT, codedError } = require("internal/errors");
 
 /** In the order that Rust numbers them. */
-const PARTS = ["href", "protocol", "username", "password", "host", "hostname", "port", "pathname", "search", "hash", "origin"];
+const PARTS = [
+  "href",
+  "protocol",
+  "username",
+  "password",
+  "host",
+  "hostname",
+  "port",
+  "pathname",
+  "search",
+  "hash",
+  "origin",
+];
 const [HREF, SEARCH] = [PARTS.indexOf("href"), PARTS.indexOf("search")];
 
 /** @param {unknown} value */
@@ -32,11 +44,12 @@ class URLSearchParams {
   /** @param {any} initial A query, pairs, or an object. */
   constructor(initial = "") {
     if (Object(initial) !== initial) this.#pairs = parseQuery(`${initial}`);
-    else this.#pairs = Array.from(initial[Symbol.iterator] ? initial : Object.entries(initial), (pair) => {
-      const texts = Object(pair) === pair ? Array.from(pair, toText) : [];
-      if (texts.length === 2) return texts;
-      throw codedError(TypeError, "ERR_INVALID_TUPLE", "Each query pair must be an iterable [name, value] tuple");
-    });
+    else
+      this.#pairs = Array.from(initial[Symbol.iterator] ? initial : Object.entries(initial), (pair) => {
+        const texts = Object(pair) === pair ? Array.from(pair, toText) : [];
+        if (texts.length === 2) return texts;
+        throw codedError(TypeError, "ERR_INVALID_TUPLE", "Each query pair must be an iterable [name, value] tuple");
+      });
   }
 
   /** @param {string[][]} pairs */
@@ -122,14 +135,22 @@ class URLSearchParams {
     return `URLSearchParams {${parts.length === 0 ? "" : isLong ? `\n  ${parts.join(",\n  ")} ` : ` ${parts.join(", ")} `}}`;
   }
 }
-Object.defineProperty(URLSearchParams.prototype, Symbol.iterator, { value: URLSearchParams.prototype.entries, writable: true, configurable: true });
+Object.defineProperty(URLSearchParams.prototype, Symbol.iterator, {
+  value: URLSearchParams.prototype.entries,
+  writable: true,
+  configurable: true,
+});
 
 /** @type {(input: unknown, base?: unknown) => object | undefined} */
 const parse = (input, base) => parseUrl(`${input}`, base === undefined ? null : `${base}`);
 
 /** @type {(input: unknown, base?: unknown) => never} */
 function fail(input, base) {
-  throw Object.assign(codedError(TypeError, "ERR_INVALID_URL", "Invalid URL"), { input: `${input}` }, base === undefined || { base: `${base}` });
+  throw Object.assign(
+    codedError(TypeError, "ERR_INVALID_URL", "Invalid URL"),
+    { input: `${input}` },
+    base === undefined || { base: `${base}` },
+  );
 }
 
 class URL {
@@ -164,7 +185,12 @@ class URL {
         setUrlPart(this.#record, part, `${value}`);
         if (this.#list && (part === HREF || part === SEARCH)) attach(this.#list, this.#record);
       }
-      Object.defineProperty(this.prototype, name, { get, set: name === "origin" ? undefined : set, enumerable: true, configurable: true });
+      Object.defineProperty(this.prototype, name, {
+        get,
+        set: name === "origin" ? undefined : set,
+        enumerable: true,
+        configurable: true,
+      });
     });
   }
 

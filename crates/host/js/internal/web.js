@@ -5,7 +5,18 @@ const { parseBase64, fillRandomly } = require("native/web");
 const { now } = require("native/loop");
 
 const MOST_RANDOM_BYTES = 65536;
-const LEGACY_CODES = { InvalidCharacterError: 5, NotFoundError: 8, NotSupportedError: 9, InvalidStateError: 11, SyntaxError: 12, TypeMismatchError: 17, AbortError: 20, QuotaExceededError: 22, TimeoutError: 23, DataCloneError: 25 };
+const LEGACY_CODES = {
+  InvalidCharacterError: 5,
+  NotFoundError: 8,
+  NotSupportedError: 9,
+  InvalidStateError: 11,
+  SyntaxError: 12,
+  TypeMismatchError: 17,
+  AbortError: 20,
+  QuotaExceededError: 22,
+  TimeoutError: 23,
+  DataCloneError: 25,
+};
 
 class DOMException extends Error {
   #name;
@@ -30,7 +41,10 @@ function atob(text) {
   const bytes = parseBase64(`${text}`);
   if (bytes !== undefined) return bytes;
   const isAlphabetWrong = /[^\w+/=\t\n\f\r ]|_/.test(text);
-  throw new DOMException(isAlphabetWrong ? "Invalid character" : "The string to be decoded is not correctly encoded.", "InvalidCharacterError");
+  throw new DOMException(
+    isAlphabetWrong ? "Invalid character" : "The string to be decoded is not correctly encoded.",
+    "InvalidCharacterError",
+  );
 }
 
 /** @param {string} text */
@@ -46,7 +60,8 @@ class Crypto {
     if (!/Int|Uint/.test(require("native/reflection").classOf(array))) {
       throw new DOMException("The data argument must be an integer-type TypedArray", "TypeMismatchError");
     }
-    if (array.byteLength > MOST_RANDOM_BYTES) throw new DOMException("The requested length exceeds 65,536 bytes", "QuotaExceededError");
+    if (array.byteLength > MOST_RANDOM_BYTES)
+      throw new DOMException("The requested length exceeds 65,536 bytes", "QuotaExceededError");
     return fillRandomly(array);
   }
 

@@ -69,6 +69,7 @@ fn load_addon(scope: &mut HandleScope, module: Local<Object>, path: &str) -> Res
 
 fn dlopen<'s>(scope: &mut HandleScope<'s>, arguments: Arguments<'s>) -> Outcome<'s> {
     let path: String = arguments.get(1).to(scope)?;
+    resolution::check_reach(scope, &path)?;
     load_addon(scope, arguments.get(0).cast()?, &path).and_then(|()| undefined(scope))
 }
 
@@ -85,7 +86,8 @@ fn shared<'s>(scope: &mut HandleScope<'s>) -> Result<Local<'s, Object>> {
     let extensions = shared_part(scope, shared, "extensions")?;
     for extension in [".js", ".json", ".node"] {
         let handler = Function::with_scope(scope, "", |scope, arguments| {
-            let path = arguments.get(1).to(scope)?;
+            let path: String = arguments.get(1).to(scope)?;
+            resolution::check_reach(scope, &path)?;
             fill(scope, arguments.get(0).cast()?, &Target { path, format: None }).and_then(|()| undefined(scope))
         });
         extensions.define(scope, extension, handler)?;
@@ -172,7 +174,8 @@ fn resolve(scope: &mut HandleScope, specifier: Local<Value>, referrer: &str) -> 
     let Some(specifier) = specifier.try_cast::<smallblock::String>().map(Local::to_rust).filter(|it| !it.is_empty())
     else {
         let message = "The \"id\" argument must be a string that is not empty";
-        return Err(coded_error(scope, ErrorClass::TypeError, "ERR_INVALID_ARG_TYPE", message));
+        let code = if specifier.is::<smallblock::String>() { "ERR_INVALID_ARG_VALUE" } else { "ERR_INVALID_ARG_TYPE" };
+        return Err(coded_error(scope, ErrorClass::TypeError, code, message));
     };
     if let Some(found) = scope.context_data::<Modules>().resolved.get(referrer).and_then(|known| known.get(&specifier))
     {

@@ -37,6 +37,12 @@ pub fn configure(scope: &mut HandleScope, reaches_files: bool) {
     scope.context_data::<Resolvers>().reaches_files = reaches_files;
 }
 
+/// Fails unless scripts may choose files to load.
+pub fn check_reach(scope: &mut HandleScope, specifier: &str) -> Result<()> {
+    let refusal = || Error::new(format_args!("Cannot find module '{specifier}': this host does not load files"));
+    scope.context_data::<Resolvers>().reaches_files.then_some(()).ok_or_else(refusal)
+}
+
 fn options(format: Format) -> ResolveOptions {
     let condition = if format == Format::Module { "import" } else { "require" };
     ResolveOptions {
@@ -106,8 +112,30 @@ pub fn is_path(specifier: &str) -> bool {
     matches!(specifier.split('/').next(), Some("" | "." | ".."))
 }
 
+/// The usual main file, for which no `package.json` need be parsed. Making the resolvers would add a tenth to start-up.
+fn plain_entry(path: &Path) -> Option<Target> {
+    let real = path.canonicalize().ok().filter(|real| real.is_file())?;
+    let format = match real.extension()?.to_str()? {
+        "mjs" => Some(Format::Module),
+        "cjs" => Some(Format::CommonJs),
+        "js" => {
+            let folders = real.ancestors().skip(1).take_while(|folder| !folder.ends_with("node_modules"));
+            let package = folders.map(|folder| std::fs::read(folder.join("package.json"))).find_map(Result::ok);
+            if package.is_some_and(|package| memchr::memmem::find(&package, b"\"type\"").is_some()) {
+                return None;
+            }
+            None
+        }
+        _ => return None,
+    };
+    Some(Target { path: text(real), format })
+}
+
 /// The file that the command line means by `path`.
 pub fn entry(scope: &mut HandleScope, path: &Path) -> Result<Target> {
+    if let Some(target) = plain_entry(path) {
+        return Ok(target);
+    }
     let absolute = in_working_directory(path);
     search(scope, Path::new("/"), &absolute, Format::CommonJs).or_else(|error| match error {
         // A pipe, as from the shell's `<(...)`, has no real path.
@@ -136,9 +164,7 @@ pub fn resolve(scope: &mut HandleScope, specifier: &str, referrer: &str, style: 
     if specifier.starts_with("node:") {
         return Err(absent(scope, specifier));
     }
-    if !scope.context_data::<Resolvers>().reaches_files {
-        return Err(Error::new(format_args!("Cannot find module '{specifier}': this host does not load files")));
-    }
+    check_reach(scope, specifier)?;
     search(scope, directory_of(referrer), specifier, style).map(Found::File).or_else(|error| match error {
         ResolveError::Builtin { resolved, .. } => {
             builtin(scope, &resolved).map(Found::Builtin).ok_or_else(|| absent(scope, &resolved))

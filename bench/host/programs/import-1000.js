@@ -1,0 +1,1 @@
+import("./modules/0.mjs").then(({ sum }) => console.log(sum()));

@@ -1,0 +1,1 @@
+console.log(require("fs").readFileSync(`${__dirname}/100mb.txt`, "utf8").length);

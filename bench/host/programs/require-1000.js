@@ -1,0 +1,1 @@
+console.log(require("./modules/0").sum());
