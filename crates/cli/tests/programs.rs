@@ -1,5 +1,6 @@
 //! The command as people use it: its inputs, its limits, how it ends, and how it finds modules.
 
+use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
@@ -250,4 +251,23 @@ fn commonjs_has_the_lines_and_columns_of_its_file() {
         let (code, text) = run_in(&project("places", &[("é.js", source)]), &["é.js"], "");
         assert!(code == 1 && text.contains(expected), "{source:?} gave {text}");
     }
+}
+
+#[test]
+fn the_documentation_lists_exactly_what_modules_export() {
+    let list = "for (const name of require('module').builtinModules)
+        for (const key of Object.keys(require(name))) if (name !== 'process' || key[0] !== '_') console.log(name, key)";
+    let actual = BTreeSet::from_iter(run(&["-e", list]).1.lines().map(String::from));
+    let page = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/host.md")).unwrap();
+    let rows = page.lines().skip_while(|&line| line != "| Module | Exports |").take_while(|line| !line.is_empty());
+    let quoted = |cell: &str| Vec::from_iter(cell.split('`').skip(1).step_by(2).map(String::from));
+    let mut listed = BTreeSet::new();
+    for (modules, names) in rows.filter_map(|row| row.split_once(" | ")) {
+        for (module, name) in
+            quoted(modules).iter().flat_map(|it| quoted(names).into_iter().map(move |name| (it, name)))
+        {
+            listed.extend(["", "Sync"].map(|suffix| format!("{module} {}", name.replace("[Sync]", suffix))));
+        }
+    }
+    assert_eq!(Vec::from_iter(actual.symmetric_difference(&listed)), Vec::<&String>::new());
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 
 use super::engine::{Engine, Peer};
-use super::program::Program;
+use super::program::{Program, Suite};
 use super::table::median;
 use crate::process::{self, Finished};
 use crate::workspace;
@@ -86,7 +86,7 @@ impl Contest<'_> {
             smallblock(&["--no-cache"])?,
             smallblock(&[])?,
             smallblock(&[])?,
-            self.node.run(&[], script, self.timeout)?,
+            self.node.run(&[], Suite::Workloads, script, self.timeout)?,
             process::capture(&mut self.cached_node(node_cache, script), self.timeout)?,
         ];
         for (run, column) in runs.iter().zip(COLUMNS) {

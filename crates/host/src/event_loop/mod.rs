@@ -44,6 +44,8 @@ struct State {
     batches: u64,
     /// When the running timer's callback began.
     fired_at: u64,
+    /// The delay and the time of each timer that has been set since then.
+    set_since: Vec<(u64, u64)>,
     /// Runs the object that a queue holds.
     dispatcher: Option<Global<Function>>,
     ticks: VecDeque<Global<Function>>,
@@ -53,7 +55,7 @@ struct State {
 impl Default for State {
     fn default() -> Self {
         let (origin, queues, ticks) = (Instant::now(), Default::default(), VecDeque::new());
-        Self { origin, queues, batches: 0, fired_at: 0, dispatcher: None, ticks, checkpoints: 0 }
+        Self { origin, queues, batches: 0, fired_at: 0, set_since: Vec::new(), dispatcher: None, ticks, checkpoints: 0 }
     }
 }
 
@@ -137,7 +139,9 @@ fn run_due(scope: &mut HandleScope, queue: usize, limit: u64) -> Result<()> {
     let Some(dispatcher) = state(scope).dispatcher.clone() else { return Ok(()) };
     while let Some(target) = state(scope).queues[queue].take_due(limit) {
         if queue == TIMERS {
-            state(scope).fired_at = state(scope).now();
+            let state = state(scope);
+            state.fired_at = state.now();
+            state.set_since.clear();
         }
         run_callback(scope, |scope| dispatcher.get(scope).call(scope, (), (target,)).map(drop))?;
     }
@@ -186,8 +190,15 @@ fn start<'s>(scope: &mut HandleScope<'s>, arguments: Arguments<'s>) -> Outcome<'
     let (state, delay) = (state(scope), u64::from(int32(arguments.get(2)).unsigned_abs()));
     let time = match queue {
         IMMEDIATES => state.batches,
-        _ if arguments.get(3).is_truthy() => state.fired_at + delay,
-        _ => state.now() + delay,
+        // Timers with the same delay fire in the order in which they were set.
+        _ if arguments.get(3).is_truthy() => {
+            state.set_since.iter().rfind(|other| other.0 == delay).map_or(state.fired_at + delay, |other| other.1)
+        }
+        _ => {
+            let time = state.now() + delay;
+            state.set_since.push((delay, time));
+            time
+        }
     };
     state.queues[queue].add(time, target).into_js(scope)
 }
