@@ -1,28 +1,16 @@
 //! Programs from npm, unmodified, must print and write what they do on Node, and exit as they do there.
 
+mod packages;
+
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 use std::sync::LazyLock;
 
-const PACKAGES: &str = r#"{
-  "private": true,
-  "dependencies": { "acorn": "8.19.2", "js-yaml": "4.4.0", "marked": "15.0.12", "typescript": "5.9.3" }
-}"#;
+const PACKAGES: [&str; 4] = ["acorn@8.19.2", "js-yaml@4.4.0", "marked@15.0.12", "typescript@5.9.3"];
 
-static INSTALLED: LazyLock<PathBuf> = LazyLock::new(|| {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("packages");
-    let stamp = folder.join("installed");
-    if fs::read_to_string(&stamp).ok().as_deref() != Some(PACKAGES) {
-        fs::create_dir_all(&folder).unwrap();
-        fs::write(folder.join("package.json"), PACKAGES).unwrap();
-        let options = ["install", "--no-package-lock", "--ignore-scripts", "--no-audit", "--no-fund"];
-        assert!(Command::new("npm").current_dir(&folder).args(options).status().expect("npm is on PATH").success());
-        fs::write(stamp, PACKAGES).unwrap();
-    }
-    folder
-});
+static INSTALLED: LazyLock<PathBuf> = LazyLock::new(|| packages::install("npm-programs", &PACKAGES));
 
 #[derive(Debug, PartialEq)]
 struct Effects {
