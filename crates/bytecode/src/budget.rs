@@ -10,7 +10,7 @@ use crate::{CompileError, SourceFile};
 const SUPERVISED_STEPS: u32 = 1024;
 
 pub(crate) struct Budget<'l> {
-    limits: Limits<'l>,
+    pub limits: Limits<'l>,
     tree_bytes: usize,
     kept_bytes: Cell<usize>,
     steps: Cell<u32>,

@@ -30,7 +30,7 @@ impl<'l> Options<'l> {
         Limits { stack: StackLimit(self.stack_limit), supervisor: self.supervisor }
     }
 
-    pub(crate) fn for_parser(self) -> syntax::Options<'l> {
+    pub fn for_parser(self) -> syntax::Options<'l> {
         syntax::Options { limits: self.limits(), validate_regexp: self.validate_regexp }
     }
 }
@@ -76,7 +76,7 @@ pub(crate) fn compile<T>(
     let arena = Arena::new();
     let parsed = syntax::parse_program(&arena, &source.text, goal, options.for_parser(), progress)?;
     let budget = &Budget::after(&parsed, &arena, options.limits());
-    let unit = Unit { source, names: &parsed.names, records: &parsed.functions, budget, in_module };
+    let unit = Unit { source, names: &parsed.names, records: &parsed.functions, budget, in_module, outline: None };
     generate(unit, &parsed.root).inspect(|_| budget.settle(source))
 }
 

@@ -1,10 +1,16 @@
 //! Bytecode as text, one instruction a line. Constants are shown in place and feedback is left out.
 
-use crate::{Constant, ConstantIndex, FunctionCode, Operand, Place, Register, Sources, Text};
+use crate::{Constant, ConstantIndex, FunctionCode, Offset, Operand, Place, Register, Sources, Text};
 
 pub fn disassemble(code: &FunctionCode) -> String {
+    disassemble_with(code, |_| None)
+}
+
+/// `note` may give a line to put before the instruction at an offset.
+pub fn disassemble_with(code: &FunctionCode, mut note: impl FnMut(Offset) -> Option<String>) -> String {
     let mut text = String::new();
     for (offset, instruction) in code.instructions() {
+        text.extend(note(offset).map(|line| line + "\n"));
         let mut operands = Vec::new();
         instruction.visit(&mut |it| operands.extend(operand(code, it)));
         text += format!("{:4}  {:?} {}", offset.0, instruction.opcode(), operands.join(", ")).trim_end();
@@ -22,9 +28,9 @@ pub fn disassemble(code: &FunctionCode) -> String {
 fn operand(code: &FunctionCode, operand: Operand) -> Option<String> {
     let indexed = |index: ConstantIndex| code.constants.get(index.0 as usize).map_or_else(|| "?".into(), constant);
     Some(match operand {
-        Operand::Destination(destination) => register(destination),
+        Operand::Destination(destination) => register_name(destination),
         Operand::Source(source) => match source.place() {
-            Place::Register(source) => register(source),
+            Place::Register(source) => register_name(source),
             Place::Constant(index) => indexed(index),
         },
         Operand::Destinations(range) | Operand::Sources(range) => registers(range),
@@ -38,7 +44,7 @@ fn operand(code: &FunctionCode, operand: Operand) -> Option<String> {
     })
 }
 
-fn register(register: Register) -> String {
+pub fn register_name(register: Register) -> String {
     match register {
         Register::CALLEE => "callee".into(),
         Register::THIS => "this".into(),
@@ -47,7 +53,7 @@ fn register(register: Register) -> String {
 }
 
 fn registers(range: Sources) -> String {
-    format!("({})", range.iter().map(register).collect::<Vec<_>>().join(" "))
+    format!("({})", range.iter().map(register_name).collect::<Vec<_>>().join(" "))
 }
 
 fn list<T>(items: &[T], show: impl Fn(&T) -> String) -> String {

@@ -20,13 +20,14 @@ mod runtime;
 mod verify;
 
 pub use compile::*;
-pub use disassemble::disassemble;
+pub use disassemble::{disassemble, disassemble_with, register_name};
 pub use function::*;
+pub use generator::outline::{DeadZone, EnvironmentOutline, Home, ScopeOutline, VariableOutline};
 pub use liveness::{Liveness, RegisterSet};
 pub use opcode::{Instruction, MAX_LITERAL_VALUES, Opcode, Operation, SuspendReason};
 pub use operand::*;
 pub use positions::Positions;
 pub use program::{Goal, Program, Root};
 pub use runtime::{ErrorClass, GlobalDeclaration, MethodKind, Runtime};
-pub use smallblock_syntax::{Progress, StackLimit, Supervisor, Unsupervised};
+pub use smallblock_syntax::{self as syntax, Progress, StackLimit, Supervisor, Unsupervised};
 pub use verify::verify;

@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
+use smallblock_syntax::ast::Program as Tree;
 use smallblock_syntax::{self as syntax, Progress};
 
 use crate::cache::{self, Image};
-use crate::{CompileError, FunctionInfo, ModuleInfo, Options, SourceFile, compile, generator};
+use crate::generator::Unit;
+use crate::generator::outline::Outline;
+use crate::{CompileError, FunctionInfo, ModuleInfo, Options, ScopeOutline, SourceFile, compile, generator};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Goal {
@@ -24,6 +27,27 @@ impl Goal {
     /// Does some of the work of [`Program::compile_rest`] on the part of a source that has arrived.
     pub fn check_prefix(self, prefix: &[u8], progress: &mut Progress, options: Options<'_>) {
         progress.advance(prefix, self.grammar(), options.for_parser());
+    }
+
+    /// Generates every function of a source, with a position for each statement, and says what became of the scopes. Each
+    /// scope comes before those inside it.
+    pub fn outline(
+        self,
+        source: &Arc<SourceFile>,
+        options: Options<'_>,
+    ) -> Result<(Root, Vec<ScopeOutline>), CompileError> {
+        let outline = Outline::default();
+        let generate = |unit: Unit<'_>, tree: &Tree<'_>| self.generate(Unit { outline: Some(&outline), ..unit }, tree);
+        let root =
+            compile::compile(source, self.grammar(), self == Self::Module, &Progress::default(), options, generate)?;
+        Ok((root, outline.scopes.into_inner()))
+    }
+
+    fn generate(self, unit: Unit<'_>, tree: &Tree<'_>) -> Result<Root, CompileError> {
+        match self {
+            Self::Script => generator::script(unit, tree).map(Root::Script),
+            Self::Module => generator::module(unit, tree).map(|module| Root::Module(Arc::new(module))),
+        }
     }
 }
 
@@ -66,18 +90,9 @@ impl Program {
         progress: &Progress,
         options: Options<'_>,
     ) -> Result<Self, CompileError> {
-        let root =
-            compile::compile(
-                source,
-                goal.grammar(),
-                goal == Goal::Module,
-                progress,
-                options,
-                |unit, tree| match goal {
-                    Goal::Script => generator::script(unit, tree).map(Root::Script),
-                    Goal::Module => generator::module(unit, tree).map(|module| Root::Module(Arc::new(module))),
-                },
-            )?;
+        let root = compile::compile(source, goal.grammar(), goal == Goal::Module, progress, options, |unit, tree| {
+            goal.generate(unit, tree)
+        })?;
         Ok(Self { root, image: None })
     }
 

@@ -19,7 +19,9 @@ const EXAMPLES: &str = "Examples:
 /// Runs JavaScript: a file, a string, standard input or an interactive session.
 #[derive(Default, Parser)]
 #[command(name = "smallblock", version, disable_version_flag = true, after_help = EXAMPLES)]
-#[command(override_usage = "smallblock [OPTIONS] [FILE | -] [ARGUMENTS]...")]
+#[command(
+    override_usage = "smallblock [OPTIONS] [FILE | -] [ARGUMENTS]...\n       smallblock dump tokens|ast|scopes|bytecode FILE"
+)]
 pub struct Arguments {
     /// The ES module or CommonJS file to run, or - for standard input, and then its arguments
     #[arg(value_name = "FILE", trailing_var_arg = true, value_hint = ValueHint::FilePath)]
@@ -124,20 +126,23 @@ enum Traced {
     Perf,
 }
 
+/// Prints the help that was asked for, or what is wrong, and exits.
+pub fn refuse(error: clap::Error) -> ! {
+    /// Node's exit code for a wrong option.
+    const INVALID: i32 = 9;
+    let _ = error.print();
+    std::process::exit(if error.use_stderr() { INVALID } else { 0 })
+}
+
 impl Arguments {
     /// Exits after `--help`, or for a wrong option.
     pub fn of_process() -> Self {
-        /// Node's exit code for a wrong option.
-        const INVALID: i32 = 9;
         let words = Vec::from_iter(std::env::args_os().skip(1));
         // Everything after a file is the program's, so the commonest command needs no parser built.
         if words.first().is_some_and(|first| !first.as_encoded_bytes().starts_with(b"-")) {
             return Self { program: words, ..Self::default() };
         }
-        Self::try_parse().unwrap_or_else(|error| {
-            let _ = error.print();
-            std::process::exit(if error.use_stderr() { INVALID } else { 0 })
-        })
+        Self::try_parse().unwrap_or_else(|error| refuse(error))
     }
 
     pub fn input_format(&self) -> Option<Format> {

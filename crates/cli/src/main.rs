@@ -3,6 +3,7 @@
 #[cfg(unix)]
 mod addons;
 mod arguments;
+mod dump;
 mod limits;
 mod repl;
 mod report;
@@ -112,6 +113,9 @@ fn run(context: &Context, arguments: &Arguments) -> u8 {
 }
 
 fn main() -> ExitCode {
+    if dump::is_asked_for() {
+        return dump::run();
+    }
     let arguments = Arguments::of_process();
     if let Some(shell) = arguments.completions {
         let mut script = Vec::new();

@@ -70,6 +70,7 @@ extern "C" fn napi_create_reference(env: EnvPointer, value: Handle, count: u32, 
 
 #[unsafe(no_mangle)]
 extern "C" fn napi_delete_reference(env: EnvPointer, reference: Option<Box<Reference>>) -> Status {
+    // Without an environment the call is refused, and the reference is still the addon's.
     let reference = std::mem::ManuallyDrop::new(reference);
     with_env(env, |env| {
         if let Some(id) = required(std::mem::ManuallyDrop::into_inner(reference))?.finalizer {

@@ -15,6 +15,7 @@ mod class;
 mod code;
 mod context;
 mod convert;
+pub mod debug;
 mod embedder;
 mod error;
 mod error_object;

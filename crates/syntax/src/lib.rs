@@ -8,6 +8,7 @@
 
 pub mod ast;
 mod error;
+pub mod estree;
 mod limits;
 mod names;
 mod parser;

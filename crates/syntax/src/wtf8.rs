@@ -55,3 +55,27 @@ pub fn from_utf16(units: &[u16]) -> Vec<u8> {
     units.iter().for_each(|&unit| push(&mut text, unit.into()));
     text
 }
+
+/// Turns a text's byte offsets into counts of UTF-16 units.
+pub struct Utf16Offsets {
+    /// The end of each character beyond ASCII, and how many more bytes than units there are up to it.
+    surpluses: Vec<(u32, u32)>,
+}
+
+impl Utf16Offsets {
+    pub fn new(text: &[u8]) -> Self {
+        let (mut surpluses, mut end, mut surplus) = (Vec::new(), 0, 0);
+        while let Some(plain) = text[end..].iter().position(|byte| !byte.is_ascii()) {
+            let (point, length) = decode(&text[end + plain..]);
+            end += plain + length;
+            surplus += length as u32 - if point > 0xFFFF { 2 } else { 1 };
+            surpluses.push((end as u32, surplus));
+        }
+        Self { surpluses }
+    }
+
+    pub fn of(&self, offset: u32) -> u32 {
+        let before = &self.surpluses[..self.surpluses.partition_point(|&(end, _)| end <= offset)];
+        offset - before.last().map_or(0, |&(_, surplus)| surplus)
+    }
+}

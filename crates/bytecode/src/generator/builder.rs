@@ -106,6 +106,10 @@ impl<'a> Builder<'a> {
         self.position = position;
     }
 
+    pub(super) fn position(&self) -> u32 {
+        self.position
+    }
+
     /// Gives the expression that an error in the next instruction quotes.
     pub(super) fn about(&mut self, subject: Span) {
         if !self.is_unreachable {

@@ -10,6 +10,7 @@ use super::builder::{Builder, Literal};
 use super::classes::Home;
 use super::layout::{Link, Role};
 use super::naming::Naming;
+use super::outline::Outline;
 use super::patterns::Mode;
 use super::scopes::{Enclosure, Placement, Storage};
 use super::{Generator, Unit};
@@ -34,6 +35,15 @@ pub(crate) struct Deferred {
 
 impl Deferred {
     pub(crate) fn compile(&self, info: &FunctionInfo, limits: Limits<'_>) -> Result<FunctionCode, CompileError> {
+        self.compile_into(None, info, limits)
+    }
+
+    fn compile_into(
+        &self,
+        outline: Option<&Outline>,
+        info: &FunctionInfo,
+        limits: Limits<'_>,
+    ) -> Result<FunctionCode, CompileError> {
         let arena = Arena::new();
         let parsed = syntax::parse_function(&arena, &info.source.text, &self.names, &self.record, limits)?;
         let Some(tree) = parsed.root.code else { unreachable!("the function that is asked for is never skipped") };
@@ -44,6 +54,7 @@ impl Deferred {
             records: &parsed.functions,
             budget,
             in_module: self.in_module,
+            outline,
         };
         // The record of a cached function is incomplete until this parse.
         let record = &parsed.functions[parsed.root.record as usize];
@@ -128,6 +139,9 @@ impl Unit<'_> {
         let deferred = Deferred { record, names: self.names.clone(), outer, in_module: self.in_module, field_count };
         match function.code {
             Some(tree) => info.code = Arc::new(deferred.generate(*self, &info, &deferred.record, tree)?).into(),
+            None if self.outline.is_some() => {
+                info.code = Arc::new(deferred.compile_into(self.outline, &info, self.budget.limits)?).into()
+            }
             None => info.recipe = Recipe::Deferred(deferred),
         }
         Ok(info)

@@ -19,6 +19,7 @@ mod literals;
 mod loops;
 mod modules;
 mod naming;
+pub(crate) mod outline;
 mod patterns;
 mod programs;
 mod references;
@@ -41,6 +42,7 @@ pub(crate) use functions::{Deferred, dynamic_function};
 pub(crate) use layout::{Layout, Link, Role, Slot};
 pub(crate) use modules::module;
 use naming::Naming;
+use outline::Outline;
 pub(crate) use programs::{eval, script};
 use scopes::OpenScope;
 
@@ -53,6 +55,8 @@ pub(crate) struct Unit<'a> {
     pub budget: &'a Budget<'a>,
     /// Whether the outermost code is a module, where `this` is `undefined`.
     pub in_module: bool,
+    /// Present only for a tool that shows the scopes.
+    pub outline: Option<&'a Outline>,
 }
 
 struct Generator<'a> {

@@ -13,6 +13,7 @@ use smallblock_syntax::scope::{Scope, ScopeKind, Usage, Variable, VariableKind};
 use super::Generator;
 use super::builder::Literal;
 use super::layout::{Layout, Link, MAX_DEPTH, Role, Sighting, Slot, UNKNOWN_POSITION, chain};
+use super::outline::Entered;
 use crate::opcode as op;
 use crate::{CompileError, Destination, Destinations, FunctionKind, Register, Source};
 
@@ -75,6 +76,7 @@ pub(super) struct OpenScope<'a> {
     pub layout: Option<(Arc<Layout>, Source)>,
     object: Option<Name>,
     first_register: usize,
+    outlined: Option<Entered<'a>>,
 }
 
 /// What a function or program has decided about one of its variables before its scope is entered.
@@ -193,7 +195,15 @@ impl<'a> Generator<'a> {
     /// Opens a scope without variables of its own, other than those in `layout`.
     pub(super) fn push_scope(&mut self, kind: ScopeKind, layout: Option<(Arc<Layout>, Source)>) {
         let (locals, first_register) = (HashMap::default(), self.code.mark());
-        self.scopes.push(OpenScope { kind, block_functions: &[], locals, layout, object: None, first_register });
+        self.scopes.push(OpenScope {
+            kind,
+            block_functions: &[],
+            locals,
+            layout,
+            object: None,
+            first_register,
+            outlined: None,
+        });
     }
 
     pub(super) fn leave_scope(&mut self) {
@@ -261,6 +271,11 @@ impl<'a> Generator<'a> {
             open.block_functions = scope.block_functions;
             open.object = open.object.or(layout.as_ref().and_then(|(layout, _)| layout.object));
             open.layout = layout;
+        }
+        if let Some(entered) = self.unit.outline.and_then(|outline| self.outline_scope(outline, scope, role))
+            && let Some(open) = self.scopes.last_mut()
+        {
+            open.outlined = Some(entered);
         }
     }
 

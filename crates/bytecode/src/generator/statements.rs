@@ -53,6 +53,7 @@ impl<'a> Generator<'a> {
         if self.must_stop() {
             return;
         }
+        let _outlined = self.unit.outline.map(|outline| self.outline_statement(outline, statement.span.start));
         let mark = self.code.mark();
         if let S::If { .. }
         | S::While { .. }

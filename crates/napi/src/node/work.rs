@@ -70,6 +70,7 @@ extern "C" fn napi_create_async_work(
 
 #[unsafe(no_mangle)]
 extern "C" fn napi_delete_async_work(env: EnvPointer, work: Option<Box<Work>>) -> Status {
+    // Without an environment the call is refused, and the work is still the addon's.
     let work = std::mem::ManuallyDrop::new(work);
     with_env(env, |_| required(std::mem::ManuallyDrop::into_inner(work)).map(drop))
 }

@@ -30,6 +30,15 @@ pub struct Location {
     pub source_line: String,
 }
 
+pub fn line_starts(text: &[u8]) -> Box<[u32]> {
+    let starts = (0..=text.len()).filter(|&at| match text[..at] {
+        [] | [.., b'\n'] | [.., 0xe2, 0x80, 0xa8 | 0xa9] => true,
+        [.., b'\r'] => text.get(at) != Some(&b'\n'),
+        _ => false,
+    });
+    starts.map(|at| at as u32).collect()
+}
+
 /// Where each line starts, for the sources that were last asked about.
 #[derive(Default)]
 struct LineTables(Vec<(Weak<SourceFile>, Box<[u32]>)>);
@@ -42,13 +51,7 @@ impl LineTables {
             if self.0.len() == CACHED_SOURCES {
                 self.0.remove(0);
             }
-            let text = &source.text;
-            let starts = (0..=text.len()).filter(|&at| match text[..at] {
-                [] | [.., b'\n'] | [.., 0xe2, 0x80, 0xa8 | 0xa9] => true,
-                [.., b'\r'] => text.get(at) != Some(&b'\n'),
-                _ => false,
-            });
-            self.0.push((Arc::downgrade(source), starts.map(|at| at as u32).collect()));
+            self.0.push((Arc::downgrade(source), line_starts(&source.text)));
             self.0.len() - 1
         });
         &self.0[index].1

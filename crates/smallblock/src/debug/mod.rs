@@ -1,0 +1,98 @@
+//! What the front end makes of a source, as text. Nothing here runs the source, and nothing else pays for it.
+//!
+//! ```
+//! use smallblock::debug::{self, Source, Stage};
+//!
+//! let source = Source { name: "twice.js", text: "let twice = (n) => n * 2", is_module: false };
+//! let tokens = smallblock::Context::new().scope(|scope| debug::dump(scope, Stage::Tokens, source))?;
+//! assert_eq!(tokens.to_string().lines().nth(1), Some("1:5       Identifier   twice"));
+//! # Ok::<(), smallblock::Error>(())
+//! ```
+
+mod bytecode;
+mod lines;
+mod scopes;
+
+use std::fmt::{self, Display};
+use std::sync::Arc;
+
+use lines::Lines;
+use smallblock_bytecode::syntax::ast::Span;
+use smallblock_bytecode::syntax::estree::{self, Description, Json};
+use smallblock_bytecode::{CompileError, Goal, Options, SourceFile};
+use smallblock_vm::script;
+
+use crate::{HandleScope, Result};
+
+/// A stage on the way from text to bytecode.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stage {
+    /// Each token's position, kind and text.
+    Tokens,
+    /// The syntax tree as ESTree JSON, which displays on one line, or with `{:#}`, indented.
+    Ast,
+    /// Each scope with its variables, and where they live.
+    Scopes,
+    /// Each function's instructions, beside the source lines.
+    Bytecode,
+}
+
+/// A script or module to show.
+#[derive(Clone, Copy, Debug)]
+pub struct Source<'a> {
+    /// What errors call it.
+    pub name: &'a str,
+    pub text: &'a str,
+    pub is_module: bool,
+}
+
+/// A stage of a source. It displays as whole lines.
+pub struct Dump(Content);
+
+enum Content {
+    Text(String),
+    Tree(Json),
+}
+
+impl Display for Dump {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match &self.0 {
+            Content::Text(text) => out.write_str(text),
+            Content::Tree(tree) => tree.fmt(out).and_then(|()| out.write_str("\n")),
+        }
+    }
+}
+
+/// Fails as running the source would, if it has a syntax error or nests too deeply.
+pub fn dump(scope: &mut HandleScope, stage: Stage, source: Source) -> Result<Dump> {
+    let file = script::named_source(source.name, source.text.into());
+    scope.attempt(|vm| {
+        let content = content(stage, source, &file, vm.compile_options());
+        content.map(Dump).map_err(|error| script::compile_error(vm, &file, error))
+    })
+}
+
+fn content(stage: Stage, source: Source, file: &Arc<SourceFile>, options: Options) -> Result<Content, CompileError> {
+    let lines = || Lines::new(&file.text);
+    let describe = || estree::describe(&file.text, source.is_module, options.for_parser());
+    let goal = if source.is_module { Goal::Module } else { Goal::Script };
+    Ok(match stage {
+        Stage::Tokens => Content::Text(tokens(&describe()?, &lines())),
+        Stage::Ast => {
+            let mut tree = describe()?.tree;
+            tree.shift = u32::from(file.text.len() < source.text.len());
+            Content::Tree(tree)
+        }
+        Stage::Scopes => Content::Text(scopes::list(&goal.outline(file, options)?.1, &lines())),
+        Stage::Bytecode => Content::Text(bytecode::list(&goal.outline(file, options)?.0, options, &lines())?),
+    })
+}
+
+fn tokens(description: &Description, lines: &Lines) -> String {
+    let line = |&(kind, span): &(_, Span)| {
+        let text = lines.text(span.start..span.end).replace('\n', "\\n").replace('\r', "\\r");
+        format!("{:9} {:12} {text}\n", lines.place(span.start), format!("{kind:?}"))
+    };
+    description.tokens.iter().map(line).collect()
+}

@@ -1,0 +1,5 @@
+function counter(step) {
+  let count = 0;
+  var label = "total";
+  return () => count += step;
+}
