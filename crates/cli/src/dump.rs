@@ -2,7 +2,6 @@
 
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum, ValueHint};
 use smallblock::Context;
@@ -46,7 +45,8 @@ pub fn is_asked_for() -> bool {
     std::env::args_os().nth(1).is_some_and(|word| word == "dump")
 }
 
-pub fn run() -> ExitCode {
+/// Gives the exit code.
+pub fn run() -> u8 {
     let arguments =
         Arguments::try_parse_from(std::env::args_os().skip(1)).unwrap_or_else(|error| arguments::refuse(error));
     let stage = match arguments.stage {
@@ -70,7 +70,7 @@ pub fn run() -> ExitCode {
             _ => Ok(()),
         }
     });
-    let Err(message) = printed else { return ExitCode::SUCCESS };
+    let Err(message) = printed else { return 0 };
     let _ = writeln!(io::stderr(), "{message}");
-    ExitCode::FAILURE
+    1
 }

@@ -1,16 +1,19 @@
 //! The `smallblock` command.
 
+#![cfg_attr(all(target_os = "linux", target_env = "gnu"), no_main)]
+
 #[cfg(unix)]
 mod addons;
 mod arguments;
 mod dump;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod entry;
 mod limits;
 mod repl;
 mod report;
 
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::Path;
-use std::process::ExitCode;
 use std::sync::Arc;
 
 use arguments::Arguments;
@@ -112,7 +115,13 @@ fn run(context: &Context, arguments: &Arguments) -> u8 {
     })
 }
 
-fn main() -> ExitCode {
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+fn main() -> std::process::ExitCode {
+    run_command().into()
+}
+
+/// Gives the exit code.
+fn run_command() -> u8 {
     if dump::is_asked_for() {
         return dump::run();
     }
@@ -120,7 +129,7 @@ fn main() -> ExitCode {
     if let Some(shell) = arguments.completions {
         let mut script = Vec::new();
         clap_complete::generate(shell, &mut Arguments::command(), "smallblock", &mut script);
-        return io::stdout().write_all(&script).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
+        return io::stdout().write_all(&script).and_then(|()| io::stdout().flush()).is_err().into();
     }
     arguments.timeout.inspect(|&milliseconds| limits::start_clock(milliseconds));
     let isolate = Isolate::with_options(arguments.options());
@@ -138,5 +147,5 @@ fn main() -> ExitCode {
     cache.iter().for_each(|cache| cache.save());
     // The system frees the heap faster than its destructor would.
     std::mem::forget(isolate);
-    code.into()
+    code
 }

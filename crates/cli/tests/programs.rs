@@ -63,7 +63,12 @@ fn the_timeout_covers_loops_jobs_timers_and_blocking_calls() {
 
 #[test]
 fn the_heap_limit_is_named_and_cannot_be_caught() {
-    for code in ["for (const all = []; ; ) all.push({})", "Buffer.alloc(1e9)", "new Array(5e7).fill(0)"] {
+    for code in [
+        "for (const all = []; ; ) all.push({})",
+        "Buffer.alloc(1e9)",
+        "new Array(5e7).fill(0)",
+        "for (;;) process.nextTick(Object)",
+    ] {
         let code =
             format!("process.on('uncaughtException', () => {{}}); setTimeout(() => {{ try {{ {code} }} catch {{}} }})");
         let expected = "smallblock: the heap grew larger than --max-heap=16M\n";
@@ -91,6 +96,7 @@ fn code_comes_from_a_file_a_string_or_standard_input() {
         (&["-", "x"], "console.log(process.argv.slice(1))", "[ '-', 'x' ]\n"),
         (&["-e", "process.stdin.pipe(process.stdout)"], "é\n", "é\n"),
         (&["-e", "for await (const part of process.stdin) console.log(part)"], "a", "<Buffer 61>\n"),
+        (&["-e", "process.stdin.on('readable', () => console.log(process.stdin.read()))"], "a", "<Buffer 61> null"),
         (&["-p", "fs.readFileSync(0, 'utf8')"], "a", "a\n"),
     ] {
         let (code, text) = run_in(&folder, arguments, input);
@@ -270,4 +276,13 @@ fn the_documentation_lists_exactly_what_modules_export() {
         }
     }
     assert_eq!(Vec::from_iter(actual.symmetric_difference(&listed)), Vec::<&String>::new());
+}
+
+#[test]
+fn a_file_never_takes_the_place_of_a_closed_stream() {
+    let folder = project("closed", &[("a.js", "require('fs').openSync('log', 'w'); console.log('stray')")]);
+    let mut shell = Command::new("sh");
+    shell.current_dir(&folder).args(["-c", "exec \"$0\" a.js >&-", env!("CARGO_BIN_EXE_smallblock")]);
+    assert!(shell.status().unwrap().success());
+    assert_eq!(std::fs::read(folder.join("log")).unwrap(), b"");
 }

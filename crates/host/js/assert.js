@@ -15,7 +15,11 @@ const show = (value) =>
     sorted: true,
   });
 
-/** Marks the lines between what the two texts share at their start and at their end. @param {string} actual @param {string} expected */
+/**
+ * Marks the lines between what the two texts share at their start and at their end.
+ * @param {string} actual
+ * @param {string} expected
+ */
 function difference(actual, expected) {
   const [added, removed] = [actual.split("\n"), expected.split("\n")];
   const [before, after] = [[], []];
@@ -44,7 +48,10 @@ function explain(actual, expected, operator) {
 }
 
 class AssertionError extends Error {
-  /** @param {{ message?: string, actual?: unknown, expected?: unknown, operator?: string, stackStartFn?: Function }} options */
+  /**
+   * @param {{ message?: string, actual?: unknown, expected?: unknown, operator?: string, stackStartFn?: Function }}
+   * options
+   */
   constructor({ message, actual, expected, operator, stackStartFn }) {
     super(message ?? explain(actual, expected, operator));
     Object.assign(this, { generatedMessage: message == null, code: "ERR_ASSERTION", actual, expected, operator });
@@ -91,7 +98,11 @@ const matching = (operator, shouldMatch) =>
     raise(message, { generated, actual, expected, operator, stackStartFn: match });
   };
 
-/** How a thrown value differs from a class, a pattern, a test or some properties, if it does. @param {any} error @param {any} expected */
+/**
+ * How a thrown value differs from a class, a pattern, a test or some properties, if it does.
+ * @param {any} error
+ * @param {any} expected
+ */
 function mismatch(error, expected) {
   if (expected instanceof RegExp)
     return (
@@ -115,7 +126,12 @@ function mismatch(error, expected) {
   return keys.some(differs) && explain(pick(error), pick(expected), "deepStrictEqual");
 }
 
-/** @param {string} operator @param {unknown[]} caught Empty if nothing was thrown. @param {any} expected @param {Message} [message] */
+/**
+ * @param {string} operator
+ * @param {unknown[]} caught Empty if nothing was thrown.
+ * @param {any} expected
+ * @param {Message} [message]
+ */
 function judge(operator, caught, expected, message) {
   if (typeof expected === "string") [expected, message] = [undefined, expected];
   const [actual, noun] = [caught[0], /throw/i.test(operator) ? "exception" : "rejection"];

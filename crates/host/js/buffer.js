@@ -46,7 +46,10 @@ function allocate(size) {
   return new Bytes(size);
 }
 
-/** Negative positions are zero, unlike those of `subarray`. @type {(bytes: Uint8Array, start?: number, end?: number) => Uint8Array} */
+/**
+ * Negative positions are zero, unlike those of `subarray`.
+ * @type {(bytes: Uint8Array, start?: number, end?: number) => Uint8Array}
+ */
 const clamped = (bytes, start = 0, end = bytes.length) => bytes.subarray(Math.max(start, 0), Math.max(end, 0));
 
 /** @type {(a: Uint8Array, b: Uint8Array) => number} */
@@ -244,7 +247,10 @@ function load(buffer, offset, size, isLittle) {
     scratch.setUint8(index, buffer[offset + (isLittle ? index : size - 1 - index)]);
 }
 
-/** Gives the offset after the number. @type {(buffer: Bytes, offset: number, size: number, isLittle: boolean) => number} */
+/**
+ * Gives the offset after the number.
+ * @type {(buffer: Bytes, offset: number, size: number, isLittle: boolean) => number}
+ */
 function store(buffer, offset, size, isLittle) {
   checkOffset(buffer, offset, size);
   for (let index = 0; index < size; index++)
@@ -261,7 +267,10 @@ function checkFits(value, size, isSigned) {
   return value;
 }
 
-/** Defines `read` and `write` methods in both byte orders. @type {(name: string, make: (isLittle: boolean) => Function[]) => void} */
+/**
+ * Defines `read` and `write` methods in both byte orders.
+ * @type {(name: string, make: (isLittle: boolean) => Function[]) => void}
+ */
 function defineNumber(name, make) {
   for (const order of name.endsWith("8") ? [""] : ["LE", "BE"]) {
     const [read, write] = make(order === "LE");

@@ -12,7 +12,10 @@ function EventEmitter() {
   this._maxListeners ??= undefined;
 }
 
-/** A lone listener is kept bare. A list is replaced, never changed. @returns {Record<EventName, Listener | Listener[]>} */
+/**
+ * A lone listener is kept bare. A list is only ever appended to.
+ * @returns {Record<EventName, Listener | Listener[]>}
+ */
 function eventsOf(/** @type {any} */ emitter) {
   if (emitter._events === undefined || emitter._events === Object.getPrototypeOf(emitter)._events) {
     emitter._events = Object.create(null);
@@ -46,8 +49,9 @@ function add(emitter, name, listener, isFirst) {
   checkListener(listener);
   if (emitter._events?.newListener) emitter.emit("newListener", name, listener.listener ?? listener);
   const [others, limit] = [listOf(emitter, name), emitter._maxListeners ?? EventEmitter.defaultMaxListeners];
-  setList(emitter, name, isFirst ? [listener, ...others] : [...others, listener]);
-  if (limit > 0 && others.length === limit) {
+  const list = isFirst ? [listener, ...others] : (others.push(listener), others);
+  setList(emitter, name, list);
+  if (limit > 0 && list.length === limit + 1) {
     const message = `Possible EventEmitter memory leak detected. ${limit + 1} ${String(name)} listeners added to [${emitter.constructor?.name}]. MaxListeners is ${limit}. Use emitter.setMaxListeners() to increase limit`;
     require("process").emitWarning(message, "MaxListenersExceededWarning");
   }
@@ -85,9 +89,10 @@ Object.assign(EventEmitter.prototype, {
     if (name === "error" && this._events?.[errorMonitor]) this.emit(errorMonitor, ...values);
     const found = this._events?.[name];
     if (found === undefined && name === "error") throw unhandled(values[0]);
+    if (found === undefined) return false;
     if (typeof found === "function") Reflect.apply(found, this, values);
-    else if (found !== undefined) for (const listener of found) Reflect.apply(listener, this, values);
-    return found !== undefined;
+    else for (let index = 0, count = found.length; index < count; index++) Reflect.apply(found[index], this, values);
+    return true;
   },
   /** @param {EventName} name @param {Function} listener */
   addListener(name, listener) {
@@ -166,7 +171,11 @@ const once = (emitter, name) =>
     if (name !== "error") emitter.once("error", fail);
   });
 
-/** Each event's arguments, until an `error` or one of the closing events. @param {any} emitter @param {EventName} name */
+/**
+ * Each event's arguments, until an `error` or one of the closing events.
+ * @param {any} emitter
+ * @param {EventName} name
+ */
 function on(emitter, name, { close = [] } = {}) {
   /** @type {unknown[][]} */
   const waiting = [];

@@ -54,14 +54,19 @@ function toBytes(data, encoding) {
   throw wrongType("data", "of type string or an instance of Buffer, TypedArray, or DataView", data);
 }
 
-/** The part of a view that an offset and a length mean. @type {(view: any, offset?: number, length?: number) => Uint8Array} */
+/**
+ * The part of a view that an offset and a length mean.
+ * @type {(view: any, offset?: number, length?: number) => Uint8Array}
+ */
 function partOf(view, offset, length) {
   if (!ArrayBuffer.isView(view)) throw wrongType("buffer", "an instance of Buffer, TypedArray, or DataView", view);
   const room = view.byteLength - checkInteger((offset ??= 0), "offset", 0, view.byteLength);
   return new Uint8Array(view.buffer, view.byteOffset + offset, checkInteger(length ?? room, "length", 0, room));
 }
 
-/** @type {<T>(file: PathLike | number, flags: string | number, mode: number | undefined, work: (fd: number) => T) => T} */
+/**
+ * @type {<T>(file: PathLike | number, flags: string | number, mode: number | undefined, work: (fd: number) => T) => T}
+ */
 function withFile(file, flags, mode, work) {
   if (typeof file === "number") return work(toDescriptor(file));
   const fd = operations.open(file, flags, mode);
@@ -93,7 +98,13 @@ const operations = {
   /** @type {(path: PathLike, flags?: string | number, mode?: number | string) => number} */
   open: (path, flags, mode) => native.open(toPath(path), toFlags(flags ?? "r"), toMode(mode ?? 0o666)),
   close: (/** @type {number} */ fd) => native.close(toDescriptor(fd)),
-  /** @param {number} fd @param {ArrayBufferView} view @param {any} [offset] @param {number} [length] @param {number} [position] */
+  /**
+   * @param {number} fd
+   * @param {ArrayBufferView} view
+   * @param {any} [offset]
+   * @param {number} [length]
+   * @param {number} [position]
+   */
   read(fd, view, offset, length, position) {
     if (typeof offset === "object" && offset !== null) ({ offset, length, position } = offset);
     return writingTo(partOf(view, offset, length), (bytes) =>

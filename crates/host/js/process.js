@@ -93,9 +93,14 @@ const process = Object.assign(new (class process extends EventEmitter {})(), {
   /** @param {Function} callback @param {unknown[]} values */
   nextTick(callback, ...values) {
     if (typeof callback !== "function") throw errors().wrongType("callback", "of type function", callback);
-    queueTick(values.length === 0 ? callback : () => callback(...values));
+    // A closure for each entry also makes the queue count toward the heap's limit.
+    queueTick(values.length === 0 ? () => callback() : () => callback(...values));
   },
-  /** @param {string | Error} warning @param {string | { type?: string, code?: string }} [options] @param {string} [code] */
+  /**
+   * @param {string | Error} warning
+   * @param {string | { type?: string, code?: string }} [options]
+   * @param {string} [code]
+   */
   emitWarning(warning, options, code) {
     const details = typeof options === "object" ? { ...options } : { type: options, code };
     if (typeof warning === "string") {

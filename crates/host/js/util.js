@@ -71,7 +71,11 @@ function debuglog(section) {
   return Object.assign(log, { enabled });
 }
 
-/** @param {string | string[]} styles @param {string} text @param {{ validateStream?: boolean, stream?: { fd?: number } }} options */
+/**
+ * @param {string | string[]} styles
+ * @param {string} text
+ * @param {{ validateStream?: boolean, stream?: { fd?: number } }} options
+ */
 function styleText(styles, text, { validateStream = true, stream } = {}) {
   const codes = [styles]
     .flat()

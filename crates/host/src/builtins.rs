@@ -20,11 +20,12 @@ macro_rules! sources {
 }
 
 sources! {
-    "assert" "assert/strict" "buffer" "console" "events" "fs" "fs/promises" "module" "os" "path" "path/posix" "perf_hooks"
-    "process" "string_decoder" "timers" "timers/promises" "tty" "url" "util" "util/types"
-    "internal/console" "internal/encodings" "internal/equality" "internal/errors" "internal/file-streams" "internal/format"
-    "internal/inspect" "internal/layout" "internal/lifecycle" "internal/parse-args" "internal/stats" "internal/stdio" "internal/streams"
-    "internal/structured-clone" "internal/text" "internal/timers" "internal/url" "internal/web"
+    "assert" "assert/strict" "buffer" "console" "events" "fs" "fs/promises" "module" "os" "path" "path/posix"
+    "perf_hooks" "process" "string_decoder" "timers" "timers/promises" "tty" "url" "util" "util/types"
+    "internal/console" "internal/encodings" "internal/equality" "internal/errors" "internal/file-streams"
+    "internal/format" "internal/inspect" "internal/layout" "internal/lifecycle" "internal/parse-args" "internal/stats"
+    "internal/stdio" "internal/streams" "internal/structured-clone" "internal/text" "internal/timers" "internal/url"
+    "internal/web"
 }
 
 fn table(name: &str) -> Option<Table> {

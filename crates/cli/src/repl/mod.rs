@@ -8,7 +8,8 @@ use std::sync::mpsc::{self, Sender};
 use signal_hook::consts::SIGINT;
 use signal_hook::iterator::Signals;
 use smallblock::{
-    Error, Function, Global, HandleScope, IntoArguments, Local, Object, Result, Script, TerminateHandle, Value,
+    Arguments, Error, Function, Global, HandleScope, IntoArguments, IntoJs, Local, Object, Result, Script,
+    TerminateHandle, Value,
 };
 use smallblock_host::LoopHandle;
 
@@ -36,7 +37,10 @@ impl Engine {
         question: impl FnOnce(&mut HandleScope) -> Result<T> + Send + 'static,
     ) -> T {
         let (sender, receiver) = mpsc::channel();
-        self.0.post(move |scope| Ok(sender.send(question(scope).unwrap_or_default()).unwrap_or(())));
+        self.0.post(move |scope| {
+            let _ = sender.send(question(scope).unwrap_or_default());
+            Ok(())
+        });
         receiver.recv().unwrap_or_default()
     }
 
@@ -60,22 +64,25 @@ impl Engine {
     }
 }
 
+/// Gives `undefined` for a valid script, and otherwise whether more text may mend it.
+fn check<'s>(scope: &mut HandleScope<'s>, arguments: Arguments<'s>) -> Result<Local<'s, Value>> {
+    let source: String = arguments.get(0).to(scope)?;
+    let last_line = source.lines().count() as u32;
+    let Err(Error::Exception(error)) = Script::compile(scope, "REPL", source + "\n\n") else {
+        return ().into_js(scope);
+    };
+    let is_at_end = error.location.is_some_and(|location| location.line > last_line + 1);
+    (is_at_end || ["Unterminated template", "end of input"].iter().any(|sign| error.message.contains(sign)))
+        .into_js(scope)
+}
+
 fn set_up(scope: &mut HandleScope) -> Result<()> {
     smallblock_host::define_require(scope, "<repl>")?;
     let run = Function::with_scope(scope, "run", |scope, arguments| {
         let source: String = arguments.get(0).to(scope)?;
         Script::compile(scope, "REPL", source)?.run(scope)
     });
-    let check = Function::with_scope(scope, "check", |scope, arguments| {
-        let source: String = arguments.get(0).to(scope)?;
-        let (end, error) = (source.lines().count() as u32 + 2, Script::compile(scope, "REPL", source + "\n\n").err());
-        let Some(Error::Exception(error)) = error else { return Ok(Value::undefined(scope)) };
-        let is_at_end = error.location.is_some_and(|location| location.line >= end);
-        smallblock::IntoJs::into_js(
-            is_at_end || error.message.contains("Unterminated template") || error.message.contains("end of input"),
-            scope,
-        )
-    });
+    let check = Function::with_scope(scope, "check", check);
     let done = Function::with_scope(scope, "done", |scope, _| {
         scope.context_data::<Session>().running = None;
         Ok(Value::undefined(scope))

@@ -1,7 +1,8 @@
-// The part of the interactive session that works with values. It is the body of a function with these parameters:
-/** @typedef {(source: string) => unknown} run Runs a classic script. */
-/** @typedef {(source: string) => boolean | undefined} check For a script with a syntax error, whether more text may mend it. */
-/** @typedef {() => void} done Brings the prompt back. */
+// The part of the interactive session that works with values. It is the body of a function with three parameters:
+//
+// - `run(source: string): unknown` runs a classic script.
+// - `check(source: string): boolean | undefined` says whether more text may mend a script, unless that is valid.
+// - `done(): void` brings the prompt back.
 
 const { inspect, types } = require("node:util");
 const { stdout } = process;

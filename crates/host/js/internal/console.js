@@ -41,7 +41,10 @@ function cell(value) {
   return inspect(value, { depth: isCrowded ? -1 : 0, maxArrayLength: 3, breakLength: Infinity });
 }
 
-/** Each column starts with its heading, and has holes for empty cells. @type {(data: any, wanted?: string[]) => string[][]} */
+/**
+ * Each column starts with its heading, and has holes for empty cells.
+ * @type {(data: any, wanted?: string[]) => string[][]}
+ */
 function columnsOf(data, wanted) {
   const [copy, hasEntries] = require("native/reflection").copyIterator(data) ?? [data, data instanceof Map];
   if (copy !== data || data instanceof Map || data instanceof Set) {

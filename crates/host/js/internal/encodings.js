@@ -16,7 +16,10 @@ function encodingOf(name) {
   throw require("internal/errors").codedError(TypeError, "ERR_UNKNOWN_ENCODING", `Unknown encoding: ${name}`);
 }
 
-/** The bytes of a view or a buffer, copied only if other threads can reach them. @param {ArrayBufferView | ArrayBufferLike} source */
+/**
+ * The bytes of a view or a buffer, copied only if other threads can reach them.
+ * @param {ArrayBufferView | ArrayBufferLike} source
+ */
 function bytesOf(source) {
   const bytes = ArrayBuffer.isView(source)
     ? new Uint8Array(source.buffer, source.byteOffset, source.byteLength)

@@ -54,7 +54,12 @@ class Comparison {
     return tagOf(a) === "[object URL]" ? a.href === b.href : !OPAQUE.includes(kind);
   }
 
-  /** Entries with the same key are paired first, and only the rest by search. @param {any} a @param {any} b @param {boolean} isMap */
+  /**
+   * Entries with the same key are paired first, and only the rest by search.
+   * @param {any} a
+   * @param {any} b
+   * @param {boolean} isMap
+   */
   #sameEntries(a, b, isMap) {
     const paired = new Set([...a.keys()].filter((key) => b.has(key) && (!isMap || this.equal(a.get(key), b.get(key)))));
     const [left, right] = [a, b].map((side) => [...side.entries()].filter(([key]) => !paired.has(key)));

@@ -9,7 +9,10 @@ const { getPrototypeOf, getOwnPropertyDescriptor, hasOwn } = Object;
 const isEnumerable = Function.prototype.call.bind(Object.prototype.propertyIsEnumerable);
 const TypedArray = getPrototypeOf(Int8Array);
 
-/** Reads through a built-in getter, which a subclass cannot change. @type {(Class: Function, name: string, object: object) => any} */
+/**
+ * Reads through a built-in getter, which a subclass cannot change.
+ * @type {(Class: Function, name: string, object: object) => any}
+ */
 const slot = (Class, name, object) => Reflect.get(Class.prototype, name, object);
 
 const defaults = {
@@ -201,7 +204,12 @@ class Inspector {
     return arrange(this, shown, { base: "", open: "Proxy [", close: "]" }, this.lastLevel - level - 1 < this.compact);
   }
 
-  /** What an object's own method says, if it has one. @param {object} receiver @param {any} value @param {number} level */
+  /**
+   * What an object's own method says, if it has one.
+   * @param {object} receiver
+   * @param {any} value
+   * @param {number} level
+   */
   customized(receiver, value, level) {
     const method = this.options.customInspect ? value[CUSTOM] : undefined;
     if (typeof method !== "function" || method === inspect) return undefined;

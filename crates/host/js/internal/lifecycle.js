@@ -14,7 +14,11 @@ module.exports = {
   /** @type {(reason: unknown, promise: Promise<unknown>) => boolean} */
   rejected: (reason, promise) => process.emit("unhandledRejection", reason, promise),
   idle: () => process.emit("beforeExit", process.exitCode ?? 0),
-  /** Returns the exit code. @param {number} fallback @param {boolean} isForced Whether it replaces the program's own. */
+  /**
+   * Returns the exit code.
+   * @param {number} fallback
+   * @param {boolean} isForced Whether it replaces the program's own.
+   */
   exiting(fallback, isForced) {
     if (isForced || (fallback !== 0 && process.exitCode === undefined)) process.exitCode = fallback;
     if (!isExiting) {

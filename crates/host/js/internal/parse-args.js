@@ -4,7 +4,10 @@
 const { codedError } = require("internal/errors");
 
 /** @typedef {{ type: "string" | "boolean", short?: string, multiple?: boolean, default?: unknown }} Option */
-/** @typedef {{ kind: string, index: number, name?: string, rawName?: string, value?: string, inlineValue?: boolean }} Token */
+/**
+ * @typedef {{ kind: string, index: number, name?: string, rawName?: string, value?: string, inlineValue?: boolean }}
+ * Token
+ */
 
 /** @param {string[]} words @param {Map<string, Option>} options @returns {Token[]} */
 function tokenize(words, options) {
@@ -54,7 +57,10 @@ function checkOption({ name, rawName, value, inlineValue }, option) {
   if (problem) throw codedError(TypeError, "ERR_PARSE_ARGS_INVALID_OPTION_VALUE", problem);
 }
 
-/** @param {{ args?: string[], options?: Record<string, Option>, strict?: boolean, allowPositionals?: boolean, allowNegative?: boolean, tokens?: boolean }} config */
+/**
+ * @param {{ args?: string[], options?: Record<string, Option>, strict?: boolean, allowPositionals?: boolean,
+ * allowNegative?: boolean, tokens?: boolean }} config
+ */
 function parseArgs(config = {}) {
   const { args = require("process").argv.slice(2), strict = true, allowPositionals = !strict, allowNegative } = config;
   const options = new Map(Object.entries(config.options ?? {}));

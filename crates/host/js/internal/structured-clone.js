@@ -6,7 +6,10 @@ const { classOf } = require("native/reflection");
 const TypedArray = Object.getPrototypeOf(Int8Array);
 const ERRORS = { __proto__: null, EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError };
 
-/** Reads through a built-in getter, which a subclass cannot change. @type {(Class: Function, name: string, object: object) => any} */
+/**
+ * Reads through a built-in getter, which a subclass cannot change.
+ * @type {(Class: Function, name: string, object: object) => any}
+ */
 const slot = (Class, name, object) => Reflect.get(Class.prototype, name, object);
 
 /** @param {string} message @returns {never} */
@@ -25,7 +28,12 @@ function copyBuffer(buffer) {
   return copy;
 }
 
-/** An object of the same kind, without the values that may lead back to it. @param {any} value @param {string} kind @param {Map<object, object>} copies */
+/**
+ * An object of the same kind, without the values that may lead back to it.
+ * @param {any} value
+ * @param {string} kind
+ * @param {Map<object, object>} copies
+ */
 function startCopy(value, kind, copies) {
   switch (kind) {
     case "Object":

@@ -25,7 +25,10 @@ const toText = (value) => `${value}`.toWellFormed();
 /** @param {string} query @returns {string[][]} */
 const parseQuery = (query) => parseForm(query.startsWith("?") ? query.slice(1) : query);
 
-/** Makes a list the query of a URL's record, as that now is. @type {(list: URLSearchParams, record: object) => URLSearchParams} */
+/**
+ * Makes a list the query of a URL's record, as that now is.
+ * @type {(list: URLSearchParams, record: object) => URLSearchParams}
+ */
 let attach;
 
 class URLSearchParams {

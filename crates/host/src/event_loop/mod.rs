@@ -119,7 +119,8 @@ pub fn run_event_loop(scope: &mut HandleScope) -> Result<()> {
     Ok(())
 }
 
-/// Node takes over a millisecond to reach its first turn, so programs expect `setTimeout(f, 0)` to precede `setImmediate(g)`.
+/// Node takes over a millisecond to reach its first turn, so programs expect `setTimeout(f, 0)` to come before
+/// `setImmediate(g)`.
 fn await_first_timer(scope: &mut HandleScope) {
     let state = state(scope);
     let is_racing = state.batches == 0 && state.queues[IMMEDIATES].is_referenced();
@@ -169,7 +170,7 @@ fn checkpoint(scope: &mut HandleScope) -> Result<()> {
             guarded(scope, |scope| tick.get(scope).call(scope, (), ()).map(drop))?;
         }
         while !guarded(scope, |scope| scope.drain_jobs())? {}
-        if state(scope).ticks.is_empty() && !scope.nested(|scope| lifecycle::offer_rejections(scope))? {
+        if state(scope).ticks.is_empty() && !scope.nested(lifecycle::offer_rejections)? {
             return Ok(());
         }
     }

@@ -1,4 +1,4 @@
-//! `require`, and the `module` objects of CommonJS. A file that requires only other files runs none of the host's JavaScript.
+//! `require`, and the `module` objects of CommonJS. Requiring a file runs none of the host's JavaScript.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -17,7 +17,7 @@ use crate::node::{self, fs::text};
 use crate::{NodeModule, builtins};
 
 pub const NATIVES: Table = &[
-    ("shared", |scope, _| shared(scope).map(Local::as_value)),
+    ("shared", describe_shared),
     ("createRequire", create_require),
     ("builtinNames", |scope, _| Vec::from_iter(node::enabled_names(scope)).into_js(scope)),
     ("dlopen", dlopen),
@@ -40,10 +40,19 @@ const METHODS: Table = &[
 /// Loads the native addon at a path, and sets the `exports` of the `module` object that it is given.
 pub type AddonLoader = dyn Fn(&mut HandleScope, Local<Object>, &Path) -> Result<()> + Send + Sync;
 
+/// What all of a context's modules and `require` functions have in common.
+struct Shared {
+    cache: Global<Object>,
+    extensions: Global<Object>,
+    /// What `extensions` starts with under each of its keys.
+    default_handler: Global<Function>,
+    prototype: Global<Object>,
+}
+
 #[derive(Default)]
 pub struct Modules {
-    /// Has the `cache`, `extensions` and `main` of every `require`, and the `prototype` of every module.
-    shared: Option<Global<Object>>,
+    shared: Option<Arc<Shared>>,
+    main: Option<Global<Object>>,
     /// By the file that asked, and then by the specifier.
     resolved: HashMap<String, HashMap<String, Found>>,
     addon_loader: Option<Arc<AddonLoader>>,
@@ -73,32 +82,26 @@ fn dlopen<'s>(scope: &mut HandleScope<'s>, arguments: Arguments<'s>) -> Outcome<
     load_addon(scope, arguments.get(0).cast()?, &path).and_then(|()| undefined(scope))
 }
 
-fn shared<'s>(scope: &mut HandleScope<'s>) -> Result<Local<'s, Object>> {
+fn shared(scope: &mut HandleScope) -> Result<Arc<Shared>> {
     if let Some(shared) = scope.context_data::<Modules>().shared.clone() {
-        return Ok(shared.get(scope));
+        return Ok(shared);
     }
-    let shared = object!(scope, {
-        cache: Object::with_prototype(scope, None),
-        extensions: Object::with_prototype(scope, None),
-        main: (),
-        prototype: native::instantiate(scope, METHODS)?,
+    let handler = Function::with_scope(scope, "", |scope, arguments| {
+        let path: String = arguments.get(1).to(scope)?;
+        resolution::check_reach(scope, &path)?;
+        fill(scope, arguments.get(0).cast()?, &Target { path, format: None }).and_then(|()| undefined(scope))
     });
-    let extensions = shared_part(scope, shared, "extensions")?;
-    for extension in [".js", ".json", ".node"] {
-        let handler = Function::with_scope(scope, "", |scope, arguments| {
-            let path: String = arguments.get(1).to(scope)?;
-            resolution::check_reach(scope, &path)?;
-            fill(scope, arguments.get(0).cast()?, &Target { path, format: None }).and_then(|()| undefined(scope))
-        });
-        extensions.define(scope, extension, handler)?;
-        shared.define(scope, extension, handler)?;
-    }
-    scope.context_data::<Modules>().shared = Some(Global::new(scope, shared));
-    Ok(shared)
+    let [cache, extensions] = [(); 2].map(|()| Object::with_prototype(scope, None));
+    resolution::EXTENSIONS.into_iter().try_for_each(|extension| extensions.define(scope, extension, handler))?;
+    let prototype = native::instantiate(scope, METHODS)?;
+    let [cache, extensions, prototype] = [cache, extensions, prototype].map(|object| Global::new(scope, object));
+    let shared = Arc::new(Shared { cache, extensions, default_handler: Global::new(scope, handler), prototype });
+    Ok(scope.context_data::<Modules>().shared.insert(shared).clone())
 }
 
-fn shared_part<'s>(scope: &mut HandleScope<'s>, shared: Local<Object>, name: &str) -> Result<Local<'s, Object>> {
-    shared.get(scope, name)?.cast()
+fn describe_shared<'s>(scope: &mut HandleScope<'s>, _: Arguments<'s>) -> Outcome<'s> {
+    let Shared { cache, extensions, prototype, .. } = &*shared(scope)?;
+    Ok(object!(scope, { cache: cache, extensions: extensions, prototype: prototype }).as_value())
 }
 
 fn new_module<'s>(
@@ -107,8 +110,7 @@ fn new_module<'s>(
     path: &str,
     parent: Local<Value>,
 ) -> Result<Local<'s, Object>> {
-    let shared = shared(scope)?;
-    let prototype = shared_part(scope, shared, "prototype")?;
+    let prototype = shared(scope)?.prototype.get(scope);
     let (module, exports, directory) =
         (Object::with_prototype(scope, Some(prototype)), Object::new(scope), directory_of(path));
     let (children, folders) = (Array::new(scope), directory.ancestors().filter(|it| !it.ends_with("node_modules")));
@@ -133,10 +135,11 @@ fn new_require<'s>(scope: &mut HandleScope<'s>, path: &str) -> Result<Local<'s, 
     let function =
         Function::with_scope(scope, "require", move |scope, arguments| require(scope, arguments.get(0), &referrer));
     function.define(scope, "resolve", resolve)?;
-    for name in ["main", "extensions", "cache"] {
-        let value = shared.get(scope, name)?;
-        function.define(scope, name, value)?;
-    }
+    let main = scope.context_data::<Modules>().main.clone();
+    let main = main.map_or(Value::undefined(scope), |main| main.get(scope).as_value());
+    function.define(scope, "main", main)?;
+    function.define(scope, "extensions", &shared.extensions)?;
+    function.define(scope, "cache", &shared.cache)?;
     Ok(function)
 }
 
@@ -208,14 +211,13 @@ fn require<'s>(scope: &mut HandleScope<'s>, specifier: Local<Value>, referrer: &
 
 /// A file's exports. It is run unless it is in the cache.
 pub fn load<'s>(scope: &mut HandleScope<'s>, target: &Target, referrer: &str) -> Outcome<'s> {
-    let shared = shared(scope)?;
-    let cache = shared_part(scope, shared, "cache")?;
+    let cache = shared(scope)?.cache.get(scope);
     if let Some(module) = cache.get(scope, &target.path)?.try_cast::<Object>() {
         return module.get(scope, "exports");
     }
     let parent = cache.get(scope, referrer)?;
     let module = new_module(scope, &target.path, &target.path, parent)?;
-    while_cached(scope, module, &target.path, |scope| match replaced_handler(scope, shared, &target.path)? {
+    while_cached(scope, module, &target.path, |scope| match replaced_handler(scope, &target.path)? {
         Some(handler) => handler.call(scope, (), (module, &target.path)).map(drop),
         None => fill(scope, module, target),
     })?;
@@ -227,16 +229,11 @@ pub fn load<'s>(scope: &mut HandleScope<'s>, target: &Target, referrer: &str) ->
     module.get(scope, "exports")
 }
 
-/// What a program has put in `require.extensions` for a file. The originals are also in the shared object.
-fn replaced_handler<'s>(
-    scope: &mut HandleScope<'s>,
-    shared: Local<Object>,
-    path: &str,
-) -> Result<Option<Local<'s, Function>>> {
-    let extension = path.rfind('.').map_or(".js", |dot| &path[dot..]);
-    let (handler, original) =
-        (shared_part(scope, shared, "extensions")?.get(scope, extension)?, shared.get(scope, extension)?);
-    Ok(handler.try_cast().filter(|_| !handler.strict_equals(scope, original)))
+/// What a program has put in `require.extensions` for a file.
+fn replaced_handler<'s>(scope: &mut HandleScope<'s>, path: &str) -> Result<Option<Local<'s, Function>>> {
+    let (shared, extension) = (shared(scope)?, path.rfind('.').map_or(".js", |dot| &path[dot..]));
+    let (handler, default) = (shared.extensions.get(scope).get(scope, extension)?, shared.default_handler.get(scope));
+    Ok(handler.try_cast().filter(|_| !handler.strict_equals(scope, default)))
 }
 
 /// A module is in the cache while it runs, so that a cycle finds it, and stays there unless it throws.
@@ -246,9 +243,8 @@ fn while_cached(
     path: &str,
     run: impl FnOnce(&mut HandleScope) -> Result<()>,
 ) -> Result<()> {
-    let shared = shared(scope)?;
-    let cache = shared_part(scope, shared, "cache")?;
-    cache.set(scope, path, module)?;
+    let cache = shared(scope)?.cache.get(scope);
+    cache.define(scope, path, module)?;
     match run(scope) {
         Ok(()) => module.set_leniently(scope, "loaded", true),
         Err(error) => cache.delete(scope, path).and(Err(error)),
@@ -256,14 +252,14 @@ fn while_cached(
 }
 
 /// Whether the program started from a CommonJS file.
-pub fn has_main(scope: &mut HandleScope) -> Result<bool> {
-    Ok(!shared(scope)?.get(scope, "main")?.is_undefined())
+pub fn has_main(scope: &mut HandleScope) -> bool {
+    scope.context_data::<Modules>().main.is_some()
 }
 
 pub fn run_main(scope: &mut HandleScope, target: &Target, script: Option<Script>) -> Result<()> {
     let parent = Value::null(scope);
     let module = new_module(scope, ".", &target.path, parent)?;
-    shared(scope)?.set(scope, "main", module)?;
+    scope.context_data::<Modules>().main = Some(Global::new(scope, module));
     while_cached(scope, module, &target.path, |scope| match script {
         Some(script) => evaluate(scope, module, &target.path, Compiled::CommonJs(script)),
         None => fill(scope, module, target),

@@ -101,7 +101,7 @@ impl ContextLoader for Loader {
             Found::Builtin(name) => return Ok(format!("node:{name}")),
             Found::File(target) => target,
         };
-        let is_running = target.path == scope.context_data::<Known>().main && !commonjs::has_main(scope)?;
+        let is_running = target.path == scope.context_data::<Known>().main && !commonjs::has_main(scope);
         let format = if is_running { Format::Module } else { format_of(scope, &target)? };
         let name = match format {
             Format::Module => format!("{}{suffix}", target.path),

@@ -9,7 +9,7 @@ use super::Format;
 use crate::native::coded_error;
 use crate::node::{self, fs::text};
 
-const EXTENSIONS: [&str; 3] = [".js", ".json", ".node"];
+pub const EXTENSIONS: [&str; 3] = [".js", ".json", ".node"];
 
 /// A file, by its real path.
 #[derive(Clone)]
