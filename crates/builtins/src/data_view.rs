@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use smallblock_vm::library::{Base, Definition, Native, getter, link, method, prototype, to_string_tag};
+use smallblock_vm::library::{Base, Builtin, Definition, Native, getter, link, method, prototype, to_string_tag};
 use smallblock_vm::typed_array::{ArrayBuffer, Element, View};
 use smallblock_vm::{Call, Completion, Intrinsic, Kind, Value, Vm, error, function};
 
@@ -24,8 +24,9 @@ macro_rules! accessors {
                     Some(read(vm, view, start, Element::$element, order))
                 }
                 quickly
-            }),
-            method(concat!("set", stringify!($element)), 2, |vm, call| set(vm, call, Element::$element)),
+            }).known_as(Builtin::DataViewGet(Element::$element)),
+            method(concat!("set", stringify!($element)), 2, |vm, call| set(vm, call, Element::$element))
+                .known_as(Builtin::DataViewSet(Element::$element)),
         )*]
     };
 }

@@ -60,6 +60,7 @@ pub static LIBRARY: Library = Library {
     validate_regexp: smallblock_regexp::validate,
     compile_regexp: regexp::compile_literal,
     new_regexp: regexp::instantiate_literal,
+    new_derived_array: array::callbacks::new_derived_array,
     parse_json: json::parse::parse::<false>,
 };
 

@@ -19,6 +19,8 @@ runtime! {
     ThrowError,
     /// `(value)`: the object, or a `TypeError` for `null` and `undefined`.
     ToObject,
+    /// `(strings...)`: the pieces of a template literal, joined.
+    Concatenate,
     /// `(value, first property's name or undefined)`: throws V8's "Cannot destructure" error, which quotes the
     /// instruction's subject, if the value is nullish.
     CheckDestructurable,

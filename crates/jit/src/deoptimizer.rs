@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use smallblock_bytecode::{Offset, Register};
 use smallblock_masm::{Fpr, Gpr};
+use smallblock_vm::bigint::BigInt;
 use smallblock_vm::cell::Header;
 use smallblock_vm::frame::{Activation, Frame};
 use smallblock_vm::interpreter::{self, Outcome};
@@ -76,6 +77,10 @@ impl<'a> Reader<'a> {
             Recipe::Unsigned => Value::from(self.number() as i32 as u32).bits(),
             Recipe::Sum => Value::number(self.number() + self.number()).bits(),
             Recipe::Difference => Value::number(self.number() - self.number()).bits(),
+            Recipe::BigInt => {
+                let words = BigInt::words_of(self.word() as i64);
+                self.machine.as_mut().map_or(Value::UNDEFINED.bits(), |machine| allocate(machine.0, &words))
+            }
             Recipe::Again(index) => self.object(index.into()),
             Recipe::Object { words } => self.make(words, allocate),
             Recipe::Array { words } => self.make(words, allocate_array),

@@ -6,6 +6,8 @@ use smallblock_vm::cache::{self, ElementSite, Plan, StoreMode, site};
 use smallblock_vm::cell::{Gc, Header};
 use smallblock_vm::frame::Frame;
 use smallblock_vm::interpreter::ForIn;
+use smallblock_vm::iterator::IteratorRecord;
+use smallblock_vm::table;
 use smallblock_vm::{
     Array, Function, JsString, List, Object, PropertyKey, Record, Value, Vm, error, function, gc, interpreter, number,
     operators,
@@ -97,6 +99,26 @@ pub extern "C" fn concatenate(vm: &mut Vm, left: Value, right: Value) -> Option<
     (left.len() + right.len() <= JsString::MAX_LENGTH).then(|| left.concat(vm, right).ok().map(Value::from))?
 }
 
+pub extern "C" fn concatenate_all(vm: &mut Vm, first: Frame, count: usize) -> Option<Value> {
+    let pieces = first.values(0, count);
+    let length: usize = pieces.iter().filter_map(|piece| piece.as_string()).map(JsString::len).sum();
+    (length <= JsString::MAX_LENGTH).then(|| JsString::concat_all(vm, pieces).ok().map(Value::from))?
+}
+
+pub extern "C" fn text_of(vm: &mut Vm, value: Value) -> Option<Value> {
+    value.as_string().or_else(|| Some(number::to_string(vm, value.as_number()?))).map(Value::from)
+}
+
+pub extern "C" fn step_builtin(vm: &mut Vm, record: Record) -> Option<Value> {
+    IteratorRecord(record).step_builtin(vm)
+}
+
+/// The address of a key and its value, or the hole.
+pub extern "C" fn step_entries(vm: &mut Vm, record: Record) -> u64 {
+    let iterator = IteratorRecord(record).map_entries();
+    iterator.map_or(0, |it| table::advance(vm, it).map_or(Value::HOLE.bits(), |(table, index)| table.address_of(index)))
+}
+
 /// The order of two strings, as -1, 0 or 1.
 pub extern "C" fn compare_strings(vm: &mut Vm, left: Value, right: Value) -> Option<Value> {
     Some(Value::int(left.as_string()?.compare(vm, right.as_string()?) as i32))
@@ -132,6 +154,11 @@ pub extern "C" fn reserve_slots(vm: &mut Vm, object: Object, index: usize) {
 /// Makes room for a dense element, unless it lies too far past the others.
 pub extern "C" fn reserve_element(vm: &mut Vm, array: Array, index: usize) -> usize {
     const LONGEST_GAP: usize = 1024;
+    const FIRST_CAPACITY: usize = 5;
+    if array.capacity() == 0 && index < FIRST_CAPACITY {
+        array.make_storage(vm, FIRST_CAPACITY);
+        return 1;
+    }
     let is_near = index < Array::MAX_CAPACITY.min(array.capacity() + LONGEST_GAP);
     (is_near && array.reserve(vm, index + 1).is_ok()).into()
 }

@@ -9,6 +9,7 @@ use smallblock_bytecode::{
     CallFeedback, ConstantIndex, ElementFeedback, Feedback, FunctionCode, Operand, PropertyFeedback,
 };
 
+use crate::bigint::BigInt;
 use crate::cache::{ElementSite, Plan};
 use crate::cell::Kind;
 use crate::function::Function;
@@ -29,7 +30,7 @@ bitflags::bitflags! {
         const BIGINT = 16;
         /// An object or a symbol.
         const IDENTITY = 32;
-        /// A result that is a number but not an int32.
+        /// A result that is a number but not an int32, or a BigInt of more than 63 bits.
         const OVERFLOW = 64;
         /// Anything that the instruction has no fast path for.
         const OTHER = 128;
@@ -44,7 +45,8 @@ impl Types {
     pub fn of(value: Value) -> Self {
         match value.kind() {
             Some(Kind::String) => Self::STRING,
-            Some(Kind::BigInt) => Self::BIGINT,
+            Some(Kind::BigInt) if value.cast().and_then(BigInt::as_i64).is_some() => Self::BIGINT,
+            Some(Kind::BigInt) => Self::BIGINT | Self::OVERFLOW,
             Some(_) => Self::IDENTITY,
             None if value.as_exact_int().is_some() => Self::INT,
             None if value.is_number() => Self::DOUBLE,

@@ -221,6 +221,17 @@ pub fn activations(vm: &Vm) -> impl Iterator<Item = Activation> {
         let is_script = frame.data().is_linked();
         let tiers = vm.tiers.filter(|_| is_script && frame.site() & Frame::OPTIMIZED_SITE != 0);
         let own = tiers.is_none().then(|| frame.activation(is_script.then(|| Offset(frame.site()))));
-        tiers.map(|tiers| (tiers.activations)(vm, frame)).into_iter().flatten().chain(own)
+        tiers.map(|tiers| (tiers.activations)(vm, frame)).into_iter().flatten().chain(own).filter_map(as_seen)
     })
+}
+
+/// The library's scripts are part of the builtin that calls them. Where optimized code has left that call out, the
+/// builtin is their `this`.
+fn as_seen(activation: Activation) -> Option<Activation> {
+    if activation.function.info().is_none_or(|info| *info.source.name != *crate::script::LIBRARY) {
+        return Some(activation);
+    }
+    let function = activation.this.cast::<Function>()?;
+    let this = function.data().realm.existing(crate::Intrinsic::ArrayPrototype)?.into();
+    Some(Activation { function, this, is_this_removed: true, offset: None, is_construct: false, arguments: None })
 }

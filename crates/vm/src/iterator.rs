@@ -6,16 +6,46 @@
 use crate::cell::Kind;
 use crate::function::Function;
 use crate::key::symbols;
-use crate::library::Builtin;
+use crate::library::{Builtin, StepFn};
 use crate::object::{Array, Attributes, List, Object};
 use crate::realm::{Intrinsic, Layout};
 use crate::record::Record;
 use crate::string::names;
+use crate::table;
 use crate::{Completion, Throw, Value, Vm, error};
 
 /// An iterator that is being consumed. Scripts never see one, but it may be kept in a field as its `Record`.
 #[derive(Clone, Copy)]
 pub struct IteratorRecord(pub Record);
+
+/// What an iterator over an array or a collection produces.
+#[derive(Clone, Copy)]
+pub enum Yields {
+    Keys,
+    Values,
+    Entries,
+}
+
+impl Yields {
+    #[inline]
+    pub fn to_field(self) -> Value {
+        Value::int(self as i32)
+    }
+
+    #[inline]
+    pub fn from_field(field: Value) -> Self {
+        [Self::Keys, Self::Values].into_iter().find(|it| it.to_field() == field).unwrap_or(Self::Entries)
+    }
+
+    #[inline]
+    pub fn select(self, vm: &mut Vm, key: Value, value: Value) -> Value {
+        match self {
+            Self::Keys => key,
+            Self::Values => value,
+            Self::Entries => Array::pair(vm, key, value).into(),
+        }
+    }
+}
 
 /// The `next` method's result: `{ value, done }`.
 pub fn result(vm: &mut Vm, value: Value, done: bool) -> Value {
@@ -108,6 +138,28 @@ impl IteratorRecord {
     #[inline]
     pub fn step(self, vm: &mut Vm) -> Completion<Option<Value>> {
         self.advance(vm, true)
+    }
+
+    /// The step function of an unfinished iterator, if it is sure to run no script.
+    #[inline]
+    pub(crate) fn simple_step(self) -> Option<StepFn> {
+        let (iterator, next) = self.parts();
+        let native = next.cast().and_then(Function::as_native).filter(|_| self.0.get(Self::POSITION).is_undefined())?;
+        native.step.filter(|_| iterator.kind().is_some_and(|kind| native.id == Builtin::SimpleNext(kind)))
+    }
+
+    /// The next value or the hole, if that takes no script. The caller marks the record as done.
+    #[inline]
+    pub fn step_builtin(self, vm: &mut Vm) -> Option<Value> {
+        Some(self.simple_step()?(vm, self.0.get(Self::SUBJECT)).ok()?.unwrap_or(Value::HOLE))
+    }
+
+    /// The iterator, if it yields a map's entries and is not finished.
+    #[inline]
+    pub fn map_entries(self) -> Option<Object> {
+        let iterator = self.simple_step().and(self.0.get(Self::SUBJECT).as_object())?;
+        (iterator.kind() == Kind::MapIterator && iterator.field(table::YIELDS) == Yields::Entries.to_field())
+            .then_some(iterator)
     }
 
     /// As `step`, without reading a result's `value`. Returns false at the end.

@@ -47,4 +47,4 @@ pub use record::Record;
 pub use shape::ShapeId;
 pub use string::{Chars, JsString, StringBuilder, names};
 pub use value::{Value, Variant};
-pub use vm::{Completion, Counters, Options, Termination, Throw, Trace, Vm};
+pub use vm::{Completion, Counters, Options, Passes, Termination, Throw, Trace, Vm};

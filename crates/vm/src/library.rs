@@ -10,6 +10,7 @@ use crate::realm::Intrinsic;
 use crate::record::Accessor;
 use crate::shape::Mode;
 use crate::string::JsString;
+use crate::typed_array::Element;
 use crate::{Completion, Value, Vm};
 
 /// What the VM needs from the library.
@@ -23,6 +24,8 @@ pub struct Library {
     /// Compiles a literal's pattern and flags, once for its site, into a value that only `new_regexp` reads.
     pub compile_regexp: fn(&mut Vm, JsString, JsString) -> Completion,
     pub new_regexp: fn(&mut Vm, Value) -> Object,
+    /// A new array of some length, unless the species of the first argument might make another.
+    pub new_derived_array: QuickFn,
     /// For JSON modules.
     pub parse_json: fn(&mut Vm, JsString) -> Completion,
 }
@@ -31,6 +34,33 @@ pub struct Library {
 pub type QuickFn = extern "C" fn(&mut Vm, Value, Value, Value) -> Option<Value>;
 pub type StepFn = fn(&mut Vm, Value) -> Completion<Option<Value>>;
 pub type NativeFn = fn(&mut Vm, Call) -> Completion;
+
+/// A method of arrays that calls a function for each element.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ArrayLoop {
+    ForEach,
+    Every,
+    Some,
+    Find,
+    FindIndex,
+    FindLast,
+    FindLastIndex,
+    Map,
+    Filter,
+    Reduce,
+    ReduceRight,
+}
+
+impl ArrayLoop {
+    pub fn is_reduction(self) -> bool {
+        matches!(self, Self::Reduce | Self::ReduceRight)
+    }
+
+    /// Whether it fills a new array.
+    pub fn has_target(self) -> bool {
+        matches!(self, Self::Map | Self::Filter)
+    }
+}
 
 /// Builtins that the VM or the optimizer recognizes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -49,6 +79,15 @@ pub enum Builtin {
     ArrayPop,
     ArrayValues,
     ArrayIteratorNext,
+    ArrayLoop(ArrayLoop),
+    /// For the library's scripts: calls the first argument, with the second as `this`.
+    Invoke,
+    /// For the library's scripts: defines an element of an object.
+    CreateElement,
+    /// The `next` of this kind of iterator, which runs no script.
+    SimpleNext(Kind),
+    DataViewGet(Element),
+    DataViewSet(Element),
     StringCharAt,
     StringCharCodeAt,
     StringCodePointAt,

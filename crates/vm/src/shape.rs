@@ -116,6 +116,8 @@ pub struct Shape {
     pub(crate) enumerable_keys: Option<Record>,
     /// The shape of the last object that one of this shape was spread into, before and after it gained every property.
     pub(crate) last_spread: Option<(ShapeId, ShapeId)>,
+    /// Whether a cache overwrites the properties of some object of this shape.
+    pub is_overwritten: Cell<bool>,
     is_free: bool,
 }
 
@@ -270,6 +272,7 @@ impl Shapes {
             transitions,
             enumerable_keys: None,
             last_spread: None,
+            is_overwritten: Cell::new(false),
             is_free: false,
         };
         let id = self.free.pop().unwrap_or(ShapeId(self.all.len() as u32));

@@ -4,7 +4,7 @@
 //! has one address. An instance keeps its state in Rust data, whose type is its brand.
 
 use crate::cell::Kind;
-use crate::library::{Content, Declaration, Definition, property};
+use crate::library::{ArrayLoop, Content, Declaration, Definition, property};
 use crate::record::{Owned, Payload};
 use crate::table::Table;
 use crate::{Attributes, Completion, Object, Value, Vm, function, names};
@@ -24,6 +24,14 @@ pub const fn prototype(definition: &'static Definition) -> Declaration {
     property("prototype", Content::Supplied(definition), Attributes::empty())
 }
 
+/// The receivers of an `ArrayLoop`. Each family has a loop of its own, so that arrays see no other's feedback.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Family {
+    Array,
+    TypedArray,
+    Other,
+}
+
 /// What a realm can keep a value under.
 #[derive(Clone, Copy)]
 pub enum Key {
@@ -33,6 +41,8 @@ pub enum Key {
     Modules,
     /// The data that the host keeps for the realm.
     HostData,
+    /// The script function that loops for a method.
+    ArrayLoop(ArrayLoop, Family),
 }
 
 impl Key {
@@ -42,6 +52,7 @@ impl Key {
             Self::Class(index) => Value::int(index as i32),
             Self::Modules => Value::int(-1),
             Self::HostData => Value::int(-2),
+            Self::ArrayLoop(method, family) => Value::int(-3 - (method as i32 * 4 + family as i32)),
         }
     }
 }

@@ -52,6 +52,20 @@ pub struct Options {
     /// Whether the optimizer may start a thread.
     pub compiles_in_background: bool,
     pub trace: Trace,
+    /// What the optimizer is not to do.
+    pub disabled_passes: Passes,
+}
+
+bitflags::bitflags! {
+    /// The optimizer's optional work.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Passes: u8 {
+        const INLINING = 1;
+        const PEELING = 2;
+        const REDUNDANCY = 4;
+        const ESCAPE = 8;
+        const RANGES = 16;
+    }
 }
 
 /// What the compilers report as they work.
@@ -75,6 +89,7 @@ impl Default for Options {
             heap_limit: usize::MAX,
             compiles_in_background: true,
             trace: Trace::default(),
+            disabled_passes: Passes::empty(),
         }
     }
 }

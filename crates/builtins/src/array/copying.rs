@@ -3,7 +3,7 @@
 use smallblock_vm::{Array, Call, Completion, Object, Value, Vm, error, proxy, symbols};
 
 use super::like::{self, ArrayLike};
-use super::{callbacks, mutation, search};
+use super::{mutation, search};
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.slice>
 pub fn slice(vm: &mut Vm, call: Call, this: ArrayLike) -> Completion {
@@ -116,7 +116,12 @@ pub fn flat_map(vm: &mut Vm, call: Call, this: ArrayLike) -> Completion {
         return Err(error::type_error(vm, "flatMap mapper function is not callable"));
     }
     let mut result = Flattening { target: like::species_create(vm, this.object, 0)?, length: 0 };
-    callbacks::visit(vm, call, this, 0..this.length, |vm, it| result.add(vm, it.result, 1).map(|()| false))?;
+    for index in 0..this.length {
+        if let Some(element) = this.find(vm, index)? {
+            let mapped = call.arg(0).call_inline(vm, call.arg(1), &[element, index.into(), this.object.into()])?;
+            result.add(vm, mapped, 1)?;
+        }
+    }
     Ok(result.target.into())
 }
 

@@ -1,8 +1,9 @@
 //! Array iterators. <https://tc39.es/ecma262/#sec-array-iterator-objects>
 
+pub use smallblock_vm::iterator::Yields;
 use smallblock_vm::library::{Base, Builtin, Definition, Native, native_method, to_string_tag};
 use smallblock_vm::typed_array::TypedArray;
-use smallblock_vm::{Array, Call, Completion, Intrinsic, Kind, Object, Value, Vm, iterator};
+use smallblock_vm::{Call, Completion, Intrinsic, Kind, Object, Value, Vm, iterator};
 
 use super::like;
 use crate::array_buffer::detached;
@@ -24,35 +25,6 @@ pub static ITERATOR_PROTOTYPE: Definition = Definition {
         to_string_tag("Array Iterator"),
     ]],
 };
-
-/// What an iterator over an array or a collection produces.
-#[derive(Clone, Copy)]
-pub enum Yields {
-    Keys,
-    Values,
-    Entries,
-}
-
-impl Yields {
-    #[inline]
-    pub fn to_field(self) -> Value {
-        Value::int(self as i32)
-    }
-
-    #[inline]
-    pub fn from_field(field: Value) -> Self {
-        [Self::Keys, Self::Values].into_iter().find(|it| it.to_field() == field).unwrap_or(Self::Entries)
-    }
-
-    #[inline]
-    pub fn select(self, vm: &mut Vm, key: Value, value: Value) -> Value {
-        match self {
-            Self::Keys => key,
-            Self::Values => value,
-            Self::Entries => Array::pair(vm, key, value).into(),
-        }
-    }
-}
 
 /// `undefined` once the iterator is done.
 const SUBJECT: usize = 0;

@@ -17,7 +17,7 @@ pub use constructor::CONSTRUCTOR;
 pub use iteration::{ITERATOR_PROTOTYPE, VALUES, Yields, iterate};
 pub use join::TO_STRING;
 pub use like::ArrayLike;
-use smallblock_vm::library::{Base, Builtin, Content, Definition, link, method, property};
+use smallblock_vm::library::{ArrayLoop, Base, Builtin, Content, Definition, link, method, property};
 use smallblock_vm::object::own;
 use smallblock_vm::{Array, Attributes, Intrinsic, Kind, Object, Property, PropertyKey, Value, Vm, symbols};
 
@@ -43,10 +43,10 @@ pub static PROTOTYPE: Definition = Definition {
         method("concat", 1, copying::concat),
         generic!("copyWithin", 2, mutation::copy_within),
         generic!("fill", 1, mutation::fill),
-        generic!("find", 1, callbacks::find),
-        generic!("findIndex", 1, callbacks::find_index),
-        generic!("findLast", 1, callbacks::find_last),
-        generic!("findLastIndex", 1, callbacks::find_last_index),
+        callbacks::declare("find", ArrayLoop::Find),
+        callbacks::declare("findIndex", ArrayLoop::FindIndex),
+        callbacks::declare("findLast", ArrayLoop::FindLast),
+        callbacks::declare("findLastIndex", ArrayLoop::FindLastIndex),
         generic!("lastIndexOf", 1, search::last_index_of),
         generic!("pop", 0, mutation::pop).known_as(Builtin::ArrayPop),
         generic!("push", 1, mutation::push).known_as(Builtin::ArrayPush),
@@ -62,15 +62,15 @@ pub static PROTOTYPE: Definition = Definition {
         method("keys", 0, |vm, call| iteration::iterate(vm, call, Yields::Keys)),
         method("entries", 0, |vm, call| iteration::iterate(vm, call, Yields::Entries)),
         link("values", Intrinsic::ArrayValues),
-        generic!("forEach", 1, callbacks::for_each),
-        generic!("filter", 1, callbacks::filter),
+        callbacks::declare("forEach", ArrayLoop::ForEach),
+        callbacks::declare("filter", ArrayLoop::Filter),
         generic!("flat", 0, copying::flat),
         generic!("flatMap", 1, copying::flat_map),
-        generic!("map", 1, callbacks::map),
-        generic!("every", 1, callbacks::every),
-        generic!("some", 1, callbacks::some),
-        generic!("reduce", 1, callbacks::reduce),
-        generic!("reduceRight", 1, callbacks::reduce_right),
+        callbacks::declare("map", ArrayLoop::Map),
+        callbacks::declare("every", ArrayLoop::Every),
+        callbacks::declare("some", ArrayLoop::Some),
+        callbacks::declare("reduce", ArrayLoop::Reduce),
+        callbacks::declare("reduceRight", ArrayLoop::ReduceRight),
         generic!("toReversed", 0, copying::to_reversed),
         method("toSorted", 1, sort::to_sorted),
         generic!("toSpliced", 2, copying::to_spliced),

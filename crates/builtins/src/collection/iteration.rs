@@ -1,7 +1,7 @@
 //! Iterators over maps and sets. <https://tc39.es/ecma262/#sec-map-iterator-objects>
 
-use smallblock_vm::library::{Base, Definition, Native, native_method, to_string_tag};
-use smallblock_vm::table::Cursor;
+use smallblock_vm::library::{Base, Builtin, Definition, Native, native_method, to_string_tag};
+use smallblock_vm::table::{self, INDEX, TABLE, YIELDS};
 use smallblock_vm::{Call, Completion, Intrinsic, Kind, Object, Value, Vm, iterator, symbols};
 
 use super::{Class, Collection};
@@ -19,11 +19,6 @@ pub static SET_ITERATOR_PROTOTYPE: Definition = Definition {
     prototype: Some(Intrinsic::IteratorPrototype),
     properties: &[&[native_method(next::<true>()), to_string_tag("Set Iterator")]],
 };
-
-/// `undefined` once the iterator is done.
-const TABLE: usize = 0;
-const INDEX: usize = 1;
-const YIELDS: usize = 2;
 
 /// <https://tc39.es/ecma262/#sec-createmapiterator>
 pub(super) fn iterate<C: Class>(vm: &mut Vm, call: Call, yields: Yields) -> Completion {
@@ -74,7 +69,11 @@ pub(super) fn fill_by_copying(vm: &mut Vm, collection: Collection, source: Value
 const fn next<const IS_SET: bool>() -> Native {
     let next =
         Native::new("next", 0, |vm, call| step::<IS_SET>(vm, call.this()).map(|it| iterator::step_result(vm, it)));
-    Native { step: Some(step::<IS_SET>), ..next }
+    Native { step: Some(step::<IS_SET>), ..next }.known_as(Builtin::SimpleNext(if IS_SET {
+        Kind::SetIterator
+    } else {
+        Kind::MapIterator
+    }))
 }
 
 fn step<const IS_SET: bool>(vm: &mut Vm, this: Value) -> Completion<Option<Value>> {
@@ -82,15 +81,8 @@ fn step<const IS_SET: bool>(vm: &mut Vm, this: Value) -> Completion<Option<Value
         true => receiver::of_kind(vm, this, Kind::SetIterator, "Set Iterator.prototype.next")?,
         false => receiver::of_kind(vm, this, Kind::MapIterator, "Map Iterator.prototype.next")?,
     };
-    let Some((table, index)) = iterator.field(TABLE).cast().zip(iterator.field(INDEX).as_int()) else {
-        return Ok(None);
-    };
-    let mut cursor = Cursor { table, index: index as usize };
-    let entry = cursor.next();
-    if entry.is_none() || cursor.table != table {
-        iterator.set_field(vm, TABLE, entry.map_or(Value::UNDEFINED, |_| cursor.table.into()));
-    }
-    iterator.set_field(vm, INDEX, Value::int(cursor.index as i32));
-    let yields = Yields::from_field(iterator.field(YIELDS));
-    Ok(entry.map(|(key, value)| yields.select(vm, key, if IS_SET { key } else { value })))
+    Ok(table::advance(vm, iterator).map(|(table, index)| {
+        let (key, yields) = (table.key_at(index), Yields::from_field(iterator.field(YIELDS)));
+        yields.select(vm, key, if IS_SET { key } else { table.value_at(index) })
+    }))
 }

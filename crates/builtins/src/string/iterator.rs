@@ -1,6 +1,6 @@
 //! Iteration over a string's code points.
 
-use smallblock_vm::library::{Base, Definition, Native, native_method, to_string_tag};
+use smallblock_vm::library::{Base, Builtin, Definition, Native, native_method, to_string_tag};
 use smallblock_vm::{Call, Completion, Intrinsic, JsString, Kind, Object, Value, Vm, iterator};
 
 use super::this_string;
@@ -13,7 +13,8 @@ pub static ITERATOR_PROTOTYPE: Definition = Definition {
     base: Base::Object,
     prototype: Some(Intrinsic::IteratorPrototype),
     properties: &[&[
-        native_method(Native { step: Some(step), ..Native::new("next", 0, next) }),
+        native_method(Native { step: Some(step), ..Native::new("next", 0, next) })
+            .known_as(Builtin::SimpleNext(Kind::StringIterator)),
         to_string_tag("String Iterator"),
     ]],
 };

@@ -7,10 +7,12 @@ mod searching;
 mod sorting;
 mod visiting;
 
-use smallblock_vm::library::{Base, Builtin, Definition, Native, SPECIES, constant, getter, link, method, prototype};
+use smallblock_vm::library::{
+    ArrayLoop, Base, Builtin, Definition, Native, SPECIES, constant, getter, link, method, prototype,
+};
 use smallblock_vm::typed_array::{Element, TypedArray};
 use smallblock_vm::{Call, Completion, Intrinsic, JsString, Value, Vm, error, symbols};
-use visiting::{BACKWARD, FORWARD};
+use visiting::call_for_each;
 
 use crate::array::{self, Yields};
 use crate::array_buffer::{detached, method_name};
@@ -42,25 +44,25 @@ pub static PROTOTYPE: Definition = Definition {
         link("values", Intrinsic::TypedArrayValues),
         method("at", 1, searching::at),
         method("copyWithin", 2, copying::copy_within),
-        method("every", 1, visiting::every),
+        method("every", 1, |vm, call| call_for_each(vm, call, ArrayLoop::Every)),
         method("fill", 1, copying::fill),
-        method("filter", 1, visiting::filter),
-        method("find", 1, visiting::find::<FORWARD>),
-        method("findIndex", 1, visiting::find_index::<FORWARD>),
-        method("findLast", 1, visiting::find::<BACKWARD>),
-        method("findLastIndex", 1, visiting::find_index::<BACKWARD>),
-        method("forEach", 1, visiting::for_each),
+        method("filter", 1, |vm, call| call_for_each(vm, call, ArrayLoop::Filter)),
+        method("find", 1, |vm, call| call_for_each(vm, call, ArrayLoop::Find)),
+        method("findIndex", 1, |vm, call| call_for_each(vm, call, ArrayLoop::FindIndex)),
+        method("findLast", 1, |vm, call| call_for_each(vm, call, ArrayLoop::FindLast)),
+        method("findLastIndex", 1, |vm, call| call_for_each(vm, call, ArrayLoop::FindLastIndex)),
+        method("forEach", 1, |vm, call| call_for_each(vm, call, ArrayLoop::ForEach)),
         method("includes", 1, searching::includes),
         method("indexOf", 1, searching::index_of),
         method("join", 1, visiting::join),
         method("lastIndexOf", 1, searching::last_index_of),
-        method("map", 1, visiting::map),
+        method("map", 1, |vm, call| call_for_each(vm, call, ArrayLoop::Map)),
         method("reverse", 0, copying::reverse),
-        method("reduce", 1, visiting::reduce::<FORWARD>),
-        method("reduceRight", 1, visiting::reduce::<BACKWARD>),
+        method("reduce", 1, |vm, call| call_for_each(vm, call, ArrayLoop::Reduce)),
+        method("reduceRight", 1, |vm, call| call_for_each(vm, call, ArrayLoop::ReduceRight)),
         method("set", 1, copying::set),
         method("slice", 2, copying::slice),
-        method("some", 1, visiting::some),
+        method("some", 1, |vm, call| call_for_each(vm, call, ArrayLoop::Some)),
         method("sort", 1, sorting::sort),
         method("subarray", 2, copying::subarray),
         method("toReversed", 0, copying::to_reversed),

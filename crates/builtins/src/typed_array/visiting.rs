@@ -1,109 +1,30 @@
 //! The methods that visit each element in turn, with a callback or as text.
 
+use smallblock_vm::library::ArrayLoop;
 use smallblock_vm::typed_array::TypedArray;
-use smallblock_vm::{Call, Completion, JsString, List, StringBuilder, Value, Vm, error, names};
+use smallblock_vm::{Array, Call, Completion, JsString, StringBuilder, Value, Vm, names};
 
 use super::construction::create_species;
-use super::{get, validated};
+use super::validated;
+use crate::array::{ArrayLike, callbacks};
 use crate::receiver;
 
-pub const FORWARD: bool = false;
-pub const BACKWARD: bool = true;
-
-/// A call whose first argument is a callback.
-#[derive(Clone, Copy)]
-struct Visit {
-    array: TypedArray,
-    length: usize,
-    callback: Value,
-    this: Value,
-}
-
-impl Visit {
-    fn new(vm: &mut Vm, call: Call) -> Completion<Self> {
-        let (array, length) = validated(vm, call)?;
-        Ok(Self { array, length, callback: receiver::callable(vm, call.arg(0))?, this: call.arg(1) })
-    }
-
-    fn indices(self, is_backward: bool) -> impl Iterator<Item = usize> {
-        (0..self.length).map(move |step| if is_backward { self.length - 1 - step } else { step })
-    }
-
-    /// An element, and the callback's answer for it.
-    #[inline]
-    fn ask(self, vm: &mut Vm, index: usize) -> Completion<(Value, Value)> {
-        let value = get(vm, self.array, index);
-        Ok((value, self.callback.call(vm, self.this, &[value, index.into(), self.array.into()])?))
-    }
-}
-
-/// The index and value of the first element whose answer has the truth that is `wanted`.
-fn first(vm: &mut Vm, call: Call, is_backward: bool, wanted: Option<bool>) -> Completion<Option<(usize, Value)>> {
-    let visit = Visit::new(vm, call)?;
-    for index in visit.indices(is_backward) {
-        let (value, answer) = visit.ask(vm, index)?;
-        if wanted == Some(answer.to_boolean()) {
-            return Ok(Some((index, value)));
-        }
-    }
-    Ok(None)
-}
-
-pub fn for_each(vm: &mut Vm, call: Call) -> Completion {
-    first(vm, call, FORWARD, None).map(|_| Value::UNDEFINED)
-}
-
-pub fn every(vm: &mut Vm, call: Call) -> Completion {
-    Ok(first(vm, call, FORWARD, Some(false))?.is_none().into())
-}
-
-pub fn some(vm: &mut Vm, call: Call) -> Completion {
-    Ok(first(vm, call, FORWARD, Some(true))?.is_some().into())
-}
-
-pub fn find<const IS_BACKWARD: bool>(vm: &mut Vm, call: Call) -> Completion {
-    Ok(first(vm, call, IS_BACKWARD, Some(true))?.map_or(Value::UNDEFINED, |(_, value)| value))
-}
-
-pub fn find_index<const IS_BACKWARD: bool>(vm: &mut Vm, call: Call) -> Completion {
-    Ok(first(vm, call, IS_BACKWARD, Some(true))?.map_or(Value::int(-1), |(index, _)| index.into()))
-}
-
-/// <https://tc39.es/ecma262/#sec-%typedarray%.prototype.map>
-pub fn map(vm: &mut Vm, call: Call) -> Completion {
-    let visit = Visit::new(vm, call)?;
-    let result = create_species(vm, call, visit.array, &[visit.length.into()])?;
-    for index in 0..visit.length {
-        let (_, mapped) = visit.ask(vm, index)?;
-        result.store(vm, index, mapped)?;
-    }
+/// <https://tc39.es/ecma262/#sec-%typedarray%.prototype.foreach>, and its kin.
+pub fn call_for_each(vm: &mut Vm, call: Call, method: ArrayLoop) -> Completion {
+    let (array, length) = validated(vm, call)?;
+    receiver::callable(vm, call.arg(0))?;
+    let this = ArrayLike { object: **array, length: length as u64, has_holes: false };
+    let target = match method {
+        ArrayLoop::Map => Some(create_species(vm, call, array, &[length.into()])?.into()),
+        ArrayLoop::Filter => Some(Array::new(vm).into()),
+        _ => None,
+    };
+    let result = callbacks::run(vm, call, this, method, target)?;
+    let Some(kept) = result.cast::<Array>().filter(|_| method == ArrayLoop::Filter) else { return Ok(result) };
+    let result = create_species(vm, call, array, &[kept.length().into()])?;
+    (0..kept.length() as usize)
+        .try_for_each(|index| result.store(vm, index, kept.element(index).unwrap_or(Value::UNDEFINED)))?;
     Ok(result.into())
-}
-
-/// <https://tc39.es/ecma262/#sec-%typedarray%.prototype.filter>
-pub fn filter(vm: &mut Vm, call: Call) -> Completion {
-    let (visit, mut kept) = (Visit::new(vm, call)?, List::new(vm));
-    for index in 0..visit.length {
-        let (value, answer) = visit.ask(vm, index)?;
-        if answer.to_boolean() {
-            kept.push(vm, value)?;
-        }
-    }
-    let result = create_species(vm, call, visit.array, &[kept.len().into()])?;
-    kept.iter().enumerate().try_for_each(|(index, &value)| result.store(vm, index, value))?;
-    Ok(result.into())
-}
-
-/// <https://tc39.es/ecma262/#sec-%typedarray%.prototype.reduce>
-pub fn reduce<const IS_BACKWARD: bool>(vm: &mut Vm, call: Call) -> Completion {
-    let visit = Visit::new(vm, call)?;
-    let mut indices = visit.indices(IS_BACKWARD);
-    let initial = call.args().get(1).copied().or_else(|| Some(get(vm, visit.array, indices.next()?)));
-    let initial = initial.ok_or_else(|| error::type_error(vm, "Reduce of empty array with no initial value"))?;
-    indices.try_fold(initial, |sum, index| {
-        let value = get(vm, visit.array, index);
-        visit.callback.call(vm, Value::UNDEFINED, &[sum, value, index.into(), visit.array.into()])
-    })
 }
 
 fn join_with(

@@ -9,7 +9,7 @@ use super::classes::Home;
 use super::naming::Naming;
 use super::references::{PropertyKey, array_index};
 use crate::opcode as op;
-use crate::{Constant, Destination, MAX_LITERAL_VALUES, MethodKind, Register, Runtime, Source, Text};
+use crate::{Constant, Destination, MAX_LITERAL_VALUES, MethodKind, Register, Runtime, Source, Sources, Text};
 
 const MAX_VALUES: usize = MAX_LITERAL_VALUES as usize;
 
@@ -51,28 +51,46 @@ impl<'a> Generator<'a> {
     }
 
     pub(super) fn template(&mut self, template: &Template<'a>, destination: Register) {
-        let (result, piece) = (self.code.scratch(destination), self.code.temporary());
-        let mut joined = None;
-        let mut append = |this: &mut Self, text: Source| match joined.replace(result.into()) {
-            Some(left) => this.code.binary(op::Add, result, (left, text)),
-            None => this.code.copy(result, text),
-        };
+        const MOST_PIECES: u16 = 16;
+        let mark = self.code.mark();
         for (index, chunk) in template.chunks.iter().enumerate() {
-            self.scoped(|this| {
-                let text = chunk.cooked.unwrap_or_default();
-                if !text.is_empty() || template.substitutions.is_empty() {
+            let pieces = self.code.since(mark);
+            if pieces.count >= MOST_PIECES {
+                self.join(pieces, pieces.first);
+                self.code.release(mark);
+                self.code.temporary();
+            }
+            let text = chunk.cooked.unwrap_or_default();
+            if !text.is_empty() || template.substitutions.is_empty() {
+                let piece = self.code.temporary();
+                self.scoped(|this| {
                     let text = this.code.literal(Literal::String(text));
-                    append(this, text);
-                }
-                if let Some(substitution) = template.substitutions.get(index) {
+                    this.code.copy(piece, text);
+                });
+            }
+            if let Some(substitution) = template.substitutions.get(index) {
+                let piece = self.code.temporary();
+                self.scoped(|this| {
                     let value = this.evaluate(substitution, Some(piece));
                     this.code.at(substitution.span.start);
                     this.code.unary(op::ToString, piece, value);
-                    append(this, piece.into());
-                }
-            });
+                });
+            }
         }
-        self.code.copy(destination, result);
+        self.join(self.code.since(mark), destination);
+        self.code.release(mark);
+    }
+
+    fn join(&mut self, pieces: Sources, destination: Register) {
+        match pieces.count {
+            1 => self.code.copy(destination, pieces.first),
+            2 => self.code.binary(op::Add, destination, (pieces.first.into(), Register(pieces.first.0 + 1).into())),
+            _ => self.code.emit(op::CallRuntime {
+                destination: Destination(destination),
+                function: Runtime::Concatenate,
+                arguments: pieces,
+            }),
+        }
     }
 
     pub(super) fn array(&mut self, elements: &'a [Expr<'a>], destination: Register) {

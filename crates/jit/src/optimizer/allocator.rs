@@ -356,7 +356,7 @@ impl Allocator<'_> {
             && matches!(operation, Operation::LoadElement(_) | Operation::StoreElement(_))
             && constant.is_some_and(|it| it < 1 << 20);
         let is_required = operation.takes_register(index) && !is_small_index;
-        let is_passed = operation.is_call() || matches!(operation, Operation::Quick(_));
+        let is_passed = operation.is_call() || operation.is_quick();
         let is_keep_alive = index == 2 && matches!(operation, Operation::LoadElement(_) | Operation::StoreElement(_));
         let is_worthwhile = || {
             let is_used_again = self.last_uses[value.index()] > self.position
@@ -411,7 +411,7 @@ impl Allocator<'_> {
             .entries()
             .filter(|it| !self.is_dead_after(it.1) && self.graph.bits_of(it.1).is_none())
             .fold(0, |set, it| set | it.0.bit());
-        if let Operation::Quick(_) = operation {
+        if operation.is_quick() {
             in_use = leaves.iter().flatten().fold(self.file.occupied, |set, it| set | it.bit());
         }
         self.steps.push(Step::Run(Run { node: id, inputs, output, temporaries, in_use, leaves }));

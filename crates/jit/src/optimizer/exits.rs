@@ -38,6 +38,7 @@ pub enum Recipe {
     // These take the next recipes as operands.
     Unsigned,
     Sum,
+    BigInt,
     Difference,
     Object {
         words: u16,
@@ -226,6 +227,7 @@ impl Writer {
         } else if node.is_virtual {
             self.exits.recipes.extend(match node.operation {
                 Operation::Unsigned => Some(Recipe::Unsigned),
+                Operation::NewBigInt => Some(Recipe::BigInt),
                 Operation::Float(Operator::Add) => Some(Recipe::Sum),
                 Operation::Float(_) => Some(Recipe::Difference),
                 _ => None,

@@ -8,7 +8,7 @@
 use hashbrown::HashMap;
 use smallblock_bytecode::Offset;
 use smallblock_masm::Condition;
-use smallblock_vm::{ShapeId, Value, number};
+use smallblock_vm::{Passes, ShapeId, Value, number};
 use smallvec::SmallVec;
 
 use super::exits::ExitKind;
@@ -126,6 +126,7 @@ pub struct Graph {
     pub first_site: u32,
     /// Whether the compiled code is to come with the final graph as text.
     pub wants_listing: bool,
+    pub disabled_passes: Passes,
     constants: HashMap<(u64, Representation), NodeId>,
 }
 
@@ -142,6 +143,7 @@ impl Graph {
             entry,
             first_site,
             wants_listing: false,
+            disabled_passes: Passes::empty(),
             constants: HashMap::new(),
         }
     }
@@ -260,6 +262,7 @@ impl Graph {
             }
             Operation::ToFloat { .. } if source == Representation::Float => Some(first),
             Operation::ToFloat { .. } => Some(self.float(number?)),
+            Operation::ToLong if self[first].operation == Operation::NewBigInt => Some(self[first].inputs[0]),
             Operation::Unsigned => Some(self.float((self.int_of(first)? as u32).into())),
             Operation::Int(operator) => match (self.int_of(first), self.int_of(inputs[1])?, operator) {
                 (Some(left), right, _) => Some(self.int(operator.apply(left, right))),

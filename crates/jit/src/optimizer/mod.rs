@@ -13,26 +13,46 @@ mod liveness;
 mod operation;
 mod phis;
 mod pruning;
+mod ranges;
 mod redundancy;
 mod representation;
 mod types;
+mod verifier;
 
 pub use builder::{build, nests_too_deeply};
 pub use emitter::Compiled;
 pub use exits::{Exit, ExitKind, Exits, Place, Recipe, SavedFrame, saved_registers};
 pub use graph::Graph;
+use smallblock_vm::Passes;
 
 /// In words of bytecode. Larger functions stay in baseline code.
 pub const LARGEST_FUNCTION: usize = 200_000;
 
+type Pass = (&'static str, Passes, fn(&mut Graph));
+
+/// In order, each with the switch that leaves it out.
+const PASSES: [Pass; 7] = [
+    ("building", Passes::empty(), phis::simplify),
+    ("redundancy", Passes::REDUNDANCY, redundancy::eliminate),
+    ("phis", Passes::empty(), phis::simplify),
+    ("escape", Passes::ESCAPE, escape::remove_allocations),
+    ("representation", Passes::empty(), representation::select),
+    ("ranges", Passes::RANGES, ranges::remove_checks),
+    ("pruning", Passes::empty(), pruning::remove_unused),
+];
+
 /// `None` if the function is too large for the tables that describe its exits.
 pub fn compile(mut graph: Graph) -> Option<Compiled> {
-    phis::simplify(&mut graph);
-    redundancy::eliminate(&mut graph);
-    phis::simplify(&mut graph);
-    escape::remove_allocations(&mut graph);
-    representation::select(&mut graph);
-    pruning::remove_unused(&mut graph);
+    let mut is_boxed = false;
+    for (name, switch, pass) in PASSES {
+        if !graph.disabled_passes.intersects(switch) {
+            pass(&mut graph);
+        }
+        is_boxed |= name == "representation";
+        if cfg!(debug_assertions) {
+            verifier::verify(&graph, name, is_boxed);
+        }
+    }
     let (exits, descriptions) = exits::describe(&mut graph)?;
     let allocation = allocator::allocate(&graph, &descriptions);
     emitter::emit(&graph, &allocation, exits, &descriptions)

@@ -2,6 +2,7 @@
 
 use smallblock_masm::{Condition, FloatCondition, RoundingMode, Width};
 use smallblock_vm::cache::StoreMode;
+use smallblock_vm::operators::Arithmetic;
 use smallblock_vm::{Kind, PropertyKey, ShapeId, Value};
 
 use super::types::Type;
@@ -146,6 +147,7 @@ pub struct ShapeSet(pub u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Test {
     Int(Condition),
+    Long(Condition),
     Float(FloatCondition),
     /// Two values have the same bits.
     Same,
@@ -179,6 +181,14 @@ pub enum Operation {
     /// Exits unless the result is exactly an int32.
     Checked(Operator),
     LeadingZeros,
+    SwapBytes,
+    /// On 64-bit integers. Exits unless the result is one, as BigInts would give it.
+    Long(Arithmetic),
+    /// A BigInt as a 64-bit integer, or an exit.
+    ToLong,
+    NewBigInt,
+    /// An address plus an int32 that is not negative.
+    Address,
     Float(Operator),
     FloatFunction(FloatFunction),
     /// Calls a pure function of doubles at this address.
@@ -251,6 +261,8 @@ pub enum Operation {
     },
     /// Calls a function like `Native::quick` at this address, and exits if that declines.
     Quick(usize),
+    /// As `Quick`, for a function that takes the address and number of the inputs.
+    QuickList(usize),
     /// Runs the interpreter's handler for an entry of `Graph::handlers`.
     Handler(u32),
 
@@ -273,6 +285,10 @@ impl Operation {
         matches!(self, Self::Call { .. } | Self::Cache { .. } | Self::Runtime { .. } | Self::Handler(_))
     }
 
+    pub fn is_quick(self) -> bool {
+        matches!(self, Self::Quick(_) | Self::QuickList(_))
+    }
+
     /// Whether it overwrites every register.
     pub fn is_call(self) -> bool {
         self.is_effectful_call() || matches!(self, Self::FloatCall(_))
@@ -281,9 +297,10 @@ impl Operation {
     pub fn may_collect(self) -> bool {
         self.is_effectful_call()
             || self.test() == Some(Test::StrictEqual)
+            || self.is_quick()
             || matches!(
                 self,
-                Self::Quick(_)
+                Self::NewBigInt
                     | Self::Allocate(_)
                     | Self::NewArray(_)
                     | Self::ReserveSlot(_)
@@ -330,6 +347,7 @@ impl Operation {
             | Self::FloatFunction(_)
             | Self::FloatCall(_) => Memory::IMMUTABLE,
             Self::ToInt32 | Self::ToFloat { .. } | Self::Truncate | Self::Unsigned | Self::Box => Memory::IMMUTABLE,
+            Self::SwapBytes | Self::Long(_) | Self::ToLong | Self::NewBigInt | Self::Address => Memory::IMMUTABLE,
             Self::CodeUnit
             | Self::Character
             | Self::TypeOf
@@ -354,7 +372,7 @@ impl Operation {
             | Self::FloatFunction(_)
             | Self::FloatCall(_) => false,
             Self::ToInt32 | Self::ToFloat { .. } | Self::Truncate | Self::Unsigned | Self::Box => false,
-            Self::Character | Self::Argument | Self::Switch(_) => false,
+            Self::Character | Self::Argument | Self::Switch(_) | Self::SwapBytes | Self::Address => false,
             Self::Store(field) => input == 0 || field.width == Width::W64,
             Self::StoreElement(Kind::Array) => input != 1,
             Self::LoadElement(_) | Self::StoreElement(_) => input == 2,
@@ -371,7 +389,7 @@ impl Operation {
             Self::StoreElement(kind) => {
                 input < 2 || input == 3 && matches!(kind, Kind::Float32Array | Kind::Float64Array)
             }
-            Self::Allocate(_) | Self::NewArray(_) | Self::Quick(_) | Self::Return => false,
+            Self::Allocate(_) | Self::NewArray(_) | Self::Quick(_) | Self::QuickList(_) | Self::Return => false,
             _ if matches!(self.test(), Some(Test::Int(_) | Test::Same)) => false,
             _ => !self.is_call(),
         }
@@ -383,7 +401,7 @@ impl Operation {
             Self::ToInt32 | Self::Truncate => (1, 2),
             Self::Checked(Operator::Divide | Operator::Remainder) | Self::ToFloat { .. } => (1, 0),
             Self::NewArray(_) | Self::ReserveSlot(_) | Self::ReserveElement | Self::Prototype => (1, 0),
-            Self::Switch(_) => (1, 0),
+            Self::Switch(_) | Self::NewBigInt | Self::Long(Arithmetic::ShiftLeft) => (1, 0),
             Self::Box => (0, 1),
             _ => match self.test() {
                 Some(Test::StrictEqual | Test::Truthy) => (1, 0),
@@ -398,7 +416,7 @@ impl Operation {
         match self {
             Self::Checked(operator) => matches!(operator, Operator::Add | Operator::Subtract),
             Self::Float(operator) => !matches!(operator, Operator::Min | Operator::Max),
-            Self::Int(_) | Self::FloatFunction(_) | Self::LeadingZeros | Self::Box => true,
+            Self::Int(_) | Self::FloatFunction(_) | Self::LeadingZeros | Self::SwapBytes | Self::Box => true,
             _ => matches!(self, Self::Load(_) | Self::LoadElement(_) | Self::ToInt32 | Self::Truncate),
         }
     }

@@ -21,6 +21,7 @@ fn is_root(graph: &Graph, id: NodeId) -> bool {
 /// Sums of integers qualify, because most are truncated, and then computed in 32 bits instead.
 fn can_be_redone(graph: &Graph, id: NodeId) -> bool {
     graph[id].is_virtual
+        || graph[id].operation == Operation::NewBigInt
         || graph[id].representation == Representation::Float && graph[id].exit.is_none() && graph.is_small_sum(id)
 }
 

@@ -193,6 +193,24 @@ impl Assembler {
     }
 }
 
+/// Signed 64-bit arithmetic that branches on overflow. `dst` is not an input.
+impl Assembler {
+    pub fn add64_overflow(&mut self, dst: Gpr, a: Gpr, b: Gpr, overflow: Label) {
+        self.binary(Alu::Add, W64, dst, a, b.into());
+        self.jump_if(Flags::OVERFLOW, overflow);
+    }
+
+    pub fn sub64_overflow(&mut self, dst: Gpr, a: Gpr, b: Gpr, overflow: Label) {
+        self.binary(Alu::Sub, W64, dst, a, b.into());
+        self.jump_if(Flags::OVERFLOW, overflow);
+    }
+
+    pub fn mul64_overflow(&mut self, dst: Gpr, a: Gpr, b: Gpr, overflow: Label) {
+        self.mul(W64, dst, a, b);
+        self.jump_if(Flags::OVERFLOW, overflow);
+    }
+}
+
 /// Signed 32-bit arithmetic that branches on overflow.
 ///
 /// At `overflow`, the inputs have their old values even if `dst` is one of them, except that

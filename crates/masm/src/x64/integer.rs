@@ -272,33 +272,42 @@ impl Assembler {
         self.xor(W32, dst, dst, width.bits() - 1);
     }
 
-    /// Truncating division. The caller excludes a zero divisor and `i32::MIN / -1`.
-    pub fn div_rem32(
+    pub fn swap_bytes32(&mut self, dst: Gpr, source: Gpr) {
+        self.mov(W32, dst, source);
+        if dst.0 >= 8 {
+            self.code.byte(0x41);
+        }
+        self.code.byte(0x0f);
+        self.code.byte(0xc8 | dst.0 & 7);
+    }
+
+    /// Truncating division. The caller excludes a zero divisor, and the least integer over -1.
+    pub fn div_rem(
         &mut self,
+        width: Width,
         signed: bool,
-        quotient: Option<Gpr>,
-        remainder: Option<Gpr>,
+        [quotient, remainder]: [Option<Gpr>; 2],
         a: Gpr,
         b: impl Into<Operand>,
     ) {
         assert!(quotient != remainder, "division needs a result, and a register for each");
         let saved = [RAX, RDX].into_iter().filter(|&fixed| quotient != Some(fixed) && remainder != Some(fixed));
-        self.mov(W32, SCRATCH, b);
+        self.mov(width, SCRATCH, b);
         saved.clone().for_each(|register| self.push(register));
-        self.copy(W32, RAX, a);
+        self.copy(width, RAX, a);
         if signed {
-            self.code.byte(0x99);
+            self.code.put(if width == W64 { 0x9948 } else { 0x99 }, 1 + usize::from(width == W64));
         } else {
             self.mov(W32, RDX, 0);
         }
-        self.code.instruction(UNARY, 6 + u8::from(signed), SCRATCH);
+        self.code.instruction(UNARY.at(width), 6 + u8::from(signed), SCRATCH);
         let moves = match (quotient, remainder) {
             (Some(RDX), Some(RAX)) => return self.swap(RAX, RDX),
             (Some(RDX), _) => [(remainder, RDX), (quotient, RAX)],
             _ => [(quotient, RAX), (remainder, RDX)],
         };
         for (dst, source) in moves {
-            self.copy(W32, dst.unwrap_or(source), source);
+            self.copy(width, dst.unwrap_or(source), source);
         }
         saved.rev().for_each(|register| self.pop(register));
     }

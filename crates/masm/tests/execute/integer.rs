@@ -146,7 +146,7 @@ fn division_changes_only_its_results() {
     for (quotient, remainder) in results().flat_map(|q| results().map(move |r| (q, r))).filter(|(q, r)| q != r) {
         for (a, b) in register_pairs() {
             for is_signed in [false, true] {
-                let program = Program::new(|masm, _| masm.div_rem32(is_signed, quotient, remainder, a, b));
+                let program = Program::new(|masm, _| masm.div_rem(W32, is_signed, [quotient, remainder], a, b));
                 program.check(&[(a.into(), -1000), (b.into(), 7 | 1 << 40)], &[], |state, _| {
                     let read = |value| if is_signed { signed(W32, value) } else { unsigned(W32, value) as i64 };
                     let (a, b) = (read(state.get(a)), read(state.get(b)));

@@ -30,6 +30,26 @@ handle!(pub BigInt(BigIntCell) if |kind| kind == Kind::BigInt);
 
 impl BigInt {
     pub const MAX_BITS: u64 = 1 << 30;
+    pub const LENGTH: usize = std::mem::offset_of!(BigIntCell, length);
+    pub const IS_NEGATIVE: usize = std::mem::offset_of!(BigIntCell, is_negative);
+    pub const DIGITS: usize = size_of::<BigIntCell>();
+
+    /// The value, if its magnitude is below 2^63.
+    #[inline]
+    pub fn as_i64(self) -> Option<i64> {
+        match *self.digits() {
+            [] => Some(0),
+            [digit] => i64::try_from(digit).ok().map(|it| if self.is_negative() { -it } else { it }),
+            _ => None,
+        }
+    }
+
+    /// The cell for a value, as machine code makes it.
+    pub fn words_of(value: i64) -> [u64; 3] {
+        let counts =
+            u64::from(value != 0) << (Self::LENGTH % 8 * 8) | u64::from(value < 0) << (Self::IS_NEGATIVE % 8 * 8);
+        [Header::new(Kind::BigInt, ShapeId::BIGINT.0, 0).bits(), counts, value.unsigned_abs()]
+    }
 
     /// Empty for zero.
     #[inline]

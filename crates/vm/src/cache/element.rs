@@ -40,6 +40,8 @@ pub struct ElementSite {
     pub seen: Cell<Seen>,
     /// A bit for each kind of typed array, from `Kind::Int8Array` on.
     typed_kinds: Cell<u16>,
+    /// Whether some of what `Seen::ARRAY` stands for were `arguments` objects.
+    pub has_arguments: Cell<bool>,
 }
 
 impl ElementSite {
@@ -123,10 +125,11 @@ fn load_unusual(vm: &mut Vm, site: &ElementSite, receiver: Value, given: Value) 
     }
     if let Some(object) = receiver.as_object().filter(|&object| has_dense_elements(object)) {
         site.saw(match object.kind() {
-            Kind::Array => Seen::ARRAY,
+            Kind::Array | Kind::Arguments => Seen::ARRAY,
             Kind::Object => Seen::OBJECT,
             _ => Seen::OTHER,
         });
+        site.has_arguments.update(|old| old || object.kind() == Kind::Arguments);
         match object.elements().and_then(|elements| elements.element(index)) {
             Some(value) => return Ok(value),
             None if vm.prototypes_lack_elements() => {
@@ -226,6 +229,22 @@ fn store_unusual(
         other => {
             site.saw(if matches!(other, Some((Kind::Array, _))) { Seen::ARRAY | Seen::ABSENT } else { Seen::OTHER });
             planner::store_slowly(vm, receiver, key, value, mode)
+        }
+    }
+}
+
+/// `key in receiver`, at a site.
+#[inline(always)]
+pub fn test_element(vm: &mut Vm, site: &ElementSite, receiver: Value, key: Value) -> Completion<bool> {
+    let indexed = receiver.cast::<Array>().zip(key.as_int().filter(|&index| index >= 0));
+    match indexed.map(|(array, index)| (array.element(index as usize).is_some(), array.is_plain(vm))) {
+        Some((is_present, is_plain)) if is_present || is_plain => {
+            site.saw(if is_present { Seen::ARRAY } else { Seen::ARRAY | Seen::ABSENT });
+            Ok(is_present)
+        }
+        _ => {
+            site.saw(Seen::OTHER);
+            has_element(vm, receiver, key)
         }
     }
 }

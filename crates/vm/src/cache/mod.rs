@@ -11,7 +11,7 @@ pub mod site;
 use std::cell::Cell;
 use std::mem::offset_of;
 
-pub use element::{ElementSite, Seen, has_element, load_element, store_element};
+pub use element::{ElementSite, Seen, has_element, load_element, store_element, test_element};
 pub(crate) use shared::SharedCache;
 
 use crate::cell::{Gc, Header};

@@ -103,6 +103,8 @@ pub fn plan_store(vm: &mut Vm, receiver: Value, key: PropertyKey, mode: StoreMod
         return Some(cell_plan(object.shape(), cell));
     }
     if let Some((index, attributes)) = vm.shapes[object.shape()].find(key) {
+        let is_change = !object.value_at(vm, index).is_undefined();
+        vm.shapes[object.shape()].is_overwritten.update(|old| old || is_change);
         return may_overwrite(attributes).then(|| own_plan(vm, object.shape(), index, attributes));
     }
     let prototype = if mode.is_assignment() { vm.shapes.prototype(object.shape()) } else { Value::NULL };

@@ -106,8 +106,12 @@ fn binary_slowly(
         return left.concat(vm, right).map(Value::from);
     }
     if let Some((first, second)) = left.cast().zip(right.cast()) {
-        vector.record(slot, Types::of(left));
-        return BigInt::apply(vm, operator, first, second).map(Value::from);
+        let result = BigInt::apply(vm, operator, first, second).map(Value::from);
+        vector.record(
+            slot,
+            Types::of(left) | Types::of(right) | result.as_ref().map_or(Types::OTHER, |&it| Types::of(it)),
+        );
+        return result;
     }
     let result = operator.apply(vm, left, right);
     record(vector, slot, left, right, *result.as_ref().unwrap_or(&Value::UNDEFINED));
@@ -123,7 +127,8 @@ fn unary_slowly(
     operand: Value,
     constant: i32,
 ) -> Completion {
-    vector.record(slot, Types::of(operand) | Types::OVERFLOW);
+    let types = Types::of(operand);
+    vector.record(slot, if types == Types::BIGINT { types } else { types | Types::OVERFLOW });
     let operand = operand.to_numeric(vm)?;
     let constant =
         if operand.is_number() { Value::int(constant) } else { BigInt::from_i64(vm, constant.into()).into() };

@@ -13,6 +13,7 @@ use crate::record::Record;
 use crate::{Completion, Value, Vm};
 
 // Opening and stepping record `INT` for an array that is walked by index over dense elements, and otherwise `OTHER`.
+// But a step records `IDENTITY` for a map's entries, and `STRING` for any other iterator that runs no script.
 handlers! {
     IteratorOpen(it, vm, at) => {
         let record = IteratorRecord::open(vm, at.read(it.0.operand))?;
@@ -35,7 +36,13 @@ fn step(vm: &mut Vm, at: Context, it: Unary) -> Completion {
     let walk = record.get(IteratorRecord::SUBJECT).cast::<Array>().zip(record.get(IteratorRecord::POSITION).as_int());
     let is_dense =
         walk.is_some_and(|(array, index)| index as u32 >= array.length() || array.element(index as usize).is_some());
-    at.vector.record(it.feedback, if is_dense { Types::INT } else { Types::OTHER });
+    let types = match IteratorRecord(record) {
+        _ if is_dense => Types::INT,
+        record if record.map_entries().is_some() => Types::IDENTITY,
+        record if record.simple_step().is_some() => Types::STRING,
+        _ => Types::OTHER,
+    };
+    at.vector.record(it.feedback, types);
     Ok(IteratorRecord(record).step(vm)?.unwrap_or(Value::HOLE))
 }
 

@@ -16,7 +16,10 @@ handlers! {
     DefineElement(it, vm, at) => store_keyed(vm, at, it.0, StoreMode::Define);
     SetPrivate(it, vm, at) => store_keyed(vm, at, it.0, StoreMode::SetPrivate);
     DefinePrivate(it, vm, at) => store_keyed(vm, at, it.0, StoreMode::DefinePrivate);
-    In(it, vm, at) => cache::has_element(vm, at.read(it.0.object), at.read(it.0.key)).map(Value::from);
+    In(it, vm, at) => {
+        let site = at.vector.element(it.0.feedback);
+        cache::test_element(vm, site, at.read(it.0.object), at.read(it.0.key)).map(Value::from)
+    };
     Delete(it, vm, at) => delete(vm, at.read(it.object), at.read(it.key), at.data.is_strict);
     GetPrototype(it, vm, at) => {
         let prototype = at.read(it.0.operand).as_object().and_then(|object| object.direct_prototype(vm));

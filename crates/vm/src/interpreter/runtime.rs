@@ -33,6 +33,7 @@ fn call(vm: &mut Vm, at: Context, function: Runtime, arguments: &[Value]) -> Com
     let done = |()| Value::UNDEFINED;
     match function {
         Runtime::ThrowError => Err(throw_error(vm, a, known(b))),
+        Runtime::Concatenate => JsString::concat_all(vm, arguments).map(Value::from),
         Runtime::ToObject => a.to_object(vm).map(Value::from),
         Runtime::CheckDestructurable if a.is_nullish() => Err(error::not_destructurable(vm, a, b)),
         Runtime::CheckDestructurable | Runtime::Debugger => Ok(Value::UNDEFINED),

@@ -2,6 +2,10 @@
 
 mod cache;
 mod limits;
+mod library;
+
+pub(crate) use library::LIBRARY;
+pub use library::{CompiledScript, compile_library};
 
 use std::sync::Arc;
 

@@ -234,6 +234,24 @@ impl JsString {
         Ok(rope)
     }
 
+    /// Joins the values that are strings.
+    #[inline]
+    pub fn concat_all(vm: &mut Vm, pieces: &[Value]) -> Completion<Self> {
+        /// A longer result is a rope, since it may be a string that is being built up.
+        const LONGEST_COPIED: usize = 96;
+        let strings = || pieces.iter().filter_map(|piece| piece.as_string());
+        let (length, flags) = strings().fold((0, 0), |all, it| (all.0 + it.len(), all.1 | it.0.header.flags.get()));
+        if !(2..=LONGEST_COPIED).contains(&length) || flags & (Self::WIDE | Self::ROPE) != 0 {
+            return strings().try_fold(Self::empty(), |joined, piece| joined.concat(vm, piece));
+        }
+        Ok(Self::build::<u8>(vm, length, |out| {
+            strings().fold(0, |start, piece| {
+                piece.flat_chars().copy_to(&mut out[start..start + piece.len()]);
+                start + piece.len()
+            });
+        }))
+    }
+
     /// The parts with `separator` between them, given the total length, which is valid, and whether any is wide.
     pub fn join(vm: &mut Vm, parts: impl Iterator<Item = Self>, separator: Self, length: usize, is_wide: bool) -> Self {
         fn fill<T: chars::Unit>(out: &mut [T], parts: impl Iterator<Item = JsString>, separator: JsString) {

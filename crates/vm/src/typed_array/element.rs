@@ -6,7 +6,7 @@ use crate::{Completion, Intrinsic, Value, Vm, number};
 
 macro_rules! elements {
     ($($name:ident: $size:literal, $array:ident, $prototype:ident;)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Element { $($name),* }
 
         impl Element {

@@ -4,8 +4,8 @@ use smallblock_bytecode::opcode::{self, Binary, Unary};
 use smallblock_bytecode::{Instruction, Offset, Register, Source, TypeFeedback};
 use smallblock_masm::Condition;
 use smallblock_vm::feedback::Types;
+use smallblock_vm::number;
 use smallblock_vm::operators::Arithmetic;
-use smallblock_vm::{JsString, number};
 
 use super::Builder;
 use crate::convention::address_of;
@@ -88,6 +88,10 @@ impl Builder<'_> {
         if NUMERIC.contains(types) {
             return self.complete_with(|this| this.arithmetic(operator, left, right, types));
         }
+        if types == Types::BIGINT && self.failures() == 0 && operator != Arithmetic::Exponentiate {
+            let operands = [left, right].map(|it| self.long(it));
+            return self.long_arithmetic(operator, operands);
+        }
         if operator != Arithmetic::Add {
             return self.generic();
         }
@@ -135,8 +139,12 @@ impl Builder<'_> {
     }
 
     pub(super) fn unary(&mut self, it: Unary, operator: Arithmetic, constant: i32) {
-        let (operand, constant) = (self.read(it.operand), self.graph.int(constant));
+        let (operand, step, constant) = (self.read(it.operand), constant, self.graph.int(constant));
         match self.types(it.feedback, &[operand]) {
+            Types::BIGINT if self.failures() == 0 => {
+                let operands = [self.long(operand), self.graph.word(i64::from(step) as u64)];
+                self.long_arithmetic(operator, operands);
+            }
             types if !NUMERIC.contains(types) => self.generic(),
             types if operator == Arithmetic::Multiply && !Types::INT.contains(types) => self.complete_with(|this| {
                 let operand = this.float_operand(operand, types);
@@ -152,6 +160,10 @@ impl Builder<'_> {
             _ if self.graph[operand].ty == Type::NUMBER => self.complete(operand),
             types if Types::INT.contains(types) => self.complete_with(|this| this.int(operand)),
             types if NUMERIC.contains(types) => self.complete_with(|this| this.float_operand(operand, types)),
+            Types::BIGINT if self.failures() == 0 && matches!(self.instruction(), Instruction::ToNumeric(_)) => {
+                self.guard(Test::Is(Type::BIGINT), &[operand], true);
+                self.complete(operand);
+            }
             _ => self.generic(),
         }
     }
@@ -168,10 +180,7 @@ impl Builder<'_> {
                     && (Types::STRING | Types::INT | Types::DOUBLE).contains(types)
                     && self.failures() == 0 =>
             {
-                self.complete_with(|this| {
-                    let empty = this.constant(JsString::empty().into());
-                    this.call_quickly(address_of!(runtime::concatenate), &[operand, empty], Type::STRING)
-                })
+                self.complete_with(|this| this.call_quickly(address_of!(runtime::text_of), &[operand], Type::STRING))
             }
             _ => self.complete_with(|this| {
                 this.call_out(Operation::runtime(address_of!(runtime::to_string)), &[operand], Type::STRING)

@@ -30,6 +30,9 @@ impl Builder<'_> {
                     None,
                 );
             }
+            (Builtin::Invoke, &[callee, this, ref rest @ ..]) => {
+                self.invoke(Invocation { callee, this, arguments: Some(rest.to_vec()), ..call.clone() }, None)
+            }
             (Builtin::BoundFunction, _) => {
                 const MOST_CAPTURES: usize = 16;
                 let is_simple = |it: &smallblock_vm::Record| {
@@ -47,6 +50,12 @@ impl Builder<'_> {
             }
             (Builtin::ArrayPop, _) if self.may_guess() => self.pop(this),
             _ if failures > 0 => return false,
+            (Builtin::ArrayLoop(method), _) => return self.array_loop(method, call, arguments),
+            (Builtin::CreateElement, &[array, index, value]) => self.create_element([array, index, value]),
+            (Builtin::DataViewGet(element), &[index, ref rest @ ..])
+                if self.data_view(element, [this, index], None, rest.first().copied()) => {}
+            (Builtin::DataViewSet(element), &[index, value, ref rest @ ..])
+                if self.data_view(element, [this, index], Some(value), rest.first().copied()) => {}
             (Builtin::ArrayIsArray, &[value]) => {
                 if self.when(Test::Is(Type::ARRAY), &[value], true, |this| this.complete_with_value(Value::TRUE)) {
                     self.unless_proxy(value);

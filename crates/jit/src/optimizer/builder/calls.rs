@@ -197,6 +197,7 @@ impl Builder<'_> {
 
     fn should_inline(&self, data: Gc<FunctionData>, call: &Invocation) -> bool {
         if !data.is_linked()
+            || self.graph.disabled_passes.contains(smallblock_vm::Passes::INLINING)
             || data.realm != self.activation.data.realm
             || call.arguments.as_ref().is_none_or(|it| it.len() > MOST_INLINED_ARGUMENTS)
         {

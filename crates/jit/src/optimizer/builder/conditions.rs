@@ -108,6 +108,8 @@ impl Builder<'_> {
         } else if numeric.contains(types) {
             let operands = operands.map(|it| self.float_operand(it, types | Types::DOUBLE));
             self.jump_if(Test::Float(float_condition), &operands);
+        } else if types == Types::BIGINT && self.failures() == 0 {
+            self.compare_longs(condition, operands);
         } else if relation == Relation::StrictEqual {
             let has_constant_first = self.value_of(operands[0]).is_some();
             self.jump_if(Test::StrictEqual, &if has_constant_first { [operands[1], operands[0]] } else { operands });
@@ -129,13 +131,6 @@ impl Builder<'_> {
         }
         let unit = self.value_of(node)?.as_string().filter(|string| string.len() == 1)?.unit_at(self.vm, 0)?;
         Some(self.graph.int(unit.into()))
-    }
-
-    pub(super) fn has_key(&mut self, it: opcode::KeyedLoad) {
-        let (receiver, key) = (self.read(it.object), self.read(it.key));
-        self.complete_with(|this| {
-            this.call_out(Operation::runtime(address_of!(runtime::has)), &[receiver, key], Type::BOOLEAN)
-        });
     }
 
     /// The bits of a number that is known to be a uint32.

@@ -21,7 +21,7 @@ const CAPACITY: Field = Field::int(Array::CAPACITY, Memory::STORAGE);
 const DATA: Field = Field::word(Array::DATA, Memory::STORAGE);
 /// Code that reads a view relies on no buffer being detached, so these two do not change under it.
 pub const FIXED_LENGTH: Field = Field::int(TypedArray::FIXED_LENGTH, Memory::IMMUTABLE);
-const BYTES: Field = Field::word(TypedArray::DATA, Memory::IMMUTABLE);
+pub const BYTES: Field = Field::word(TypedArray::DATA, Memory::IMMUTABLE);
 
 pub const IN_BOUNDS: Test = Test::Int(Condition::Below);
 
@@ -64,12 +64,13 @@ impl Builder<'_> {
         {
             return self.typed_element(access, view.kind(), index, may_miss);
         }
-        if seen.intersects(Seen::TYPED | Seen::OBJECT) {
+        let arguments = site.has_arguments.get().then_some(Kind::Arguments);
+        if seen.intersects(Seen::TYPED | Seen::OBJECT) || arguments.is_some() {
             self.guard(Test::Is(Type::CELL), &[receiver], true);
         }
         let kinds = [(Seen::ARRAY, Kind::Array), (Seen::STRING, Kind::String), (Seen::OBJECT, Kind::Object)];
-        let mut kinds =
-            kinds.into_iter().filter(|it| seen.contains(it.0)).map(|it| it.1).chain(site.typed_kinds()).peekable();
+        let kinds = kinds.into_iter().filter(|it| seen.contains(it.0)).map(|it| it.1);
+        let mut kinds = arguments.into_iter().chain(kinds).chain(site.typed_kinds()).peekable();
         while let Some(kind) = kinds.next().filter(|_| self.path.is_live()) {
             let test = if matches!(kind, Kind::Array | Kind::String) {
                 Test::Is(Type::of_kind(kind))
@@ -78,7 +79,7 @@ impl Builder<'_> {
             };
             let arm = |this: &mut Self| match kind {
                 Kind::String => this.string_element(receiver, index, may_miss),
-                Kind::Array | Kind::Object => this.dense_element(access, kind, index, may_miss),
+                Kind::Array | Kind::Arguments | Kind::Object => this.dense_element(access, kind, index, may_miss),
                 _ => this.typed_element(access, kind, index, may_miss),
             };
             if kinds.peek().is_some() {
@@ -179,12 +180,7 @@ impl Builder<'_> {
     }
 
     fn typed_element(&mut self, Access { receiver, store }: Access, kind: Kind, index: NodeId, may_miss: bool) {
-        let is_float = matches!(kind, Kind::Float32Array | Kind::Float64Array);
-        let value = store.map(|(value, _)| match kind {
-            _ if is_float => self.number(Operation::ToFloat { takes_oddballs: true }, &[value], Representation::Float),
-            Kind::Uint8ClampedArray => self.clamp(value),
-            _ => self.truncate(value),
-        });
+        let value = store.map(|(value, _)| self.element_value(kind, value));
         let (view, zero) = (self.constant_view(receiver), self.graph.int(0));
         let length = match view {
             Some(view) => self.graph.int(view.fixed_length() as i32),
@@ -201,15 +197,60 @@ impl Builder<'_> {
             self.effect(Operation::StoreElement(kind), &[data, index, receiver, value]);
             return self.proceed();
         }
-        let representation = if is_float { Representation::Float } else { Representation::Int32 };
-        let element = self.number(Operation::LoadElement(kind), &[data, index, receiver], representation);
-        self.complete_with(|this| {
-            if kind == Kind::Uint32Array {
-                this.number(Operation::Unsigned, &[element], Representation::Float)
-            } else {
-                element
+        let bits = self.load_typed(kind, [data, index, receiver]);
+        self.complete_with(|this| this.element_number(kind, bits));
+    }
+
+    /// What is stored in a typed array for a value.
+    pub(super) fn element_value(&mut self, kind: Kind, value: NodeId) -> NodeId {
+        match kind {
+            Kind::Float32Array | Kind::Float64Array => {
+                self.number(Operation::ToFloat { takes_oddballs: true }, &[value], Representation::Float)
             }
-        });
+            Kind::Uint8ClampedArray => self.clamp(value),
+            _ => self.truncate(value),
+        }
+    }
+
+    pub(super) fn load_typed(&mut self, kind: Kind, inputs: [NodeId; 3]) -> NodeId {
+        let is_float = matches!(kind, Kind::Float32Array | Kind::Float64Array);
+        self.number(
+            Operation::LoadElement(kind),
+            &inputs,
+            if is_float { Representation::Float } else { Representation::Int32 },
+        )
+    }
+
+    /// The number that `load_typed` has loaded.
+    pub(super) fn element_number(&mut self, kind: Kind, bits: NodeId) -> NodeId {
+        if kind == Kind::Uint32Array { self.number(Operation::Unsigned, &[bits], Representation::Float) } else { bits }
+    }
+
+    /// `key in receiver`.
+    pub(super) fn has_element(&mut self, it: KeyedLoad) {
+        let (receiver, key) = (self.read(it.object), self.read(it.key));
+        let seen = self.activation.data.vector.get().element(it.feedback).seen.get();
+        let may_miss = seen.contains(Seen::ABSENT);
+        if seen - Seen::ABSENT != Seen::ARRAY
+            || !self.may_guess()
+            || may_miss && !self.assume(self.vm.no_prototype_elements)
+        {
+            let has = Operation::runtime(address_of!(runtime::has));
+            return self.complete_with(|this| this.call_out(has, &[receiver, key], Type::BOOLEAN));
+        }
+        self.guard(Test::Is(Type::ARRAY), &[receiver], true);
+        let index = self.int(key);
+        if !may_miss {
+            self.present_element(receiver, index);
+            return self.complete_with_value(Value::TRUE);
+        }
+        self.guard_not_negative(index);
+        self.guard(Test::Lacks(Object::SPARSE), &[receiver], true);
+        let capacity = self.load_int(receiver, CAPACITY);
+        if self.when(IN_BOUNDS, &[index, capacity], false, |this| this.complete_with_value(Value::FALSE)) {
+            let element = self.load_element(receiver, index);
+            self.complete_with_test(Test::Present, &[element], true);
+        }
     }
 
     fn clamp(&mut self, value: NodeId) -> NodeId {

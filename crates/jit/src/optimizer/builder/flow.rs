@@ -233,11 +233,24 @@ impl Builder<'_> {
         if paths.len() <= 1 {
             return self.resume(paths.pop().unwrap_or_default());
         }
+        // A number may be boxed for a phi, which must not happen on the way to a branch's other successor.
+        let data = self.activation.data;
+        let live = data.liveness().before(self.activation.offset);
+        for index in 0..paths.len() {
+            let may_be_boxed = |register: usize| {
+                let node = &self.graph[paths[index].registers[register]];
+                let is_number = node.operation == Operation::Phi
+                    || node.representation != Representation::Tagged && !node.inputs.is_empty();
+                is_number && paths.iter().any(|path| path.registers[register] != paths[index].registers[register])
+            };
+            if matches!(paths[index].tail, Tail::Edge(..)) && live.iter().map(Register::index).any(may_be_boxed) {
+                paths[index].tail = Tail::Open(self.join(&[paths[index].tail]));
+            }
+        }
         let block = self.join(&paths.iter().map(|path| path.tail).collect::<SmallVec<[Tail; 4]>>());
         let mut merged = Path { tail: Tail::Open(block), ..paths[0].clone() };
         merged.shapes.retain(|known| paths.iter().all(|path| path.shapes.contains(known)));
-        let data = self.activation.data;
-        for register in data.liveness().before(self.activation.offset).iter().map(Register::index) {
+        for register in live.iter().map(Register::index) {
             if paths.iter().any(|path| path.registers[register] != merged.registers[register]) {
                 let inputs: Inputs = paths.iter().map(|path| path.registers[register]).collect();
                 let unchecked = |node: NodeId| {
@@ -302,7 +315,8 @@ impl Builder<'_> {
     fn walk_loop(&mut self, index: usize) {
         let ((header, end), body) = (self.activation.loops[index], self.activation.next);
         let is_innermost = self.activation.loops.get(index + 1).is_none_or(|inner| inner.0 >= end);
-        if is_innermost && !self.is_peeling && end.0 - header.0 <= LONGEST_PEELED {
+        let may_peel = !self.is_peeling && !self.graph.disabled_passes.contains(smallblock_vm::Passes::PEELING);
+        if is_innermost && may_peel && end.0 - header.0 <= LONGEST_PEELED {
             let inlined_words = self.inlined_words;
             self.is_peeling = true;
             self.proceed();

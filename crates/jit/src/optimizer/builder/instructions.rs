@@ -76,7 +76,7 @@ impl Builder<'_> {
                 self.leave(result);
             }
             Instruction::Throw(_) | Instruction::Catch(_) => self.exit(ExitKind::Deliberate),
-            Instruction::In(it) => self.has_key(it.0),
+            Instruction::In(it) => self.has_element(it.0),
             Instruction::InstanceOf(it) => self.instance_of(it),
 
             Instruction::LoadEnvironment(_) => self.complete_with(Self::environment),
@@ -126,6 +126,13 @@ impl Builder<'_> {
             Instruction::CallRuntime(it) if it.function == Runtime::ThrowError => self.exit(ExitKind::Deliberate),
             Instruction::CallRuntime(it) if it.function == Runtime::CheckDestructurable => {
                 self.check(it.arguments.first.into(), Type::NULLISH)
+            }
+            Instruction::CallRuntime(it) if it.function == Runtime::Concatenate && self.failures() == 0 => {
+                let pieces: Vec<NodeId> = it.arguments.iter().map(|register| self.get(register)).collect();
+                let join = Operation::QuickList(address_of!(runtime::concatenate_all));
+                let joined = self.add(join, &pieces, Representation::Tagged, Type::STRING);
+                self.attach_exit(joined, ExitKind::Guess);
+                self.complete(joined);
             }
             Instruction::LoadNewTarget(_) => self.complete_with(Self::new_target),
             Instruction::ArgumentCount(_) => self.complete_with(Self::argument_count),

@@ -5,12 +5,14 @@
 //! not compiled: a throw that the function catches leaves optimized code.
 
 mod arithmetic;
+mod bigints;
 mod builtins;
 mod calls;
 mod conditions;
 mod elements;
 mod flow;
 mod instructions;
+mod library;
 mod objects;
 mod properties;
 mod variables;
@@ -124,7 +126,7 @@ pub fn build(vm: &mut Vm, frame: Frame, start: Option<Offset>, serial: Serial) -
         Some(_) => Entry::Takeover { registers: code.register_count },
     };
     let mut graph = Graph::new(entry, serial.first_site());
-    graph.wants_listing = vm.options.trace.graphs;
+    (graph.wants_listing, graph.disabled_passes) = (vm.options.trace.graphs, vm.options.disabled_passes);
     let undefined = graph.constant(Value::UNDEFINED.bits(), Representation::Tagged, Type::UNDEFINED);
     let mut builder = Builder {
         vm,

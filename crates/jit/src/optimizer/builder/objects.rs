@@ -12,9 +12,11 @@ use smallblock_vm::{Array, Function, Intrinsic, Kind, ShapeId, Value, names, sym
 use super::Builder;
 use super::elements::LENGTH;
 use super::variables::record_field;
+use crate::convention::address_of;
 use crate::optimizer::graph::NodeId;
-use crate::optimizer::operation::{IntOperator, Operation, Representation, Test};
+use crate::optimizer::operation::{Field, IntOperator, Memory, Operation, Representation, Test};
 use crate::optimizer::types::Type;
+use crate::runtime;
 
 /// The most values in a cell that is allocated in line.
 pub const LARGEST_INLINE_CELL: usize = 64;
@@ -105,7 +107,32 @@ impl Builder<'_> {
         });
     }
 
+    /// A step of an iterator that runs no script. An entry's pair is made here, where it may turn out to be needless.
+    fn step_builtin(&mut self, record: NodeId, yields_entries: bool) {
+        let (function, ty) = match yields_entries {
+            true => (address_of!(runtime::step_entries), Type::INTERNAL),
+            false => (address_of!(runtime::step_builtin), Type::VISIBLE),
+        };
+        let result = self.call_quickly(function, &[record], ty | Type::HOLE);
+        let finish = |this: &mut Self| {
+            let hole = this.constant(Value::HOLE);
+            this.store(record, record_field(IteratorRecord::POSITION), hole);
+            this.complete(hole);
+        };
+        if !self.when(Test::Is(Type::HOLE), &[result], true, finish) {
+            return;
+        }
+        let pair = yields_entries
+            .then(|| [0, 8].map(|offset| self.load(result, Field::word(offset, Memory::OTHER), Type::VISIBLE)));
+        self.complete_with(|this| pair.map_or(result, |pair| this.new_array(&pair)));
+    }
+
     pub(super) fn step_iterator(&mut self, it: Unary) {
+        let types = self.activation.data.vector.get().types(it.feedback);
+        if !types.is_empty() && (Types::IDENTITY | Types::STRING).contains(types) && self.failures() == 0 {
+            let record = self.read(it.operand);
+            return self.step_builtin(record, types == Types::IDENTITY);
+        }
         self.iteration(it, |this, record| {
             let position =
                 this.load(record, record_field(IteratorRecord::POSITION), Type::NUMBER | Type::UNDEFINED | Type::HOLE);

@@ -7,10 +7,11 @@ use smallblock_masm::Condition;
 use smallblock_vm::cache::{Action, Plan, StoreMode, shared};
 use smallblock_vm::cell::Header;
 use smallblock_vm::library::Builtin;
+use smallblock_vm::object::PropertyCell;
 use smallblock_vm::object::Slots;
 use smallblock_vm::record::Accessor;
 use smallblock_vm::shape::{Location, Mode};
-use smallblock_vm::{JsString, Object, PropertyKey, ShapeId, Value};
+use smallblock_vm::{Attributes, Intrinsic, JsString, Kind, Object, PropertyKey, ShapeId, Value};
 use smallvec::{SmallVec, smallvec};
 
 use super::Builder;
@@ -96,6 +97,22 @@ impl Builder<'_> {
             .or((self.graph[receiver].ty == Type::STRING).then_some(ShapeId::STRING))
     }
 
+    /// An own property of a constant object that looks like a namespace or an enumeration, which is watched from then on.
+    fn fold_member(&mut self, receiver: NodeId, key: PropertyKey) -> Option<Value> {
+        let object = self.value_of(receiver)?.as_object()?;
+        let (shape, plain) = (&self.vm.shapes[object.shape()], self.vm.realm().existing(Intrinsic::ObjectPrototype));
+        let is_namespace = match object.kind() {
+            Kind::Object => shape.root.prototype.as_object().is_none_or(|it| Some(it) == plain),
+            kind => kind == Kind::Function,
+        };
+        let is_data = |(_, attributes): (u16, Attributes)| !attributes.contains(Attributes::ACCESSOR);
+        let is_worthwhile = is_namespace && !shape.is_overwritten.get() && shape.find(key).is_some_and(is_data);
+        let is_watched = shape.root.mode == Mode::Watched && !key.is_private();
+        let cell = (is_watched || is_worthwhile && !key.is_private())
+            .then(|| PropertyCell::of_lookup(self.vm, object, key))??;
+        cell.property().accessor().is_none().then(|| self.fold_cell(cell))?
+    }
+
     pub(super) fn named(&mut self, access: Access, key: Value, site: &Cell<Plan>) {
         let (first, name, receiver) = (site.get(), PropertyKey::from_raw(key), access.receiver);
         let generic = |this: &mut Self| {
@@ -106,6 +123,11 @@ impl Builder<'_> {
             plan.cell.is_none_or(|cell| !cell.value().is_hole())
                 && ![ShapeId::NUMBER, ShapeId::BOOLEAN].contains(&plan.shape)
         };
+        if access.store.is_none()
+            && let Some(value) = self.fold_member(receiver, name)
+        {
+            return self.complete_with_value(value);
+        }
         if let Some(shape) = self.known_shape(receiver).filter(|_| self.may_guess()) {
             let is_shared = access.store.is_none_or(|store| store.1.is_assignment());
             let shared = shared::find_plan(self.vm, shape, name, access.store.is_some()).filter(|_| is_shared);

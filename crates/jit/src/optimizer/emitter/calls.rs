@@ -119,16 +119,36 @@ impl Emitter<'_> {
 impl Emitter<'_> {
     /// Calls a Rust function of the VM and `arguments`, which runs no script. Changes no register in use but `result`.
     pub(super) fn call_within(&mut self, run: &Run, function: usize, result: Option<Gpr>, arguments: &[Source]) {
+        self.call_saving(run, 0, result, |this| {
+            this.move_all(ARGUMENTS[1..].iter().map(|&it| Place::General(it)).zip(arguments.iter().copied()).collect());
+            function
+        });
+    }
+
+    /// Saves registers past the first `taken` words of the window. `prepare` passes the arguments and gives the function.
+    fn call_saving(&mut self, run: &Run, taken: usize, result: Option<Gpr>, prepare: impl FnOnce(&mut Self) -> usize) {
         let is_lost = |it: &Place| !matches!(*it, Place::General(register) if CALLEE_SAVED.contains(&register) || Some(register) == result);
         let saved: Vec<Place> = registers_in(run.in_use).map(place_of).filter(is_lost).collect();
-        let window = self.window(saved.len());
+        let window = self.window(taken + saved.len()) + taken;
         let homes = (window as u16..).map(Place::Slot);
         saved.iter().zip(homes.clone()).for_each(|(&register, home)| self.copy(home, Source::Place(register)));
-        self.move_all(ARGUMENTS[1..].iter().map(|&it| Place::General(it)).zip(arguments.iter().copied()).collect());
+        let function = prepare(self);
         self.masm.store(W64, at(VM, Vm::TOP_FRAME), FRAME);
         self.masm.call_rust(function);
         result.inspect(|&result| self.masm.mov(W64, result, RESULT));
         saved.iter().zip(homes).for_each(|(&register, home)| self.copy(register, Source::Place(home)));
+    }
+
+    pub(super) fn call_with_list(&mut self, run: &Run, function: usize) {
+        let (result, exit, count) = (run.result().general(), self.exit(run), run.inputs.len());
+        self.call_saving(run, count, Some(result), |this| {
+            let window = this.window(count);
+            (0..count).for_each(|index| this.store_slot(window + index, run, index));
+            this.masm.lea(ARGUMENTS[1], slot(window));
+            this.masm.mov(W32, ARGUMENTS[2], count);
+            function
+        });
+        self.masm.branch(W64, Equal, result, 0, exit);
     }
 
     pub(super) fn call_quickly(&mut self, run: &Run, function: usize) {

@@ -28,6 +28,9 @@ impl<'a> Emitter<'a> {
                 let (left, right) = (self.operand(run, 0), self.operand(run, 1));
                 self.masm.branch(W32, when(answer, condition), left, right, target);
             }
+            Test::Long(condition) => {
+                self.masm.branch(W64, when(answer, condition), run.general(0), run.general(1), target)
+            }
             Test::Same => {
                 let (left, right) = (self.operand(run, 0), self.operand(run, 1));
                 self.masm.branch(W64, when(answer, Equal), left, right, target);

@@ -78,6 +78,7 @@ impl<'a> Emitter<'a> {
             }
             Operation::NewArray(shape) => self.new_array(run, shape),
 
+            Operation::Address => self.masm.add(W64, result(), run.general(0), run.general(1)),
             Operation::CodeUnit => self.code_unit(run),
             Operation::Character => {
                 let (string, unit) = (result(), run.general(0));
@@ -118,7 +119,7 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn allocate(&mut self, run: &Run, cell: Gpr, size: usize) {
+    pub(super) fn allocate(&mut self, run: &Run, cell: Gpr, size: usize) {
         let stub = if run.has_floats() { Preserving::Allocate } else { Preserving::AllocateLightly };
         let [empty, back] =
             self.detour(move |this| this.masm.call_preserving(stub, Some(cell), allocation_size(size), 0));

@@ -2,6 +2,7 @@
 //!
 //! Above the frame's slots is one word for breaking cycles of moves, and then the window where calls build frames.
 
+mod bigints;
 mod calls;
 mod conditions;
 mod memory;
@@ -315,6 +316,7 @@ impl<'a> Emitter<'a> {
                 self.masm.jump(exit);
             }
             Operation::Quick(function) => self.call_quickly(run, function),
+            Operation::QuickList(function) => self.call_with_list(run, function),
             operation if operation.is_call() => self.call(run, operation),
             operation => {
                 if !self.number(run, operation) {

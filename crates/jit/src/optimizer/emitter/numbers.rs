@@ -42,6 +42,10 @@ impl<'a> Emitter<'a> {
             Operation::Int(operator) => self.wrapping(run, operator),
             Operation::Checked(operator) => self.checked(run, operator),
             Operation::LeadingZeros => self.masm.count_leading_zeros(W32, run.result().general(), run.general(0)),
+            Operation::SwapBytes => self.masm.swap_bytes32(run.result().general(), run.general(0)),
+            Operation::Long(operator) => self.long(run, operator),
+            Operation::ToLong => self.unbox_bigint(run),
+            Operation::NewBigInt => self.box_bigint(run),
             Operation::Float(operator) => {
                 let (result, left, right) = (run.result().float(), run.float(0), run.float(1));
                 match operator {
@@ -116,7 +120,7 @@ impl<'a> Emitter<'a> {
                 });
                 self.masm.branch(W32, LessOrEqual, right, 0, not_positive);
                 self.masm.bind(back);
-                self.masm.div_rem32(true, Some(result), Some(remainder), left, right);
+                self.masm.div_rem(W32, true, [Some(result), Some(remainder)], left, right);
                 self.masm.branch(W32, NotEqual, remainder, 0, exit);
             }
             Operator::Remainder => self.remainder(run, right, positive, exit),
@@ -149,7 +153,7 @@ impl<'a> Emitter<'a> {
         let [negative, back] = self.detour(move |this| {
             this.masm.branch_test(W32, true, divisor, -2, exit);
             this.masm.branch(W32, Equal, divisor, -1, exit);
-            this.masm.div_rem32(true, None, Some(result), dividend, divisor);
+            this.masm.div_rem(W32, true, [None, Some(result)], dividend, divisor);
             // A zero would have the dividend's sign.
             let done = this.masm.label();
             this.masm.branch(W32, GreaterOrEqual, dividend, 0, done);
@@ -169,7 +173,7 @@ impl<'a> Emitter<'a> {
             }
             None => {
                 self.masm.branch(W32, LessOrEqual, divisor, 0, negative);
-                self.masm.div_rem32(false, None, Some(result), dividend, divisor);
+                self.masm.div_rem(W32, false, [None, Some(result)], dividend, divisor);
             }
         }
         self.masm.bind(back);
