@@ -23,7 +23,7 @@ pub static PROTOTYPE: Definition = Definition {
     properties: &[&[
         link("constructor", Intrinsic::Function),
         method("apply", 2, apply).known_as(Builtin::FunctionApply),
-        method("bind", 1, bind),
+        method("bind", 1, bind).known_as(Builtin::FunctionBind),
         method("call", 1, call).known_as(Builtin::FunctionCall),
         method("toString", 0, to_string),
         restricted("arguments", |vm| accessor(vm, &ARGUMENTS)),
@@ -55,6 +55,7 @@ const fn restricted(name: &'static str, accessor: fn(&mut Vm) -> Value) -> Decla
     property(name, Content::Computed(accessor), Attributes::CONFIGURABLE.union(Attributes::ACCESSOR))
 }
 
+pub static BOUND: Native = Native::new("", 0, call_bound).known_as(Builtin::BoundFunction);
 static ARGUMENTS: Native = Native::new("", 0, running_arguments).known_as(Builtin::RestrictedAccessor);
 static CALLER: Native = Native::new("", 0, caller).known_as(Builtin::RestrictedAccessor);
 
@@ -171,7 +172,6 @@ fn call(vm: &mut Vm, call: Call) -> Completion {
 
 /// <https://tc39.es/ecma262/#sec-function.prototype.bind>
 fn bind(vm: &mut Vm, call: Call) -> Completion {
-    static BOUND: Native = Native::new("", 0, call_bound).known_as(Builtin::BoundFunction);
     let Some(target) = call.this().cast::<Function>() else {
         return Err(error::type_error(vm, "Bind must be called on a function"));
     };

@@ -61,6 +61,7 @@ pub static LIBRARY: Library = Library {
     compile_regexp: regexp::compile_literal,
     new_regexp: regexp::instantiate_literal,
     new_derived_array: array::callbacks::new_derived_array,
+    bound_function: &function::BOUND,
     parse_json: json::parse::parse::<false>,
 };
 

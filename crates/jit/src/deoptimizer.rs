@@ -13,7 +13,7 @@ use smallblock_vm::{Array, Kind, Value, Vm};
 
 use crate::code::{Body, MachineCode, References};
 use crate::convention::RESULT;
-use crate::optimizer::{Exit, ExitKind, Exits, Place, Recipe, SavedFrame, saved_registers};
+use crate::optimizer::{Exit, ExitKind, Exits, Place, Recipe, SavedFrame};
 use crate::tiering;
 
 /// The machine's registers at an exit.
@@ -113,7 +113,7 @@ impl<'a> Reader<'a> {
     }
 
     fn registers(&mut self, body: Body, frame: SavedFrame) -> Vec<(Register, Value)> {
-        saved_registers(&body.data, frame.offset, frame.is_in_call).map(|register| (register, self.value())).collect()
+        body.data.saved_registers(frame.offset, frame.is_in_call).map(|register| (register, self.value())).collect()
     }
 }
 

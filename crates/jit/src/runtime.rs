@@ -2,16 +2,18 @@
 
 use std::cell::Cell;
 
+use smallblock_bytecode::SuspendReason;
 use smallblock_vm::cache::{self, ElementSite, Plan, StoreMode, site};
 use smallblock_vm::cell::{Gc, Header};
+use smallblock_vm::coroutine::Coroutine;
 use smallblock_vm::frame::Frame;
 use smallblock_vm::interpreter::ForIn;
 use smallblock_vm::iterator::IteratorRecord;
-use smallblock_vm::table;
 use smallblock_vm::{
     Array, Function, JsString, List, Object, PropertyKey, Record, Value, Vm, error, function, gc, interpreter, number,
     operators,
 };
+use smallblock_vm::{generator, table};
 
 pub extern "C" fn call_native(vm: &mut Vm, frame: Frame) -> Option<Value> {
     function::call_native(vm, frame).ok()
@@ -76,6 +78,19 @@ pub extern "C" fn new_arguments(vm: &mut Vm, callee: Function, values: Array) ->
     interpreter::new_arguments(vm, callee, &values)
 }
 
+pub extern "C" fn new_coroutine(vm: &mut Vm, function: Function) -> Option<Record> {
+    generator::new_coroutine(vm, function).ok().map(|coroutine| coroutine.0)
+}
+
+pub extern "C" fn suspended(vm: &mut Vm, coroutine: Record, is_await: Value, value: Value) -> Option<Value> {
+    let reason = if is_await == Value::TRUE { SuspendReason::Await } else { SuspendReason::Start };
+    generator::suspended(vm, Coroutine(coroutine), reason, value).ok()
+}
+
+pub extern "C" fn resolve(vm: &mut Vm, coroutine: Record, value: Value) -> Option<Value> {
+    generator::settle(vm, Coroutine(coroutine), Ok(value)).ok()
+}
+
 pub extern "C" fn clamp_to_byte(number: f64) -> f64 {
     number.clamp(0.0, 255.0).round_ties_even()
 }
@@ -101,8 +116,11 @@ pub extern "C" fn concatenate(vm: &mut Vm, left: Value, right: Value) -> Option<
 
 pub extern "C" fn concatenate_all(vm: &mut Vm, first: Frame, count: usize) -> Option<Value> {
     let pieces = first.values(0, count);
-    let length: usize = pieces.iter().filter_map(|piece| piece.as_string()).map(JsString::len).sum();
-    (length <= JsString::MAX_LENGTH).then(|| JsString::concat_all(vm, pieces).ok().map(Value::from))?
+    let length = || pieces.iter().filter_map(|piece| piece.as_string()).map(JsString::len).sum::<usize>();
+    let joined = JsString::concat_short(vm, pieces);
+    joined
+        .or_else(|| (length() <= JsString::MAX_LENGTH).then(|| JsString::concat_all(vm, pieces).ok())?)
+        .map(Value::from)
 }
 
 pub extern "C" fn text_of(vm: &mut Vm, value: Value) -> Option<Value> {

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use hashbrown::HashMap;
-use smallblock_bytecode::{FunctionCode, Offset};
+use smallblock_bytecode::{FunctionCode, Offset, Opcode};
 use smallblock_masm::ExecutableMemory;
 use smallblock_vm::cell::Gc;
 use smallblock_vm::frame::Frame;
@@ -123,10 +123,11 @@ pub fn compile_baseline(vm: &mut Vm, data: Gc<FunctionData>) {
 
 pub fn resumption(vm: &mut Vm, data: Gc<FunctionData>, offset: Offset) -> Option<usize> {
     // Optimized loops exit at once in a frame that lies past the limit.
+    let is_loop = data.code().opcode_at(offset) == Opcode::Loop;
     let is_roomy = !vm.is_past_limit(vm.top_frame.0);
     MachineCode::of(&data, |code| {
         // A loop may have just left optimized code, and goes back to it only once it is hot again.
-        let optimized = code.starting_at(Some(offset)).filter(|it| it.taken.is_empty() && is_roomy);
+        let optimized = code.starting_at(Some(offset)).filter(|it| (it.taken.is_empty() || !is_loop) && is_roomy);
         optimized.map(|it| it.block.address()).or_else(|| code.baseline.as_ref()?.address_of(offset))
     })
 }
@@ -223,6 +224,7 @@ fn finish(vm: &mut Vm, Job { serial, start, references }: Job, compiled: Option<
         state(vm).dependents.entry(dependency.cell.into()).or_default().push((data, serial));
     }
     data.extent.set(data.extent.get().max(compiled.extent));
+    data.forget_resumptions();
     if start.is_none() {
         data.entry.set(block.address());
         data.tier.set(Tier::Optimizer);
@@ -292,6 +294,7 @@ fn discard(vm: &mut Vm, data: Gc<FunctionData>, serial: Serial) {
     MachineCode::of(&data, |code| {
         let Some(optimized) = code.optimized.iter_mut().find(|it| it.is_valid && it.serial == serial) else { return };
         optimized.is_valid = false;
+        data.forget_resumptions();
         state(vm).memory.force_branches(&optimized.block, &optimized.lazy_branches);
         forget_dependencies(vm, data, optimized);
         if let Some(baseline) = code.baseline.as_ref().filter(|_| optimized.start.is_none()) {

@@ -2,24 +2,71 @@
 //!
 //! What yielding and awaiting mean is up to the drivers in `generator` and `promise`.
 
-use smallblock_bytecode::opcode::Suspend;
-use smallblock_bytecode::{Offset, Operation, Register, SuspendReason};
+use std::cell::Cell;
+
+use smallblock_bytecode::{Instruction, Offset, Register, SuspendReason};
 
 use crate::frame::{Activation, Frame};
-use crate::function::Function;
+use crate::function::{self, Function, FunctionData};
 use crate::record::Record;
 use crate::{Completion, Value, Vm, interpreter};
 
-/// A record: these fields, then the frame's registers from `this` on.
+/// A record: these fields, then the registers that its `Suspension` lists.
 #[derive(Clone, Copy)]
 pub struct Coroutine(pub Record);
 
 const FUNCTION: usize = 0;
-const OWNER: usize = 1;
-/// The offset of the `Suspend` that it stopped at; `true` while it runs; `false` once it has finished.
-const STATE: usize = 2;
-const IS_RETURNING: usize = 3;
-const FIRST_REGISTER: usize = 4;
+pub const OWNER: usize = 1;
+const THIS: usize = 2;
+/// The index of the `Suspension` that it stopped at; `true` while it runs; `false` once it has finished.
+pub const STATE: usize = 3;
+pub const IS_RETURNING: usize = 4;
+pub const FIRST_REGISTER: usize = 5;
+
+/// A `Suspend` instruction.
+pub struct Suspension {
+    offset: Offset,
+    next: Offset,
+    destination: Register,
+    pub reason: SuspendReason,
+    /// What is needed to go on from there, or to catch a throw there.
+    pub registers: Box<[Register]>,
+    /// The machine code that goes on from there, or zero if that has to be looked up.
+    entry: Cell<usize>,
+}
+
+/// All those of a function, in order.
+pub struct Suspensions {
+    all: Box<[Suspension]>,
+    most_registers: usize,
+}
+
+impl Suspensions {
+    pub(crate) fn of(data: &FunctionData) -> Self {
+        const REASONS: [SuspendReason; 4] =
+            [SuspendReason::Start, SuspendReason::Yield, SuspendReason::YieldResult, SuspendReason::Await];
+        let describe = |(offset, instruction)| {
+            let Instruction::Suspend(it) = instruction else { return None };
+            let next = data.code().instruction_at(offset).1;
+            let registers = data.saved_registers(offset, true).filter(|&it| it != Register::CALLEE).collect();
+            let reason = REASONS[usize::from(it.reason) % REASONS.len()];
+            Some(Suspension { offset, next, destination: it.destination.0, reason, registers, entry: Cell::new(0) })
+        };
+        let all: Box<[Suspension]> = data.code().instructions().filter_map(describe).collect();
+        Self { most_registers: all.iter().map(|it| it.registers.len()).max().unwrap_or(0), all }
+    }
+
+    /// The one at an offset, and its index.
+    #[inline]
+    pub fn at(&self, offset: Offset) -> (&Suspension, usize) {
+        let index = self.all.partition_point(|it| it.offset < offset);
+        (&self.all[index], index)
+    }
+
+    pub(crate) fn forget_entries(&self) {
+        self.all.iter().for_each(|it| it.entry.set(0));
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum State {
@@ -35,21 +82,17 @@ pub enum Resumption {
     Return,
 }
 
-fn slot_of(register: Register) -> Option<usize> {
-    register.index().checked_sub(Register::THIS.index()).map(|index| FIRST_REGISTER + index)
-}
-
 impl Coroutine {
     /// For a script function that is running.
+    #[inline]
     pub fn new(vm: &mut Vm, function: Function) -> Self {
-        let length = FIRST_REGISTER + usize::from(function.data().code().register_count) - Register::THIS.index();
         // Stack traces show `this` even where the code has no more use for it.
-        let this = vm.top_frame.get(Register::THIS);
-        let record = Record::filled(vm, length, Value::UNDEFINED);
+        let (this, data) = (vm.top_frame.get(Register::THIS), function.data());
+        let record = Record::filled(vm, FIRST_REGISTER + data.suspensions().most_registers, Value::UNDEFINED);
         record.edit(vm, |fields| {
-            fields[FUNCTION].set(function.into());
             fields[STATE].set(Value::TRUE);
-            fields[FIRST_REGISTER].set(this);
+            fields[FUNCTION].set(function.into());
+            fields[THIS].set(this);
         });
         Self(record)
     }
@@ -74,16 +117,15 @@ impl Coroutine {
         self.0.set(vm, OWNER, owner);
     }
 
-    #[inline]
-    fn stopped_at(self) -> Option<(Offset, Suspend)> {
-        let offset = Offset(self.0.get(STATE).as_int()? as u32);
-        Some((offset, interpreter::decode(self.function().data(), offset)))
+    #[inline(always)]
+    fn stopped_at(self, data: &FunctionData) -> Option<&Suspension> {
+        data.suspensions().all.get(self.0.get(STATE).as_int()? as usize)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn state(self) -> State {
-        match self.stopped_at() {
-            Some((_, suspend)) => State::Suspended(reason(suspend.reason)),
+        match self.stopped_at(&self.function().data()) {
+            Some(suspension) => State::Suspended(suspension.reason),
             None if self.0.get(STATE) == Value::TRUE => State::Running,
             None => State::Finished,
         }
@@ -91,56 +133,71 @@ impl Coroutine {
 
     /// Where a suspended coroutine stands.
     pub(crate) fn activation(self) -> Option<Activation> {
-        let (function, this, offset) = (self.function(), self.0.get(FIRST_REGISTER), Some(self.stopped_at()?.0));
+        let (function, this) = (self.function(), self.0.get(THIS));
+        let offset = Some(self.stopped_at(&function.data())?.offset);
         Some(Activation { function, this, is_this_removed: false, offset, is_construct: false, arguments: None })
     }
 
     /// Ends a suspended coroutine without running it.
+    #[inline]
     pub fn finish(self, vm: &mut Vm) {
         self.0.edit(vm, |fields| {
+            fields[THIS..].iter().for_each(|field| field.set(Value::UNDEFINED));
             fields[STATE].set(Value::FALSE);
-            fields[FIRST_REGISTER..].iter().for_each(|field| field.set(Value::UNDEFINED));
         });
     }
 
+    #[inline]
     pub(crate) fn is_returning(self) -> bool {
         self.0.get(IS_RETURNING) == Value::TRUE
     }
 
-    /// Saves what is live at the `Suspend` at `offset`.
     #[inline]
-    pub(crate) fn save(self, vm: &mut Vm, registers: Frame, offset: Offset) {
-        let data = self.function().data();
+    pub(crate) fn save(self, vm: &mut Vm, frame: Frame, (suspension, index): (&Suspension, usize)) {
         self.0.edit(vm, |fields| {
-            for register in data.liveness().before(offset).iter() {
-                slot_of(register).inspect(|&slot| fields[slot].set(registers.get(register)));
-            }
-            fields[STATE].set(Value::int(offset.0 as i32));
+            fields[FIRST_REGISTER..]
+                .iter()
+                .zip(&suspension.registers)
+                .for_each(|(field, &it)| field.set(frame.get(it)));
+            fields[STATE].set(Value::int(index as i32));
         });
     }
 
     /// Runs a suspended coroutine until it suspends again or finishes; `state` then says which. The result is what it
     /// yielded or returned. After an await it is whatever `generator::suspended` gave.
+    #[inline(always)]
     pub fn resume(self, vm: &mut Vm, how: Resumption, value: Value) -> Completion {
-        let Some((offset, suspend)) = self.stopped_at() else { return Ok(Value::UNDEFINED) };
-        let (caller, data) = (vm.top_frame, self.function().data());
+        let (caller, function) = (vm.top_frame, self.function());
+        let data = function.data();
+        let Some(suspension) = self.stopped_at(&data) else { return Ok(Value::UNDEFINED) };
         vm.check_native_stack()?;
         if vm.is_past_limit(vm.stack_top()) {
             return Err(vm.limit_reached());
         }
-        let frame = Frame::push(vm, self.function().into(), self.0.get(FIRST_REGISTER), &[], None);
-        for register in data.liveness().before(offset).iter() {
-            slot_of(register).inspect(|&slot| frame.set(register, self.0.get(slot)));
-        }
-        self.0.set(vm, STATE, Value::TRUE);
-        self.0.set(vm, IS_RETURNING, (how == Resumption::Return).into());
-        frame.set_site(offset.0);
+        let frame = Frame::push(vm, function.into(), self.0.get(THIS), &[], None);
+        self.0.edit_without_cells(|fields| {
+            fields[FIRST_REGISTER..]
+                .iter()
+                .zip(&suspension.registers)
+                .for_each(|(field, &it)| frame.set(it, field.get()));
+            fields[STATE].set(Value::TRUE);
+            fields[IS_RETURNING].set((how == Resumption::Return).into());
+        });
+        frame.set_site(suspension.offset.0);
         let result = if how == Resumption::Throw {
             let thrown = vm.throw(value);
-            interpreter::resume_throwing(vm, frame, thrown)
+            interpreter::resume(vm, frame, Err(thrown))
         } else {
-            frame.set(suspend.destination.0, value);
-            interpreter::resume(vm, frame, Offset(offset.0 + Suspend::WORDS as u32))
+            frame.set(suspension.destination, value);
+            if suspension.entry.get() == 0 {
+                suspension
+                    .entry
+                    .set(interpreter::warm_up(vm, data, FunctionData::CALL_COST, suspension.next).unwrap_or(0));
+            }
+            match suspension.entry.get() {
+                0 => interpreter::resume(vm, frame, Ok(suspension.next)),
+                code => function::run_machine_code(vm, frame, code),
+            }
         };
         vm.top_frame = caller;
         if self.0.get(STATE) == Value::TRUE {
@@ -148,10 +205,4 @@ impl Coroutine {
         }
         result
     }
-}
-
-#[inline]
-pub(crate) fn reason(operand: u16) -> SuspendReason {
-    [SuspendReason::Start, SuspendReason::Yield, SuspendReason::YieldResult, SuspendReason::Await]
-        [usize::from(operand) % 4]
 }

@@ -1,6 +1,6 @@
 //! The synchronous iteration protocol, as its consumers use it.
 //!
-//! An array whose iteration nobody has touched is walked by index, with no iterator object, and a builtin `next` is
+//! An array or string whose iteration nobody has touched is walked by index, with no iterator object, and a builtin `next` is
 //! stepped without result objects.
 
 use crate::cell::Kind;
@@ -13,6 +13,44 @@ use crate::record::Record;
 use crate::string::names;
 use crate::table;
 use crate::{Completion, Throw, Value, Vm, error};
+
+bitflags::bitflags! {
+    /// How iterations went. It is the feedback of the instructions that open and step them.
+    #[derive(Clone, Copy, PartialEq, Eq)]
+    pub struct Walk: u8 {
+        /// By index, over dense elements.
+        const ARRAY = 1;
+        /// By index, over characters of one unit.
+        const STRING = 2;
+        /// Only for a step: a map's iterator yielded an entry.
+        const ENTRIES = 4;
+        /// Only for a step: another iterator that runs no script.
+        const BUILTIN = 8;
+        const OTHER = 16;
+    }
+}
+
+impl Walk {
+    /// For a walk by index, what it stands in for: a prototype and its method, and the iterators' prototype and `next`.
+    #[inline(always)]
+    pub fn protocol(self) -> (Intrinsic, Builtin, Intrinsic, Builtin) {
+        if self == Self::STRING {
+            (
+                Intrinsic::StringPrototype,
+                Builtin::StringIterator,
+                Intrinsic::StringIteratorPrototype,
+                Builtin::SimpleNext(Kind::StringIterator),
+            )
+        } else {
+            (
+                Intrinsic::ArrayPrototype,
+                Builtin::ArrayValues,
+                Intrinsic::ArrayIteratorPrototype,
+                Builtin::ArrayIteratorNext,
+            )
+        }
+    }
+}
 
 /// An iterator that is being consumed. Scripts never see one, but it may be kept in a field as its `Record`.
 #[derive(Clone, Copy)]
@@ -63,13 +101,15 @@ pub fn step_result(vm: &mut Vm, step: Option<Value>) -> Value {
 /// The array, if iterating `value` would just read its elements in order.
 #[inline]
 pub fn as_untouched_array(vm: &mut Vm, value: Value) -> Option<Array> {
-    let array = value.cast()?;
-    (value.peek(vm, symbols::iterator())?.builtin() == Builtin::ArrayValues && has_untouched_array_iterator(vm))
-        .then_some(array)
+    value.cast().filter(|_| has_untouched_iterator(vm, value, Walk::ARRAY))
 }
 
-fn has_untouched_array_iterator(vm: &mut Vm) -> bool {
-    let prototype = vm.intrinsic(Intrinsic::ArrayIteratorPrototype);
+fn has_untouched_iterator(vm: &mut Vm, value: Value, walk: Walk) -> bool {
+    let (_, method, prototype, _) = walk.protocol();
+    if value.peek(vm, symbols::iterator()).is_none_or(|it| it.builtin() != method) {
+        return false;
+    }
+    let prototype = vm.intrinsic(prototype);
     prototype.is_unaltered() && prototype.value().peek(vm, names::return_()) == Some(Value::UNDEFINED)
 }
 
@@ -95,16 +135,18 @@ pub fn expect_result(vm: &mut Vm, result: Value) -> Completion<Object> {
 }
 
 impl IteratorRecord {
-    /// The iterator, or the array that is walked by index.
+    /// The iterator, or the array or string that is walked by index.
     pub const SUBJECT: usize = 0;
-    /// The next index if an array is walked, `undefined` for an iterator, or the hole once done.
+    /// The next index in a walk, `undefined` for an iterator, or the hole once done.
     pub const POSITION: usize = 1;
     const NEXT: usize = 2;
     pub const LENGTH: usize = 3;
 
     /// <https://tc39.es/ecma262/#sec-getiterator>
     pub fn open(vm: &mut Vm, iterable: Value) -> Completion<Self> {
-        if as_untouched_array(vm, iterable).is_some() {
+        if as_untouched_array(vm, iterable).is_some()
+            || iterable.is_string() && has_untouched_iterator(vm, iterable, Walk::STRING)
+        {
             return Ok(Self(Record::new(vm, &[iterable, Value::int(0), Value::UNDEFINED])));
         }
         let iterator = get_iterator(vm, iterable)?;
@@ -128,10 +170,19 @@ impl IteratorRecord {
         (self.0.get(Self::SUBJECT), self.0.get(Self::NEXT))
     }
 
-    /// Whether the record walks an array by index and has not reached the end.
+    /// How the next step will go, but for a character of two units.
     #[inline]
-    pub fn walks_array(self) -> bool {
-        self.0.get(Self::POSITION).is_number()
+    pub(crate) fn walk(self) -> Walk {
+        let subject = self.0.get(Self::SUBJECT);
+        match (self.0.get(Self::POSITION).as_int(), subject.cast::<Array>()) {
+            (Some(index), Some(array)) if index as u32 >= array.length() || array.element(index as usize).is_some() => {
+                Walk::ARRAY
+            }
+            (Some(_), None) => Walk::STRING,
+            _ if self.map_entries().is_some() => Walk::ENTRIES,
+            _ if self.simple_step().is_some() => Walk::BUILTIN,
+            _ => Walk::OTHER,
+        }
     }
 
     /// The next value, or `None` at the end and ever after. A throw ends the iteration too.
@@ -174,6 +225,9 @@ impl IteratorRecord {
             Some((index, array)) if index < array.length().into() => {
                 self.0.set(vm, Self::POSITION, (index + 1.0).into());
                 array.get_index(vm, index as u64).map(Some)
+            }
+            None if position.is_number() => {
+                step_text(vm, subject, position, |vm, end| self.0.set(vm, Self::POSITION, end))
             }
             None if !position.is_hole() => Self::call_next(vm, subject, self.0.get(Self::NEXT), wants_value),
             _ => Ok(None),
@@ -228,6 +282,24 @@ impl IteratorRecord {
         self.for_each(vm, |vm, value| list.push(vm, value))?;
         Ok(list)
     }
+}
+
+/// The code point at a position in a string, as a string. `advance` is given the position after it.
+#[inline]
+pub fn step_text(
+    vm: &mut Vm,
+    text: Value,
+    position: Value,
+    advance: impl FnOnce(&mut Vm, Value),
+) -> Completion<Option<Value>> {
+    let Some((text, start)) = text.as_string().zip(position.as_int().map(|it| it as usize)) else { return Ok(None) };
+    let Some(code) = text.flat(vm)?.chars().code_point_at(start) else { return Ok(None) };
+    let character = match u16::try_from(code) {
+        Ok(unit) => crate::JsString::from_unit(vm, unit),
+        Err(_) => text.substring(vm, start..start + 2),
+    };
+    advance(vm, (start + character.len()).into());
+    Ok(Some(character.into()))
 }
 
 /// Calls an iterator's `return`, if it has one.

@@ -26,6 +26,7 @@ pub struct Library {
     pub new_regexp: fn(&mut Vm, Value) -> Object,
     /// A new array of some length, unless the species of the first argument might make another.
     pub new_derived_array: QuickFn,
+    pub bound_function: &'static Native,
     /// For JSON modules.
     pub parse_json: fn(&mut Vm, JsString) -> Completion,
 }
@@ -68,6 +69,7 @@ pub enum Builtin {
     Other,
     FunctionCall,
     FunctionApply,
+    FunctionBind,
     FunctionHasInstance,
     /// An accessor of `caller` or `arguments`, which property descriptors show as `%ThrowTypeError%`.
     RestrictedAccessor,
@@ -92,6 +94,9 @@ pub enum Builtin {
     StringCharCodeAt,
     StringCodePointAt,
     StringFromCharCode,
+    StringStartsWith,
+    StringEndsWith,
+    StringIterator,
     TypedArrayLength,
     MapSet,
     SetAdd,

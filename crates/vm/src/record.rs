@@ -74,7 +74,13 @@ impl Record {
     #[inline(always)]
     pub(crate) fn edit(self, vm: &mut Vm, edit: impl FnOnce(&[std::cell::Cell<Value>])) {
         gc::barrier_all(vm, self.0.header());
-        // SAFETY: a field is a transparent `Cell`, and the barrier covers every write.
+        self.edit_without_cells(edit);
+    }
+
+    /// As `edit`, for writing only values that are no cells.
+    #[inline(always)]
+    pub(crate) fn edit_without_cells(self, edit: impl FnOnce(&[std::cell::Cell<Value>])) {
+        // SAFETY: a field is a transparent `Cell`, and the header holds the length.
         edit(unsafe { std::slice::from_raw_parts(self.0.tail(), self.length()) });
     }
 

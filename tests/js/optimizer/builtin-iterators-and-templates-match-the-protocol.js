@@ -22,3 +22,16 @@ assertEqual(firstTwo(""), [undefined, undefined]);
 
 const many = new Function("x", `return \`${"${x++},".repeat(40)}\``);
 for (let i = 0; i < 700; i++) assertEqual(many(0), `${[...Array(40).keys()]},`);
+
+const letters = (text) => {
+  const all = [];
+  for (const letter of text) all.push(letter);
+  return all;
+};
+for (let i = 0; i < 1500; i++) assertEqual(letters("aé€"), ["a", "é", "€"]);
+assertEqual(letters("a😀\ud83d"), ["a", "😀", "\ud83d"]);
+assertEqual(letters([1]), [1]);
+
+const affixes = (text) => [text.startsWith("ab"), text.endsWith("b€"), text.endsWith("")];
+for (let i = 0; i < 1500; i++) assertEqual(affixes(i % 2 ? "ab€" : "ab" + "x".repeat(30)), [true, i % 2 === 1, true]);
+assertEqual(affixes("a"), [false, false, true]);

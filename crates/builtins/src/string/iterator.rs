@@ -1,7 +1,7 @@
 //! Iteration over a string's code points.
 
 use smallblock_vm::library::{Base, Builtin, Definition, Native, native_method, to_string_tag};
-use smallblock_vm::{Call, Completion, Intrinsic, JsString, Kind, Object, Value, Vm, iterator};
+use smallblock_vm::{Call, Completion, Intrinsic, Kind, Object, Value, Vm, iterator};
 
 use super::this_string;
 use crate::receiver;
@@ -30,16 +30,9 @@ pub fn create(vm: &mut Vm, call: Call) -> Completion {
 
 fn step(vm: &mut Vm, this: Value) -> Completion<Option<Value>> {
     let iterator = receiver::of_kind(vm, this, Kind::StringIterator, "String Iterator.prototype.next")?;
-    let start = iterator.field(POSITION).as_int().unwrap_or(0) as usize;
-    Ok(iterator.field(TEXT).as_string().and_then(|text| {
-        let unit = u16::try_from(text.flat(vm).ok()?.chars().code_point_at(start)?).ok();
-        let end = start + 1 + usize::from(unit.is_none());
-        iterator.set_field(vm, POSITION, end.into());
-        Some(Value::from(match unit {
-            Some(unit) => JsString::from_unit(vm, unit),
-            None => text.substring(vm, start..end),
-        }))
-    }))
+    iterator::step_text(vm, iterator.field(TEXT), iterator.field(POSITION), |vm, end| {
+        iterator.set_field(vm, POSITION, end)
+    })
 }
 
 /// <https://tc39.es/ecma262/#sec-%stringiteratorprototype%.next>

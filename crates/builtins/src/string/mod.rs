@@ -54,7 +54,7 @@ pub static PROTOTYPE: Definition = Definition {
             method("charCodeAt", 1, slice::char_code_at).known_as(Builtin::StringCharCodeAt),
             method("codePointAt", 1, slice::code_point_at).known_as(Builtin::StringCodePointAt),
             method("concat", 1, concat),
-            native_method(on_text!("endsWith", 1, search::ends_with)),
+            native_method(on_text!("endsWith", 1, search::ends_with).known_as(Builtin::StringEndsWith)),
             native_method(on_text!("includes", 1, search::includes)),
             native_method(on_text!("indexOf", 1, search::index_of)),
             method("isWellFormed", 0, unicode::is_well_formed),
@@ -73,7 +73,7 @@ pub static PROTOTYPE: Definition = Definition {
             method("split", 2, pattern::split),
             native_method(on_text!("substr", 2, slice::substr)),
             native_method(on_text!("substring", 2, slice::substring)),
-            native_method(on_text!("startsWith", 1, search::starts_with)),
+            native_method(on_text!("startsWith", 1, search::starts_with).known_as(Builtin::StringStartsWith)),
             method("toString", 0, value_of),
             method("toWellFormed", 0, unicode::to_well_formed),
             native_method(on_text!("trim", 0, slice::trim::<true, true>)),
@@ -86,7 +86,9 @@ pub static PROTOTYPE: Definition = Definition {
             method("toLowerCase", 0, case::convert::<false>).with_quick(case::convert_quickly::<false>),
             method("toUpperCase", 0, case::convert::<true>).with_quick(case::convert_quickly::<true>),
             method("valueOf", 0, value_of),
-            method("[Symbol.iterator]", 0, iterator::create).keyed_by(symbols::iterator),
+            method("[Symbol.iterator]", 0, iterator::create)
+                .known_as(Builtin::StringIterator)
+                .keyed_by(symbols::iterator),
         ],
         html::METHODS,
     ],

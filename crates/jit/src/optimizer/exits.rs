@@ -4,9 +4,8 @@
 //! Exits with the same frames share recipes.
 
 use hashbrown::HashMap;
-use smallblock_bytecode::{Offset, Register, RegisterSet};
+use smallblock_bytecode::Offset;
 use smallblock_masm::{Fpr, Gpr};
-use smallblock_vm::function::FunctionData;
 
 use super::escape::Contents;
 use super::graph::{Graph, NodeId, StateId};
@@ -103,24 +102,6 @@ impl Exits {
     pub fn frames_of(&self, exit: Exit) -> impl Iterator<Item = SavedFrame> {
         std::iter::successors(Some(self.frames[exit.frame as usize]), |frame| Some(self.frames[frame.parent? as usize]))
     }
-}
-
-/// The registers that the interpreter needs to start the instruction at `offset`, or else to finish it or catch its throw.
-pub fn saved_registers(data: &FunctionData, offset: Offset, is_in_call: bool) -> impl Iterator<Item = Register> {
-    let (code, liveness) = (data.code(), data.liveness());
-    let mut overwritten = None;
-    let [next, target, handler] = if is_in_call {
-        let (instruction, next) = code.instruction_at(offset);
-        overwritten = instruction.destination();
-        [instruction.falls_through().then_some(next), instruction.target(), code.handler_for(offset)]
-            .map(|it| Some(liveness.before(it?)))
-    } else {
-        [Some(liveness.before(offset)), None, None]
-    };
-    liveness.before(offset).iter().filter(move |&register| {
-        let has = |set: Option<RegisterSet>| set.is_some_and(|set| set.contains(register));
-        overwritten != Some(register) && has(next) || has(target) || has(handler)
-    })
 }
 
 /// What an exit needs, before registers are allocated.

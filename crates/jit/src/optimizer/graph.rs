@@ -91,8 +91,6 @@ pub struct HandlerCall {
     pub offset: Offset,
     /// Where the handler looks for each of the node's inputs.
     pub registers: Vec<u16>,
-    /// The function returns straight afterwards, so it need not leave invalid code.
-    pub is_last: bool,
 }
 
 pub struct JumpTable {

@@ -21,7 +21,7 @@ mod verifier;
 
 pub use builder::{build, nests_too_deeply};
 pub use emitter::Compiled;
-pub use exits::{Exit, ExitKind, Exits, Place, Recipe, SavedFrame, saved_registers};
+pub use exits::{Exit, ExitKind, Exits, Place, Recipe, SavedFrame};
 pub use graph::Graph;
 use smallblock_vm::Passes;
 

@@ -254,7 +254,7 @@ pub enum Operation {
         mode: Option<StoreMode>,
     },
     /// Calls the Rust function at this address with the VM and the inputs. Unless it `completes` the instruction, a call
-    /// that does follows at once, and only that one notices if the code has become invalid.
+    /// that does or a return follows at once, so it need not notice if the code has become invalid.
     Runtime {
         function: usize,
         completes: bool,

@@ -38,8 +38,10 @@ pub fn verify(graph: &Graph, pass: &str, is_boxed: bool) {
                 require(is_available(input, from, usize::MAX), phi, "has an input that does not reach it");
             }
         }
+        let mut checked = None;
         for (index, &node) in (block.phis.len()..).zip(&block.nodes) {
-            let saved = graph[node].exit.into_iter().flat_map(|it| graph.frames(it.0)).flat_map(|it| &graph[it].values);
+            let state = graph[node].exit.map(|it| it.0).filter(|&it| checked.replace(it) != Some(it));
+            let saved = state.into_iter().flat_map(|it| graph.frames(it)).flat_map(|it| &graph[it].values);
             let is_dominated = graph[node].inputs.iter().chain(saved).all(|&it| is_available(it, id, index));
             require(is_dominated, node, "uses a value that does not reach it");
             for (position, &input) in graph[node].inputs.iter().enumerate() {

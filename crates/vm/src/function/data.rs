@@ -4,11 +4,14 @@ use std::cell::{Cell, OnceCell};
 use std::mem::offset_of;
 use std::sync::Arc;
 
-use smallblock_bytecode::{Constant, ConstantIndex, FunctionCode, FunctionInfo, FunctionKind, Liveness};
+use smallblock_bytecode::{
+    Constant, ConstantIndex, FunctionCode, FunctionInfo, FunctionKind, Liveness, Offset, Register, RegisterSet,
+};
 
 use super::Function;
 use crate::bigint::BigInt;
 use crate::cell::{CellType, Field, Gc, Header, Kind};
+use crate::coroutine::Suspensions;
 use crate::feedback::Vector;
 use crate::gc::{self, Tracer};
 use crate::object::Array;
@@ -54,6 +57,7 @@ pub struct FunctionData {
     /// `None` for the one that a realm's native functions share.
     pub info: Option<Arc<FunctionInfo>>,
     liveness: OnceCell<Box<Liveness>>,
+    suspensions: OnceCell<Box<Suspensions>>,
     pub machine_code: OnceCell<MachineCode>,
 }
 
@@ -116,6 +120,7 @@ impl FunctionData {
             storage: Field::new(None),
             info,
             liveness: OnceCell::new(),
+            suspensions: OnceCell::new(),
             machine_code: OnceCell::new(),
         };
         let data = gc::allocate(vm, data, 0);
@@ -148,6 +153,34 @@ impl FunctionData {
     #[inline(always)]
     pub fn constant(&self, index: ConstantIndex) -> Value {
         self.vector.get().constant(index)
+    }
+
+    /// The registers that the interpreter needs to start the instruction at `offset`, or else to finish it or catch its throw.
+    pub fn saved_registers(&self, offset: Offset, is_in_call: bool) -> impl Iterator<Item = Register> {
+        let (code, liveness) = (self.code(), self.liveness());
+        let mut overwritten = None;
+        let [next, target, handler] = if is_in_call {
+            let (instruction, next) = code.instruction_at(offset);
+            overwritten = instruction.destination();
+            [instruction.falls_through().then_some(next), instruction.target(), code.handler_for(offset)]
+                .map(|it| Some(liveness.before(it?)))
+        } else {
+            [Some(liveness.before(offset)), None, None]
+        };
+        liveness.before(offset).iter().filter(move |&register| {
+            let has = |set: Option<RegisterSet>| set.is_some_and(|set| set.contains(register));
+            overwritten != Some(register) && has(next) || has(target) || has(handler)
+        })
+    }
+
+    #[inline(always)]
+    pub fn suspensions(&self) -> &Suspensions {
+        self.suspensions.get_or_init(|| Box::new(Suspensions::of(self)))
+    }
+
+    /// To be called when the machine code that takes over after a `Suspend` changes.
+    pub fn forget_resumptions(&self) {
+        self.suspensions.get().inspect(|it| it.forget_entries());
     }
 
     /// Gets the bytecode, generating it if no isolate has, and makes its constants and feedback in this heap.

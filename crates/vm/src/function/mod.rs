@@ -114,6 +114,14 @@ impl Function {
         Self::with_header(vm, Self::header(Kind::BoundFunction, shape, self.is_constructor()), native, captures)
     }
 
+    /// The cell of a function that has no properties, for machine code to make others like it.
+    pub fn words(self) -> [u64; Self::SIZE / 8] {
+        let mut words = [0; _];
+        words[0] = Self::header(self.kind(), self.shape(), self.is_constructor()).bits();
+        words[offset_of!(FunctionCell, raw) / 8] = self.0.raw.get();
+        words
+    }
+
     /// Whether this is a script or native function whose `name` and `length` nothing has looked at or changed.
     #[inline]
     pub fn has_original_properties(self, vm: &Vm) -> bool {
@@ -196,6 +204,17 @@ impl Function {
     pub fn settled_instance_shape(self) -> Option<(ShapeId, PropertyCell)> {
         let cell = self.0.detail.get()?.cast::<PropertyCell>().filter(|cell| cell.is_constant())?;
         (self.0.raw.get() >> 32 >= INSTANCES_BEFORE_TRIMMING).then_some((self.instance_shape()?, cell))
+    }
+
+    /// For a generator function, the shape of its generators, if its `prototype` is an object.
+    #[inline]
+    pub(crate) fn generator_shape(self, vm: &mut Vm, kind: Kind) -> Option<ShapeId> {
+        let prototype = self.value().peek(vm, names::prototype()).filter(|it| it.is_object())?;
+        if self.instance_shape().is_none_or(|shape| vm.shapes.prototype(shape) != prototype) {
+            let shape = Object::root_shape(vm, kind, prototype, 0);
+            self.0.raw.set(vm.shapes.keep(shape).0.into());
+        }
+        self.instance_shape()
     }
 
     /// The shape for one more instance, if `prototype` is a data property that holds an object.

@@ -19,7 +19,8 @@ use crate::{Call, Completion, Intrinsic, Object, Value, Vm, error, symbols};
 const COROUTINE: usize = 0;
 
 /// `Runtime::NewCoroutine`: a `Coroutine::new` with its owner. A module's gets one when it is evaluated.
-pub(crate) fn new_coroutine(vm: &mut Vm, function: Function) -> Completion<Coroutine> {
+#[inline]
+pub fn new_coroutine(vm: &mut Vm, function: Function) -> Completion<Coroutine> {
     let coroutine = Coroutine::new(vm, function);
     let (kind, prototype) = match function.info().filter(|info| info.kind != FunctionKind::Module) {
         None => return Ok(coroutine),
@@ -31,7 +32,10 @@ pub(crate) fn new_coroutine(vm: &mut Vm, function: Function) -> Completion<Corou
         Some(info) if info.is_async => (Kind::AsyncGenerator, Intrinsic::AsyncGeneratorPrototype),
         Some(_) => (Kind::Generator, Intrinsic::GeneratorPrototype),
     };
-    let shape = function::instance_shape_for(vm, Some(*function), kind, prototype)?;
+    let shape = match function.generator_shape(vm, kind) {
+        Some(shape) => shape,
+        None => function::instance_shape_for(vm, Some(*function), kind, prototype)?,
+    };
     let generator = Object::with_shape(vm, shape, &[]);
     generator.set_field(vm, COROUTINE, coroutine.0.into());
     coroutine.set_owner(vm, generator.into());
@@ -42,7 +46,7 @@ pub(crate) fn new_coroutine(vm: &mut Vm, function: Function) -> Completion<Corou
 /// `Coroutine::resume`: the value at a yield, and otherwise the owner, or the coroutine itself if it has none.
 /// A throw happens at the `Suspend` instruction.
 #[inline]
-pub(crate) fn suspended(vm: &mut Vm, coroutine: Coroutine, reason: SuspendReason, value: Value) -> Completion {
+pub fn suspended(vm: &mut Vm, coroutine: Coroutine, reason: SuspendReason, value: Value) -> Completion {
     match reason {
         SuspendReason::Yield | SuspendReason::YieldResult => Ok(value),
         SuspendReason::Start => Ok(coroutine.owner().defined().unwrap_or(coroutine.0.into())),
@@ -51,7 +55,8 @@ pub(crate) fn suspended(vm: &mut Vm, coroutine: Coroutine, reason: SuspendReason
 }
 
 /// `Runtime::AsyncResolve` and `AsyncReject`.
-pub(crate) fn settle(vm: &mut Vm, coroutine: Coroutine, outcome: Outcome) -> Completion {
+#[inline]
+pub fn settle(vm: &mut Vm, coroutine: Coroutine, outcome: Outcome) -> Completion {
     coroutine.owner().cast::<Promise>().map_or(Ok(()), |promise| promise.complete(vm, outcome))?;
     Ok(coroutine.owner())
 }

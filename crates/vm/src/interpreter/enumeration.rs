@@ -5,19 +5,18 @@ use smallblock_bytecode::opcode::{IteratorClose, Unary};
 use super::handlers::{Context, handlers};
 use crate::cache::shared;
 use crate::feedback::Types;
-use crate::iterator::IteratorRecord;
+use crate::iterator::{IteratorRecord, Walk};
 use crate::key::PropertyKey;
 use crate::object::dictionary::Dictionary;
-use crate::object::{Array, Attributes, List, Object, exotic};
+use crate::object::{Attributes, List, Object, exotic};
 use crate::record::Record;
 use crate::{Completion, Value, Vm};
 
-// Opening and stepping record `INT` for an array that is walked by index over dense elements, and otherwise `OTHER`.
-// But a step records `IDENTITY` for a map's entries, and `STRING` for any other iterator that runs no script.
 handlers! {
     IteratorOpen(it, vm, at) => {
         let record = IteratorRecord::open(vm, at.read(it.0.operand))?;
-        at.vector.record(it.0.feedback, if record.walks_array() { Types::INT } else { Types::OTHER });
+        let walk = record.walk() & (Walk::ARRAY | Walk::STRING);
+        at.vector.record(it.0.feedback, Types::from_bits_retain(if walk.is_empty() { Walk::OTHER } else { walk }.bits()));
         Ok(record.0.into())
     };
     IteratorStep(it, vm, at) => step(vm, at, it.0);
@@ -33,16 +32,7 @@ fn record(value: Value) -> Record {
 #[inline(never)]
 fn step(vm: &mut Vm, at: Context, it: Unary) -> Completion {
     let record = record(at.read(it.operand));
-    let walk = record.get(IteratorRecord::SUBJECT).cast::<Array>().zip(record.get(IteratorRecord::POSITION).as_int());
-    let is_dense =
-        walk.is_some_and(|(array, index)| index as u32 >= array.length() || array.element(index as usize).is_some());
-    let types = match IteratorRecord(record) {
-        _ if is_dense => Types::INT,
-        record if record.map_entries().is_some() => Types::IDENTITY,
-        record if record.simple_step().is_some() => Types::STRING,
-        _ => Types::OTHER,
-    };
-    at.vector.record(it.feedback, types);
+    at.vector.record(it.feedback, Types::from_bits_retain(IteratorRecord(record).walk().bits()));
     Ok(IteratorRecord(record).step(vm)?.unwrap_or(Value::HOLE))
 }
 

@@ -67,16 +67,9 @@ pub(crate) fn call(vm: &mut Vm, frame: Frame) -> Completion {
     enter(vm, frame).complete(vm)
 }
 
-/// Continues a coroutine's restored frame just after a `Suspend`.
-pub(crate) fn resume(vm: &mut Vm, frame: Frame, offset: Offset) -> Completion {
-    match warm_up(vm, frame.data(), FunctionData::CALL_COST, offset) {
-        Some(code) => function::run_machine_code(vm, frame, code),
-        None => run(vm, frame, frame, Ok(offset)).complete(vm),
-    }
-}
-
-pub(crate) fn resume_throwing(vm: &mut Vm, frame: Frame, thrown: Throw) -> Completion {
-    run(vm, frame, frame, Err(thrown)).complete(vm)
+/// Continues a coroutine's restored frame at an offset, or with a throw at its site.
+pub(crate) fn resume(vm: &mut Vm, frame: Frame, start: Completion<Offset>) -> Completion {
+    run(vm, frame, frame, start).complete(vm)
 }
 
 enum Prepared {
@@ -98,7 +91,7 @@ fn spend(vm: &mut Vm, data: Gc<FunctionData>, cost: i32) {
 
 /// Machine code to continue in at `offset`, if the function has earned some.
 #[inline(always)]
-fn warm_up(vm: &mut Vm, data: Gc<FunctionData>, cost: i32, offset: Offset) -> Option<usize> {
+pub(crate) fn warm_up(vm: &mut Vm, data: Gc<FunctionData>, cost: i32, offset: Offset) -> Option<usize> {
     spend(vm, data, cost);
     (vm.tiers.filter(|_| data.tier.get() > Tier::Interpreter)?.resumption)(vm, data, offset)
 }
@@ -187,12 +180,6 @@ pub extern "C" fn begin_call_slowly(vm: &mut Vm, frame: Frame) -> Frame {
 #[inline(always)]
 fn returned(frame: Frame, result: Value) -> Value {
     if frame.is_construct() && !result.is_object() { frame.get(Register::THIS) } else { result }
-}
-
-/// The instruction at `offset` in a linked function, which is a `T`.
-#[inline(always)]
-pub(crate) fn decode<T: Operation>(data: Gc<FunctionData>, offset: Offset) -> T {
-    Context::new(Frame::NONE, data, offset.0).decode()
 }
 
 /// Finishes the instruction at the frame's site, whose handler or callee has returned, and says where to go on.

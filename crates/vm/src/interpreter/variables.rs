@@ -5,7 +5,7 @@ use smallblock_bytecode::opcode::{Suspend, VariableLoad};
 
 use super::handlers::{Context, handlers};
 use crate::cell::Kind;
-use crate::coroutine::{self, Coroutine};
+use crate::coroutine::Coroutine;
 use crate::feedback::Types;
 use crate::key::PropertyKey;
 use crate::object::PropertyCell;
@@ -84,7 +84,8 @@ pub(super) fn uninitialized(vm: &mut Vm, name: PropertyKey) -> Throw {
 #[inline(never)]
 fn suspend(vm: &mut Vm, at: Context, it: Suspend) -> Completion {
     let coroutine = Coroutine::from_value(at.read(it.coroutine));
-    let result = generator::suspended(vm, coroutine, coroutine::reason(it.reason), at.read(it.value))?;
-    coroutine.save(vm, at.registers, Offset(at.offset));
+    let suspension = at.data.suspensions().at(Offset(at.offset));
+    let result = generator::suspended(vm, coroutine, suspension.0.reason, at.read(it.value))?;
+    coroutine.save(vm, at.registers, suspension);
     Ok(result)
 }

@@ -1,8 +1,8 @@
 //! Compiles and runs scripts and evaluated strings. An evaluated string's source has an empty name.
 
 mod cache;
-mod limits;
 mod library;
+mod limits;
 
 pub(crate) use library::LIBRARY;
 pub use library::{CompiledScript, compile_library};

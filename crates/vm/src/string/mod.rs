@@ -237,14 +237,22 @@ impl JsString {
     /// Joins the values that are strings.
     #[inline]
     pub fn concat_all(vm: &mut Vm, pieces: &[Value]) -> Completion<Self> {
+        let mut strings = pieces.iter().filter_map(|piece| piece.as_string());
+        Self::concat_short(vm, pieces)
+            .map_or_else(|| strings.try_fold(Self::empty(), |all, piece| all.concat(vm, piece)), Ok)
+    }
+
+    /// As `concat_all`, if the result is short and Latin-1.
+    #[inline(always)]
+    pub fn concat_short(vm: &mut Vm, pieces: &[Value]) -> Option<Self> {
         /// A longer result is a rope, since it may be a string that is being built up.
         const LONGEST_COPIED: usize = 96;
         let strings = || pieces.iter().filter_map(|piece| piece.as_string());
         let (length, flags) = strings().fold((0, 0), |all, it| (all.0 + it.len(), all.1 | it.0.header.flags.get()));
         if !(2..=LONGEST_COPIED).contains(&length) || flags & (Self::WIDE | Self::ROPE) != 0 {
-            return strings().try_fold(Self::empty(), |joined, piece| joined.concat(vm, piece));
+            return None;
         }
-        Ok(Self::build::<u8>(vm, length, |out| {
+        Some(Self::build::<u8>(vm, length, |out| {
             strings().fold(0, |start, piece| {
                 piece.flat_chars().copy_to(&mut out[start..start + piece.len()]);
                 start + piece.len()

@@ -180,12 +180,29 @@ impl Builder<'_> {
                     && (Types::STRING | Types::INT | Types::DOUBLE).contains(types)
                     && self.failures() == 0 =>
             {
-                self.complete_with(|this| this.call_quickly(address_of!(runtime::text_of), &[operand], Type::STRING))
+                self.number_or_string_to_text(operand, types)
             }
             _ => self.complete_with(|this| {
                 this.call_out(Operation::runtime(address_of!(runtime::to_string)), &[operand], Type::STRING)
             }),
         }
+    }
+
+    fn number_or_string_to_text(&mut self, mut operand: NodeId, types: Types) {
+        if types == Types::INT {
+            let [ten, zero] = [10, b'0'.into()].map(|it| self.graph.int(it));
+            operand = self.int(operand);
+            let digit = |this: &mut Self| {
+                let unit = this.wrapping(IntOperator::Add, operand, zero);
+                this.complete_with(|this| {
+                    this.add(Operation::Character, &[unit], Representation::Tagged, Type::STRING)
+                });
+            };
+            if !self.when(Test::Int(Condition::Below), &[operand, ten], true, digit) {
+                return;
+            }
+        }
+        self.complete_with(|this| this.call_quickly(address_of!(runtime::text_of), &[operand], Type::STRING));
     }
 
     fn arithmetic(&mut self, operator: Arithmetic, left: NodeId, right: NodeId, types: Types) -> NodeId {

@@ -39,10 +39,8 @@ impl Builder<'_> {
                     it.length() <= MOST_CAPTURES && it.get(0).kind() == Some(Kind::Function)
                 };
                 let Some(captures) = function.captures().filter(is_simple) else { return false };
-                let mut values: Vec<NodeId> =
-                    captures.iter().map(|value| self.constant(value)).chain(arguments.iter().copied()).collect();
-                let arguments = Some(values.split_off(2));
-                self.invoke(Invocation { callee: values[0], this: values[1], arguments, ..call.clone() }, None);
+                let bindings = captures.iter().map(|value| self.constant(value)).collect();
+                self.invoke_bound(bindings, call.clone());
             }
             (Builtin::StringCharCodeAt | Builtin::StringCharAt | Builtin::StringCodePointAt, _) if self.may_guess() => {
                 let index = arguments.first().copied().unwrap_or_else(|| self.graph.int(0));
@@ -51,6 +49,9 @@ impl Builder<'_> {
             (Builtin::ArrayPop, _) if self.may_guess() => self.pop(this),
             _ if failures > 0 => return false,
             (Builtin::ArrayLoop(method), _) => return self.array_loop(method, call, arguments),
+            (Builtin::FunctionBind, _) => return self.bind(this, arguments),
+            (Builtin::StringStartsWith | Builtin::StringEndsWith, &[affix])
+                if self.has_affix(native.id, this, affix) => {}
             (Builtin::CreateElement, &[array, index, value]) => self.create_element([array, index, value]),
             (Builtin::DataViewGet(element), &[index, ref rest @ ..])
                 if self.data_view(element, [this, index], None, rest.first().copied()) => {}
@@ -155,6 +156,34 @@ impl Builder<'_> {
                 unit
             }
         });
+    }
+
+    /// `startsWith` or `endsWith`, for a short constant. False, having done nothing, for any other affix.
+    fn has_affix(&mut self, id: Builtin, string: NodeId, affix: NodeId) -> bool {
+        const LONGEST: usize = 8;
+        let Some(affix) = self.value_of(affix).and_then(Value::as_string).filter(|it| it.len() <= LONGEST) else {
+            return false;
+        };
+        self.guard(Test::Is(Type::STRING), &[string], true);
+        let (length, needed) = (self.load_int(string, STRING_LENGTH), self.graph.int(affix.len() as i32));
+        let refuse = |this: &mut Self| this.complete_with_value(Value::FALSE);
+        let mut may_match = self.when(Test::Int(Condition::Less), &[length, needed], true, refuse);
+        for (offset, expected) in (0..).zip(affix.to_utf16()) {
+            if may_match {
+                let [offset, expected] = [offset, expected.into()].map(|it| self.graph.int(it));
+                let start = match id {
+                    Builtin::StringEndsWith => self.wrapping(IntOperator::Subtract, length, needed),
+                    _ => self.graph.int(0),
+                };
+                let index = self.wrapping(IntOperator::Add, start, offset);
+                let unit = self.number(Operation::CodeUnit, &[string, index], Representation::Int32);
+                may_match = self.when(Test::Int(Condition::Equal), &[unit, expected], false, refuse);
+            }
+        }
+        if may_match {
+            self.complete_with_value(Value::TRUE);
+        }
+        true
     }
 
     fn apply_float(&mut self, function: FloatFunction, value: NodeId) -> NodeId {

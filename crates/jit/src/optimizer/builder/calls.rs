@@ -117,8 +117,14 @@ impl Builder<'_> {
                 return self.invoke(with_callee(&call, last), None);
             }
         }
-        let made_here =
-            matches!(self.graph[callee].operation, Operation::Allocate(_)) && self.graph[callee].ty == Type::CALLABLE;
+        if let Some(bindings) =
+            self.bindings_of(callee).filter(|_| call.new_target.is_none() && call.arguments.is_some())
+        {
+            return self.invoke_bound(bindings, call);
+        }
+        let made_here = matches!(self.graph[callee].operation, Operation::Allocate(_))
+            && self.graph[callee].ty == Type::CALLABLE
+            && self.bindings_of(callee).is_none();
         let mut data = made_here
             .then(|| self.load(callee, DATA, Type::INTERNAL))
             .and_then(|it| self.value_of(it)?.cast::<Gc<FunctionData>>());
@@ -147,6 +153,13 @@ impl Builder<'_> {
             Some(data) => self.inline(data, call),
             None => self.call(call, data),
         }
+    }
+
+    /// `bindings` are the target, `this`, and the first arguments.
+    pub(super) fn invoke_bound(&mut self, mut bindings: Vec<NodeId>, call: Invocation) {
+        bindings.extend(call.arguments.iter().flatten());
+        let arguments = Some(bindings.split_off(2));
+        self.invoke(Invocation { callee: bindings[0], this: bindings[1], arguments, ..call }, None);
     }
 
     /// Gives a `new` its `this`. False if that takes a call, after which nothing but the constructor's may be done.

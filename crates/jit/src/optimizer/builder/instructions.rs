@@ -134,19 +134,14 @@ impl Builder<'_> {
                 self.attach_exit(joined, ExitKind::Guess);
                 self.complete(joined);
             }
+            Instruction::CallRuntime(it) if self.coroutine_runtime(it) => {}
             Instruction::LoadNewTarget(_) => self.complete_with(Self::new_target),
             Instruction::ArgumentCount(_) => self.complete_with(Self::argument_count),
             Instruction::GetArgument(it) => self.get_argument(it.0),
             Instruction::NewArguments(it) => self.new_arguments(it),
             Instruction::NewRest(it) => self.new_rest(it),
-            Instruction::Suspend(_) => {
-                let result = self.call_handler(
-                    data.liveness().before(self.activation.offset).iter().collect(),
-                    Type::VISIBLE,
-                    true,
-                );
-                self.leave(result);
-            }
+            Instruction::Suspend(it) => self.suspend(it),
+            Instruction::JumpIfReturning(it) => self.jump_if_returning(it.0),
             _ => match self.simple_test(instruction) {
                 Some((test, operand)) => self.jump_if(test, &[operand]),
                 None => self.generic(),
@@ -179,7 +174,7 @@ impl Builder<'_> {
             Instruction::ToThis(_) | Instruction::NewRegExp(_) => Type::OBJECT,
             _ => Type::all(),
         };
-        let result = self.call_handler(registers, ty, false);
+        let result = self.call_handler(registers, ty);
         if self.activation.data.code().test_at(self.activation.offset).is_none() {
             return self.complete(result);
         }
@@ -187,12 +182,12 @@ impl Builder<'_> {
         self.jump_if(Test::Same, &[result, truth]);
     }
 
-    fn call_handler(&mut self, registers: Vec<Register>, ty: Type, is_last: bool) -> NodeId {
+    fn call_handler(&mut self, registers: Vec<Register>, ty: Type) -> NodeId {
         let function = handler_of(self.instruction().opcode()).expect("whatever is not lowered has a handler") as usize;
         let inputs: Vec<NodeId> = registers.iter().map(|&register| self.get(register)).collect();
         let (data, offset, registers) =
             (self.activation.data.address(), self.activation.offset, registers.iter().map(|it| it.0).collect());
-        self.graph.handlers.push(HandlerCall { function, data, offset, registers, is_last });
+        self.graph.handlers.push(HandlerCall { function, data, offset, registers });
         self.call_out(Operation::Handler(self.graph.handlers.len() as u32 - 1), &inputs, ty)
     }
 

@@ -9,9 +9,11 @@ mod bigints;
 mod builtins;
 mod calls;
 mod conditions;
+mod coroutines;
 mod elements;
 mod flow;
 mod instructions;
+mod iteration;
 mod library;
 mod objects;
 mod properties;
@@ -26,7 +28,7 @@ use smallblock_vm::object::PropertyCell;
 use smallblock_vm::{ShapeId, Value, Vm};
 
 use self::flow::{Path, Pending};
-use super::exits::{ExitKind, saved_registers};
+use super::exits::ExitKind;
 use super::graph::{BlockId, Entry, FrameState, Graph, NodeId, StateId};
 use super::operation::{Field, IntOperator, Memory, Operation, Representation, Test};
 use super::types::Type;
@@ -244,7 +246,7 @@ impl Builder<'_> {
             values.extend([call.callee, call.this].into_iter().chain(call.new_target));
             values.extend(call.arguments.iter().filter(|_| data.keeps_arguments.get()));
         }
-        values.extend(saved_registers(&data, offset, is_in_call).map(|register| self.get(register)));
+        values.extend(data.saved_registers(offset, is_in_call).map(|register| self.get(register)));
         self.graph.states.push(FrameState {
             parent: call.as_ref().map(|call| call.caller),
             body,

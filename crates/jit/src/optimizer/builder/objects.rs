@@ -1,22 +1,14 @@
-//! Literals, closures, and iteration over arrays.
+//! Literals, closures and bound functions.
 
-use smallblock_bytecode::opcode::{CloneArray, IteratorClose, NewClosure, NewObject, Unary};
-use smallblock_masm::Condition;
+use smallblock_bytecode::opcode::{CloneArray, NewClosure, NewObject};
 use smallblock_vm::cell::{Gc, Header};
-use smallblock_vm::feedback::Types;
 use smallblock_vm::function::FunctionData;
-use smallblock_vm::iterator::IteratorRecord;
-use smallblock_vm::library::Builtin;
-use smallblock_vm::{Array, Function, Intrinsic, Kind, ShapeId, Value, names, symbols};
+use smallblock_vm::{Array, Function, Intrinsic, Kind, ShapeId, Value};
 
 use super::Builder;
-use super::elements::LENGTH;
-use super::variables::record_field;
-use crate::convention::address_of;
 use crate::optimizer::graph::NodeId;
-use crate::optimizer::operation::{Field, IntOperator, Memory, Operation, Representation, Test};
+use crate::optimizer::operation::{Operation, Representation};
 use crate::optimizer::types::Type;
-use crate::runtime;
 
 /// The most values in a cell that is allocated in line.
 pub const LARGEST_INLINE_CELL: usize = 64;
@@ -41,7 +33,7 @@ impl Builder<'_> {
     }
 
     /// The shape of an array that has only its elements.
-    fn array_shape(&mut self) -> ShapeId {
+    pub(super) fn array_shape(&mut self) -> ShapeId {
         let shape = self.vm.realm().instance_shape(self.vm, Kind::Array, Intrinsic::ArrayPrototype);
         self.keep_shape(shape)
     }
@@ -76,88 +68,27 @@ impl Builder<'_> {
         });
     }
 
-    /// Relies on arrays being iterated by the builtin methods, if they are.
-    fn assume_plain_iteration(&mut self) -> bool {
-        let [array, iterator] =
-            [Intrinsic::ArrayPrototype, Intrinsic::ArrayIteratorPrototype].map(|it| self.vm.intrinsic(it));
-        self.fold_lookup(array, symbols::iterator()).is_some_and(|it| it.builtin() == Builtin::ArrayValues)
-            && self.fold_lookup(iterator, names::next()).is_some_and(|it| it.builtin() == Builtin::ArrayIteratorNext)
-            && self.fold_lookup(iterator, names::return_()) == Some(Value::UNDEFINED)
+    /// `bind`, on a known function whose name and length nothing has touched. False, having done nothing, for another.
+    pub(super) fn bind(&mut self, target: NodeId, arguments: &[NodeId]) -> bool {
+        let function = self.value_of(target).and_then(Value::cast::<Function>);
+        let function = function
+            .filter(|it| it.has_original_properties(self.vm) && (1..LARGEST_INLINE_CELL).contains(&arguments.len()));
+        let Some(function) = function else { return false };
+        self.guard_shapes(target, &[function.shape()]);
+        let model = function.bind_lazily(self.vm, self.vm.library.bound_function, &[]);
+        self.keep_shape(model.shape());
+        let [header, mut words @ ..] = model.words().map(|word| self.graph.word(word));
+        words[Function::ENVIRONMENT / 8 - 1] = self.new_record(Kind::Record, &[&[target], arguments].concat());
+        words[Function::DATA / 8 - 1] = self.constant(model.data().into());
+        let operation = Operation::Allocate(self.graph.bits_of(header).unwrap_or_default());
+        self.complete_with(|this| this.add(operation, &words, Representation::Tagged, Type::CALLABLE));
+        true
     }
 
-    /// Lowers the instruction with `walk` if it has only walked arrays by index.
-    fn iteration(&mut self, it: Unary, walk: impl FnOnce(&mut Self, NodeId)) {
-        let (operand, types) = (self.read(it.operand), self.activation.data.vector.get().types(it.feedback));
-        if types.is_empty() {
-            self.unexplored(Self::generic);
-        } else if types == Types::INT && self.failures() == 0 && self.assume_plain_iteration() {
-            walk(self, operand);
-        } else {
-            self.generic();
-        }
-    }
-
-    pub(super) fn open_iterator(&mut self, it: Unary) {
-        self.iteration(it, |this, array| {
-            let shape = this.array_shape();
-            this.guard_shapes(array, &[shape]);
-            let mut fields = [this.constant(Value::UNDEFINED); IteratorRecord::LENGTH];
-            (fields[IteratorRecord::SUBJECT], fields[IteratorRecord::POSITION]) = (array, this.graph.int(0));
-            this.complete_with(|this| this.new_record(Kind::Record, &fields));
-        });
-    }
-
-    /// A step of an iterator that runs no script. An entry's pair is made here, where it may turn out to be needless.
-    fn step_builtin(&mut self, record: NodeId, yields_entries: bool) {
-        let (function, ty) = match yields_entries {
-            true => (address_of!(runtime::step_entries), Type::INTERNAL),
-            false => (address_of!(runtime::step_builtin), Type::VISIBLE),
-        };
-        let result = self.call_quickly(function, &[record], ty | Type::HOLE);
-        let finish = |this: &mut Self| {
-            let hole = this.constant(Value::HOLE);
-            this.store(record, record_field(IteratorRecord::POSITION), hole);
-            this.complete(hole);
-        };
-        if !self.when(Test::Is(Type::HOLE), &[result], true, finish) {
-            return;
-        }
-        let pair = yields_entries
-            .then(|| [0, 8].map(|offset| self.load(result, Field::word(offset, Memory::OTHER), Type::VISIBLE)));
-        self.complete_with(|this| pair.map_or(result, |pair| this.new_array(&pair)));
-    }
-
-    pub(super) fn step_iterator(&mut self, it: Unary) {
-        let types = self.activation.data.vector.get().types(it.feedback);
-        if !types.is_empty() && (Types::IDENTITY | Types::STRING).contains(types) && self.failures() == 0 {
-            let record = self.read(it.operand);
-            return self.step_builtin(record, types == Types::IDENTITY);
-        }
-        self.iteration(it, |this, record| {
-            let position =
-                this.load(record, record_field(IteratorRecord::POSITION), Type::NUMBER | Type::UNDEFINED | Type::HOLE);
-            let index = this.int(position);
-            let array = this.load(record, record_field(IteratorRecord::SUBJECT), Type::ARRAY);
-            let length = this.load_int(array, LENGTH);
-            let advance = |this: &mut Self, position: NodeId, result: NodeId| {
-                this.store(record, record_field(IteratorRecord::POSITION), position);
-                this.complete(result);
-            };
-            let hole = this.constant(Value::HOLE);
-            if this.when(Test::Int(Condition::Below), &[index, length], false, |this| advance(this, hole, hole)) {
-                let (element, one) = (this.present_element(array, index), this.graph.int(1));
-                let next = this.wrapping(IntOperator::Add, index, one);
-                advance(this, next, element);
-            }
-        });
-    }
-
-    pub(super) fn close_iterator(&mut self, it: IteratorClose) {
-        let record = self.read(it.record);
-        let position =
-            self.load(record, record_field(IteratorRecord::POSITION), Type::NUMBER | Type::UNDEFINED | Type::HOLE);
-        if self.when(Test::Is(Type::UNDEFINED), &[position], false, Self::proceed) {
-            self.generic();
-        }
+    /// The target, `this` and arguments of a bound function that this code makes.
+    pub(super) fn bindings_of(&self, function: NodeId) -> Option<Vec<NodeId>> {
+        let Operation::Allocate(header) = self.graph[function].operation else { return None };
+        let is_bound = (header >> (Header::KIND * 8)) as u8 == Kind::BoundFunction as u8;
+        is_bound.then(|| self.graph[self.graph[function].inputs[Function::ENVIRONMENT / 8 - 1]].inputs.to_vec())
     }
 }

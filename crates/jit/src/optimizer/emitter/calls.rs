@@ -61,9 +61,6 @@ impl Emitter<'_> {
                 self.masm.mov(W64, ARGUMENTS[3], call.data);
                 self.masm.mov(W32, ARGUMENTS[4], call.offset.0);
                 self.masm.call_rust(call.function);
-                if call.is_last {
-                    return self.masm.branch(W64, Equal, RESULT, 0, exit);
-                }
             }
             _ => unreachable!("{operation:?} is no call"),
         }
