@@ -134,7 +134,7 @@ fn no_single_step_passes_the_heap_limit() {
     const LIMIT: usize = 16 << 20;
     const ROPES: &str = "kept = Array.from({ length: 9 }, (_, i) => 'x'.repeat(6e6) + i); var [a, b, c, d, e] = kept;";
     let reads = [
-        "a[0], b[0], c[0], d[0], e[0]",
+        "seen = [a[0], b[0], c[0], d[0], e[0]]",
         "kept.sort()",
         "kept.indexOf(a.slice(1) + 'y')",
         "kept.join('')",
@@ -142,7 +142,7 @@ fn no_single_step_passes_the_heap_limit() {
         "({ [a]: 0, [b]: 0, [c]: 0, [d]: 0, [e]: 0 })",
         "kept.map(String.prototype.trim.call, String.prototype.trim)",
         "a.toUpperCase(), /y/.test(b), c.substring(1), +d, Date.parse(e)",
-        "const unit = (text) => text.charCodeAt(0); for (let i = 0; i < 1e5; i++) unit('ab'); kept.forEach(unit)",
+        "const unit = (text) => text.charCodeAt(0); for (let i = 0; i < 1e5; i++) unit('ab'); seen = kept.map(unit)",
     ];
     let growths = [
         "kept = '\\u1234'.repeat(15e6); kept[0]",
