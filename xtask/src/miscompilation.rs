@@ -8,12 +8,13 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::process::Command;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 
 use anyhow::{Result, ensure};
 use clap::Args;
 
-use crate::{process, workspace};
+use crate::workspace;
 
 #[derive(Args)]
 pub struct Options {
@@ -24,26 +25,32 @@ pub struct Options {
 
 /// Returns whether the binary's crates, other people's included, are all sound.
 pub fn run(options: &Options) -> Result<bool> {
-    let target = workspace::target().join("mir");
     let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
-    cargo.current_dir(workspace::root()).env("CARGO_TARGET_DIR", &target);
+    cargo.current_dir(workspace::root()).env("CARGO_TARGET_DIR", workspace::target().join("mir"));
     // Naming the target keeps the flags from build scripts. The second spares LLVM's work, which comes after MIR.
     cargo.env("RUSTFLAGS", "--emit=mir -Cno-prepopulate-passes").args(["check", "--release", "--target", "host-tuple"]);
-    process::run(cargo.args(["--package", "smallblock-cli"]).args(&options.flags))?;
+    cargo.args(["--package", "smallblock-cli", "--message-format=json-render-diagnostics"]).args(&options.flags);
+    let build = cargo.stderr(Stdio::inherit()).output()?;
+    ensure!(build.status.success(), "{cargo:?} ended with {}", build.status);
     let (mut crates, mut faults) = (0, 0);
-    for file in walkdir::WalkDir::new(target) {
-        let path = file?.into_path();
-        if path.extension().is_some_and(|extension| extension == "mir") {
-            crates += 1;
-            for function in broken_functions(&fs::read_to_string(&path)?) {
-                println!("{}: {function}", path.file_name().unwrap_or_default().display());
-                faults += 1;
-            }
+    for path in str::from_utf8(&build.stdout)?.lines().filter_map(mir_file) {
+        crates += 1;
+        for function in broken_functions(&fs::read_to_string(&path)?) {
+            println!("{}: {function}", path.file_name().unwrap_or_default().display());
+            faults += 1;
         }
     }
     ensure!(crates > 0, "rustc wrote no MIR");
     println!("{faults} miscompiled functions in {crates} crates");
     Ok(faults == 0)
+}
+
+/// The MIR of the crate that a message of Cargo's is about. The folder also has that of earlier builds.
+fn mir_file(message: &str) -> Option<PathBuf> {
+    let message: serde_json::Value = serde_json::from_str(message).ok()?;
+    let metadata = Path::new(message["filenames"][0].as_str()?);
+    let name = metadata.file_stem()?.to_str()?.strip_prefix("lib")?;
+    Some(metadata.with_file_name(format!("{name}.mir"))).filter(|path| path.is_file())
 }
 
 /// The signatures of the functions that read a `bool` local and never assign it.
