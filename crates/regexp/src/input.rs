@@ -1,5 +1,7 @@
 //! The text that is searched, in either of the engine's string representations.
 
+use wide::{u8x16, u16x8};
+
 use crate::case::Case;
 use crate::charset::join_surrogates;
 use crate::program::Set;
@@ -19,6 +21,7 @@ pub enum Width {
 
 impl Width {
     /// Bytes per code unit.
+    #[inline]
     pub const fn size(self) -> usize {
         self as usize + 1
     }
@@ -32,6 +35,9 @@ pub trait Unit: Copy + Eq + From<u8> + Into<u32> {
     const WIDTH: Width;
 
     fn bytes(text: &[Self]) -> &[u8];
+
+    /// Bit `n` is set if unit `n` is one of the three.
+    fn positions(block: &[Self; 16], wanted: [u8; 3]) -> u32;
 }
 
 impl Unit for u8 {
@@ -40,6 +46,12 @@ impl Unit for u8 {
     #[inline]
     fn bytes(text: &[u8]) -> &[u8] {
         text
+    }
+
+    #[inline(always)]
+    fn positions(block: &[u8; 16], [a, b, c]: [u8; 3]) -> u32 {
+        let equal = |byte| u8x16::from_array(*block).simd_eq(u8x16::splat(byte));
+        (equal(a) | equal(b) | equal(c)).to_bitmask()
     }
 }
 
@@ -50,6 +62,15 @@ impl Unit for u16 {
     fn bytes(text: &[u16]) -> &[u8] {
         // SAFETY: the same memory is borrowed for as long, and bytes need no alignment.
         unsafe { std::slice::from_raw_parts(text.as_ptr().cast(), size_of_val(text)) }
+    }
+
+    #[inline(always)]
+    fn positions(block: &[u16; 16], [a, b, c]: [u8; 3]) -> u32 {
+        let half = |index: usize| {
+            let equal = |byte: u8| u16x8::from_array(block.as_chunks().0[index]).simd_eq(u16x8::splat(byte.into()));
+            (equal(a) | equal(b) | equal(c)).to_bitmask()
+        };
+        half(0) | half(1) << 8
     }
 }
 

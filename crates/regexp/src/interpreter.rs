@@ -6,6 +6,7 @@ use crate::input::{Unit, pair_around, step_capture, step_code_point};
 use crate::next::bucket;
 use crate::program::{ENTRY, Frame, Instruction, Op, Outcome, Program, SetId};
 
+#[inline(never)]
 pub fn attempt<U: Unit>(
     program: &Program,
     text: &[U],

@@ -5,19 +5,20 @@
 //! the program at each: in the `interpreter` at first, and as `native` code once the pattern is warm.
 //!
 //! ```
-//! use smallblock_regexp::{Flags, Input, Matcher, Regex};
+//! use smallblock_regexp::{Captures, Flags, Input, Matcher, Regex};
 //! use std::sync::atomic::AtomicBool;
 //!
 //! let pattern: Vec<u16> = r"(\d+)px".encode_utf16().collect();
 //! let regex = Regex::new(&pattern, Flags::parse("i").unwrap()).unwrap();
-//! let mut captures = [0; 4];
+//! let mut captures = Captures::default();
 //! let input = Input::Latin1(b"top: 12PX");
 //! let found = Matcher::new(true).exec(&regex, input, 0, false, &mut captures, &AtomicBool::new(false));
-//! assert_eq!((found, captures), (Ok(true), [5, 9, 5, 7]));
+//! assert_eq!((found, &*captures), (Ok(true), &[5, 9, 5, 7][..]));
 //! ```
 
 mod ast;
 mod builder;
+mod captures;
 mod case;
 mod charset;
 mod class;
@@ -41,6 +42,7 @@ use std::fmt;
 use std::sync::OnceLock;
 
 pub use ast::GroupName;
+pub use captures::Captures;
 pub use error::Error;
 pub use flags::Flags;
 pub use input::Input;

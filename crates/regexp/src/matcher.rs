@@ -5,10 +5,9 @@
 use std::fmt;
 use std::sync::atomic::AtomicBool;
 
-use crate::input::{Input, Unit, pair_around};
-use crate::prefilter::Prefilter;
-use crate::program::{Frame, Outcome, Program, UNSET};
-use crate::{Regex, interpreter};
+use crate::input::{Input, Unit, Width, pair_around};
+use crate::program::{Frame, Outcome, UNSET};
+use crate::{Captures, Regex, interpreter};
 
 const INITIAL_FRAMES: usize = 1 << 8;
 /// Steep, so that reruns cost little; pages that are never reached cost nothing.
@@ -40,7 +39,6 @@ impl std::error::Error for Abort {}
 ///
 /// A pattern's machine code belongs to the first matcher that finds the pattern warm; any other interprets it.
 pub struct Matcher {
-    registers: Vec<u32>,
     stack: Vec<Frame>,
     #[cfg(native)]
     code_space: Option<crate::native::CodeSpace>,
@@ -51,7 +49,6 @@ impl Matcher {
     #[cfg_attr(not(native), expect(unused_variables))]
     pub fn new(native: bool) -> Matcher {
         Matcher {
-            registers: Vec::new(),
             stack: Vec::new(),
             #[cfg(native)]
             code_space: native.then(Default::default),
@@ -60,38 +57,35 @@ impl Matcher {
 
     /// Finds the first match at or after `start`, or only at `start` if `sticky`; the `g` and `y` flags are not read.
     ///
-    /// On a match, `captures` receives as many as it has room for of each group's start and end, `u32::MAX` for a
-    /// group that took no part; otherwise it is untouched. `interrupt` is polled but never cleared.
-    #[inline]
+    /// `captures` means nothing unless there is a match. `interrupt` is polled but never cleared.
+    #[inline(always)]
     pub fn exec(
         &mut self,
         regex: &Regex,
         input: Input,
         start: usize,
         sticky: bool,
-        captures: &mut [u32],
+        captures: &mut Captures,
         interrupt: &AtomicBool,
     ) -> Result<bool, Abort> {
         let result = match input {
-            Input::Latin1(text) => self.search(regex, text, start, sticky, interrupt),
-            Input::Utf16(text) => self.search(regex, text, start, sticky, interrupt),
+            Input::Latin1(text) => self.search(regex, text, start, sticky, captures, interrupt),
+            Input::Utf16(text) => self.search(regex, text, start, sticky, captures, interrupt),
         };
-        if result == Ok(true) {
-            let found = self.registers[..2 * regex.capture_count()].as_chunks::<2>().0;
-            captures.as_chunks_mut().0.iter_mut().zip(found).for_each(|(capture, found)| *capture = *found);
-        }
         if self.stack.capacity() > RETAINED_FRAMES {
             self.stack = Vec::new();
         }
         result
     }
 
+    #[inline(always)]
     fn search<U: Unit>(
         &mut self,
         regex: &Regex,
         text: &[U],
         mut start: usize,
         sticky: bool,
+        captures: &mut Captures,
         interrupt: &AtomicBool,
     ) -> Result<bool, Abort> {
         if text.len() > i32::MAX as usize {
@@ -99,73 +93,59 @@ impl Matcher {
         }
         let program = regex.program(U::WIDTH);
         let Some(mut last) = text.len().checked_sub(program.min_length) else { return Ok(false) };
-        if regex.flags().either_unicode() && pair_around(text, start).is_some() {
+        if U::WIDTH == Width::Utf16 && regex.flags().either_unicode() && pair_around(text, start).is_some() {
             start -= 1;
         }
         let mut prefilter = program.prefilter.as_ref();
         if sticky || program.anchored {
-            (last, prefilter) = (last.min(start), None);
+            if prefilter.take().is_some_and(|prefilter| !prefilter.may_start_at(text, start)) {
+                return Ok(false);
+            }
+            last = last.min(start);
         }
         start = start.max(text.len().saturating_sub(program.reach));
-        if self.registers.len() < program.register_count {
-            self.registers.resize(program.register_count, UNSET);
-        }
-        let groups = 2..2 * regex.capture_count();
-        if !groups.is_empty() {
-            self.registers[groups.clone()].fill(UNSET);
-        }
+        let registers = captures.prepare(regex.capture_count(), program.register_count);
 
         while start <= last {
-            match self.advance(program, prefilter, text, start, last, interrupt) {
-                Outcome::Matched => return Ok(true),
-                Outcome::Failed => start = self.registers[program.exhausted as usize] as usize + 1,
-                Outcome::Interrupted => return Err(Abort::Interrupted),
-                Outcome::StackFull => {
-                    self.grow_stack()?;
-                    self.registers[groups.clone()].fill(UNSET);
+            #[cfg(native)]
+            let code = self.code_space.as_mut().and_then(|space| space.code_for(program, U::WIDTH, text.len() - start));
+            // Machine code tries a whole range of starts, unless vector instructions would find them sooner.
+            #[cfg(native)]
+            let is_range = code.is_some() && !prefilter.is_some_and(|it| it.is_vectorized(text.len() - start));
+            #[cfg(not(native))]
+            let is_range = false;
+            if let Some(prefilter) = prefilter.filter(|_| !is_range) {
+                let Some(candidate) = prefilter.find(text, start).filter(|&candidate| candidate <= last) else { break };
+                start = candidate;
+            }
+            #[cfg_attr(not(native), expect(unused_labels))]
+            let outcome = 'attempt: {
+                #[cfg(native)]
+                if let Some(code) = code {
+                    let last = if is_range { last } else { start };
+                    break 'attempt code.run(text, start, last, registers, &mut self.stack, interrupt);
                 }
+                registers[program.exhausted as usize] = start as u32;
+                interpreter::attempt(program, text, start, registers, &mut self.stack, interrupt)
+            };
+            if outcome == Outcome::Matched {
+                return Ok(true);
+            } else if outcome == Outcome::Failed {
+                start = registers[program.exhausted as usize] as usize + 1;
+            } else {
+                self.recover(outcome, registers)?;
             }
         }
         Ok(false)
     }
 
-    /// Tries one or more of the start positions from `start` to `last`.
-    #[inline(always)]
-    fn advance<U: Unit>(
-        &mut self,
-        program: &Program,
-        prefilter: Option<&Prefilter>,
-        text: &[U],
-        mut start: usize,
-        last: usize,
-        interrupt: &AtomicBool,
-    ) -> Outcome {
-        let exhausted = program.exhausted as usize;
-        #[cfg(native)]
-        let code = self.code_space.as_mut().and_then(|space| space.code_for(program, U::WIDTH, text.len() - start));
-        #[cfg(native)]
-        if let Some(code) = &code
-            && !prefilter.is_some_and(|prefilter| prefilter.is_vectorized(text.len() - start))
-        {
-            return code.run(text, start, last, &mut self.registers, &mut self.stack, interrupt);
-        }
-        if let Some(prefilter) = prefilter {
-            let Some(candidate) = prefilter.find(text, start).filter(|&candidate| candidate <= last) else {
-                self.registers[exhausted] = last as u32;
-                return Outcome::Failed;
-            };
-            start = candidate;
-        }
-        #[cfg(native)]
-        if let Some(code) = code {
-            return code.run(text, start, start, &mut self.registers, &mut self.stack, interrupt);
-        }
-        self.registers[exhausted] = start as u32;
-        interpreter::attempt(program, text, start, &mut self.registers, &mut self.stack, interrupt)
-    }
-
+    /// Prepares to run an unfinished attempt again, on a larger stack.
     #[cold]
-    fn grow_stack(&mut self) -> Result<(), Abort> {
+    fn recover(&mut self, outcome: Outcome, registers: &mut [u32]) -> Result<(), Abort> {
+        if outcome == Outcome::Interrupted {
+            return Err(Abort::Interrupted);
+        }
+        registers.fill(UNSET);
         let frames = (self.stack.capacity() * GROWTH_FACTOR).max(INITIAL_FRAMES);
         self.stack = Vec::new();
         if frames <= MAX_FRAMES && self.stack.try_reserve_exact(frames).is_ok() {

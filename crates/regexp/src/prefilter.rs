@@ -10,12 +10,10 @@ use crate::term::{Kind, Term};
 
 /// The most places that are looked at: the bits of a table entry.
 const MAX_WINDOW: usize = 8;
-/// The least text for which a vectorized search repays its setup.
-const MIN_VECTOR_LENGTH: usize = 24;
-/// How often a search for the rarest place alone may stop in vain before two places are tested together.
-const FALSE_STARTS: usize = 2;
-/// How many positions are tested together, without a branch, so that the test can be vectorized.
+/// How many positions are tested together.
 const BLOCK: usize = 16;
+/// The least text for which the widest vector instructions, which are chosen at run time, repay their setup.
+const LONG_TEXT: usize = 256;
 
 pub struct Prefilter {
     /// For each bucket, bit `n` is set if place `n` rules it out.
@@ -24,11 +22,12 @@ pub struct Prefilter {
     needle: Option<Needle>,
 }
 
-enum Needle {
-    /// The whole window is one string.
-    Text(Box<Finder<'static>>),
-    /// The rarest place, and the next rarest if another allows so few units.
-    Places(Few, Option<Few>),
+struct Needle {
+    rarest: Few,
+    /// The next rarest place, if another allows so few units, or else the same.
+    second: Few,
+    /// The whole window, if it is one string.
+    text: Option<Box<Finder<'static>>>,
 }
 
 /// A place that allows only these units.
@@ -40,9 +39,8 @@ struct Few {
 
 impl Few {
     #[inline(always)]
-    fn allows<U: Unit>(self, unit: U) -> bool {
-        let [a, b, c] = self.bytes.map(U::from);
-        (unit == a) | (unit == b) | (unit == c)
+    fn positions<U: Unit>(self, text: &[U], start: usize) -> u32 {
+        text[start + self.place..].first_chunk().map_or(0, |block| U::positions(block, self.bytes))
     }
 }
 
@@ -98,14 +96,14 @@ impl Needle {
     fn new(places: &[Next], width: Width) -> Option<Needle> {
         let few =
             |place: Next, most| (1..=most).contains(&place.count()) && place.buckets().all(|unit| unit != LAST_BUCKET);
-        if places.len() > 1 && places.iter().all(|&place| few(place, 1)) {
+        let text = (places.len() > 1 && places.iter().all(|&place| few(place, 1))).then(|| {
             let units = places.iter().flat_map(|place| place.buckets());
             let bytes: Vec<u8> = match width {
                 Width::Latin1 => units.map(|unit| unit as u8).collect(),
                 Width::Utf16 => units.flat_map(|unit| (unit as u16).to_ne_bytes()).collect(),
             };
-            return Some(Needle::Text(Box::new(Finder::new(&bytes).into_owned())));
-        }
+            Box::new(Finder::new(&bytes).into_owned())
+        });
         let mut candidates: Vec<_> = places.iter().copied().enumerate().filter(|&(_, place)| few(place, 3)).collect();
         candidates.sort_by_key(|&(_, place)| frequency(place));
         let describe = |&(place, allowed): &(usize, Next)| {
@@ -114,8 +112,9 @@ impl Needle {
             Some(Few { place, bytes })
         };
         let (rarest, second) = (candidates.first()?, candidates.get(1).and_then(describe));
-        (places.len() == 1 || second.is_some() || frequency(rarest.1) < 4)
-            .then_some(Needle::Places(describe(rarest)?, second))
+        let is_selective = places.len() == 1 || second.is_some() || frequency(rarest.1) < 4;
+        let rarest = describe(rarest).filter(|_| is_selective)?;
+        Some(Needle { rarest, second: second.unwrap_or(rarest), text })
     }
 }
 
@@ -139,7 +138,7 @@ impl Prefilter {
     /// Whether a search of this much text uses vector instructions.
     #[inline]
     pub fn is_vectorized(&self, length: usize) -> bool {
-        self.needle.is_some() && length >= MIN_VECTOR_LENGTH
+        self.needle.is_some() && length >= BLOCK + self.window - 1
     }
 
     /// The first candidate at or after `from`, which must not lie beyond the text.
@@ -151,6 +150,11 @@ impl Prefilter {
             _ => self.scan(rest),
         };
         found.map(|index| from + index)
+    }
+
+    #[inline(always)]
+    pub fn may_start_at<U: Unit>(&self, text: &[U], start: usize) -> bool {
+        text.get(start).is_some_and(|&unit| self.excluded[bucket(unit.into())] & 1 == 0)
     }
 
     /// Shift-or: bit `n` of the state is clear if the last `n + 1` units fit the first places.
@@ -166,38 +170,34 @@ impl Prefilter {
     }
 
     /// A text is searched for by its bytes, so in UTF-16 a hit may be a false one that straddles units.
+    #[inline(never)]
     fn search<U: Unit>(&self, needle: &Needle, text: &[U]) -> Option<usize> {
-        let (rarest, second) = match *needle {
-            Needle::Text(ref finder) => return finder.find(U::bytes(text)).map(|index| index / U::WIDTH.size()),
-            Needle::Places(rarest, second) => (rarest, second),
-        };
-        let (mut start, [a, b, c]) = (0, rarest.bytes);
-        for _ in 0..if U::WIDTH == Width::Latin1 { FALSE_STARTS } else { 0 } {
-            let bytes = U::bytes(text.get(start + rarest.place..)?);
-            start += if a == b { memchr::memchr(a, bytes) } else { memchr::memchr3(a, b, c, bytes) }?;
-            if self.fits(text.get(start..start + self.window)?) {
-                return Some(start);
+        let (mut start, last_block) = (0, text.len() - (BLOCK + self.window - 1));
+        if text.len() >= LONG_TEXT {
+            if let Some(finder) = &needle.text {
+                return finder.find(U::bytes(text)).map(|index| index / U::WIDTH.size());
             }
-            start += 1;
+            if U::WIDTH == Width::Latin1 {
+                let (bytes, [a, b, c]) = (U::bytes(&text[needle.rarest.place..]), needle.rarest.bytes);
+                start = if a == b { memchr::memchr(a, bytes) } else { memchr::memchr3(a, b, c, bytes) }?;
+            }
         }
-        let second = second.unwrap_or(rarest);
-        while let Some(block) = text.get(start..start + BLOCK + MAX_WINDOW) {
-            let at = |few: Few| &block[few.place % MAX_WINDOW..][..BLOCK];
-            let mut hits = [0u8; BLOCK];
-            for (hit, (&one, &other)) in hits.iter_mut().zip(at(rarest).iter().zip(at(second))) {
-                *hit = u8::from(rarest.allows(one) & second.allows(other));
-            }
-            let mut hits = u128::from_le_bytes(hits);
+        loop {
+            // The last block overlaps the one before.
+            start = start.min(last_block);
+            let mut hits = needle.rarest.positions(text, start) & needle.second.positions(text, start);
             while hits != 0 {
-                let offset = hits.trailing_zeros() as usize / 8;
-                if self.fits(&block[offset..][..self.window]) {
-                    return Some(start + offset);
+                let candidate = start + hits.trailing_zeros() as usize;
+                if self.fits(&text[candidate..][..self.window]) {
+                    return Some(candidate);
                 }
                 hits &= hits - 1;
             }
+            if start == last_block {
+                return None;
+            }
             start += BLOCK;
         }
-        self.scan(&text[start..]).map(|offset| start + offset)
     }
 
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::AtomicBool;
 
-use smallblock_regexp::{Flags, Input, Matcher, Regex};
+use smallblock_regexp::{Captures, Flags, Input, Matcher, Regex};
 
 const ATOMS: &str =
     r"a a b b c d e k ab abc abcde é σ 😀 \ud83d \ude00 . \w \W \d \s [ab] [^a] [a-c] [^] [] \1 \2 \p{L} [^\p{Ll}] \n";
@@ -57,12 +57,13 @@ fn tiers_and_widths_agree() {
         let flags = Flags::parse(generator.pick("g g i m s u iu msv")).unwrap();
         let Ok(regex) = Regex::new(&pattern, flags) else { continue };
         let run = |matcher: &mut Matcher, input: Input, start, sticky| {
-            let mut captures = vec![0; 2 * regex.capture_count()];
-            (matcher.exec(&regex, input, start, sticky, &mut captures, &AtomicBool::new(false)).unwrap(), captures)
+            let mut captures = Captures::default();
+            let is_found = matcher.exec(&regex, input, start, sticky, &mut captures, &AtomicBool::new(false)).unwrap();
+            is_found.then(|| captures.to_vec())
         };
         // A long input makes a pattern warm at once, and the interrupt keeps that search short.
         for input in [Input::Latin1(&[0; 2000]), Input::Utf16(&[0; 2000])] {
-            let _ = native.exec(&regex, input, 0, true, &mut [], &AtomicBool::new(true));
+            let _ = native.exec(&regex, input, 0, true, &mut Captures::default(), &AtomicBool::new(true));
         }
         for _ in 0..12 {
             let text = generator.text();
@@ -74,7 +75,7 @@ fn tiers_and_widths_agree() {
                     assert_eq!(run(matcher, input, start, sticky), expected, "{regex:?} {input:?} {start} {sticky}");
                 }
             }
-            matches += usize::from(expected.0);
+            matches += usize::from(expected.is_some());
         }
     }
     assert!(matches > 10_000, "only {matches} searches matched");

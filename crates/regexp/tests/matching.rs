@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use smallblock_regexp::{Abort, Error, Flags, Input, Matcher, Regex, validate};
+use smallblock_regexp::{Abort, Captures, Error, Flags, Input, Matcher, Regex, validate};
 
 fn utf16(text: &str) -> Vec<u16> {
     text.encode_utf16().collect()
@@ -22,9 +22,9 @@ fn groups(pattern: &str, flags: &str, text: &str) -> Option<String> {
         let mut matcher = Matcher::new(true);
         // Enough runs to pass from the interpreter to native code.
         for _ in 0..if wide.len() < 10_000 { 40 } else { 1 } {
-            let mut captures = vec![0; 2 * regex.capture_count()];
+            let mut captures = Captures::default();
             let found = matcher.exec(&regex, input, 0, regex.flags().sticky(), &mut captures, &AtomicBool::new(false));
-            results.push(found.unwrap().then_some(captures));
+            results.push(found.unwrap().then(|| captures.to_vec()));
         }
     }
     results.dedup();
@@ -109,13 +109,19 @@ fn runaway_matches_abort() {
     for native in [false, true] {
         let mut matcher = Matcher::new(native);
         let interrupt = AtomicBool::new(false);
-        assert_eq!(matcher.exec(&bottomless, input, 0, false, &mut [], &interrupt), Err(Abort::OutOfBacktrackSpace));
+        assert_eq!(
+            matcher.exec(&bottomless, input, 0, false, &mut Captures::default(), &interrupt),
+            Err(Abort::OutOfBacktrackSpace)
+        );
         std::thread::scope(|scope| {
             scope.spawn(|| {
                 std::thread::sleep(std::time::Duration::from_millis(20));
                 interrupt.store(true, Ordering::Relaxed);
             });
-            assert_eq!(matcher.exec(&exponential, input, 0, false, &mut [], &interrupt), Err(Abort::Interrupted));
+            assert_eq!(
+                matcher.exec(&exponential, input, 0, false, &mut Captures::default(), &interrupt),
+                Err(Abort::Interrupted)
+            );
         });
     }
 }

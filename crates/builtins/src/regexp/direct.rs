@@ -2,66 +2,93 @@
 
 use std::ops::Range;
 
+use smallblock_regexp::Captures;
 use smallblock_vm::string::Flat;
-use smallblock_vm::{Array, Chars, Completion, JsString, List, Object, StringBuilder, Value, Vm, error};
+use smallblock_vm::{Array, Chars, Completion, JsString, Object, StringBuilder, Value, Vm, error};
+use smallvec::SmallVec;
 
 use super::RegExp;
-use super::engine::{Captures, Pattern, copy_last_match, group_range, group_text, match_range};
-use super::exec::{advance, named_groups, step};
+use super::engine::{Pattern, group_range, group_text, match_range};
+use super::exec::{advance, named_groups, step, with_values};
 use crate::string::search::position_value;
 use crate::string::substitution::{Match, Replacement, Splicer, Template, splice};
 
 /// The most positions that are gathered for a replacement function.
 const MAX_POSITIONS: usize = 1 << 28;
 
-/// Visits the positions of every match of a global regular expression. `visit` runs no script.
-#[inline]
-fn for_each_match(
-    vm: &mut Vm,
-    regexp: RegExp,
-    subject: &Flat,
-    mut visit: impl FnMut(&mut Vm, &[u32]) -> Completion<()>,
-) -> Completion<()> {
-    regexp.set_last_index(vm, 0)?;
-    let (pattern, flags) = (regexp.pattern(), regexp.flags());
-    let (mut start, mut captures) = (0, Captures::new());
-    while pattern.find(vm, subject, start, flags.sticky())?.is_some() {
-        copy_last_match(vm, &mut captures);
-        vm.poll()?;
-        visit(vm, &captures)?;
-        let range = match_range(&captures);
-        start = if range.is_empty() { advance(subject.chars(), range.end, flags.either_unicode()) } else { range.end };
+/// The matches of a global regular expression, of which the first has been found.
+struct Matches<'a> {
+    pattern: &'a Pattern,
+    subject: &'a Flat,
+    captures: &'a mut Captures,
+}
+
+impl Matches<'_> {
+    /// Runs `then` if there is a match. Many searches find none, and so need nothing else prepared.
+    #[inline(always)]
+    fn find<R>(
+        vm: &mut Vm,
+        regexp: RegExp,
+        subject: &Flat,
+        then: impl FnOnce(&mut Vm, Matches) -> Completion<R>,
+    ) -> Completion<Option<R>> {
+        regexp.set_last_index(vm, 0)?;
+        let (pattern, captures) = (&regexp.pattern(), &mut Captures::default());
+        if !pattern.find(vm, subject, 0, regexp.flags().sticky(), captures)? {
+            return Ok(None);
+        }
+        then(vm, Matches { pattern, subject, captures }).map(Some)
     }
-    Ok(())
+
+    /// Visits the positions of each. `visit` runs no script.
+    #[inline(always)]
+    fn for_each(self, vm: &mut Vm, mut visit: impl FnMut(&mut Vm, &[u32]) -> Completion<()>) -> Completion<()> {
+        let Self { pattern, subject, captures } = self;
+        let flags = pattern.regex().flags();
+        loop {
+            vm.poll()?;
+            visit(vm, captures)?;
+            let Range { start, end } = match_range(captures);
+            let next = if start == end { advance(subject.chars(), end, flags.either_unicode()) } else { end };
+            if !pattern.find(vm, subject, next, flags.sticky(), captures)? {
+                return Ok(());
+            }
+        }
+    }
 }
 
 pub fn match_globally(vm: &mut Vm, regexp: RegExp, subject: JsString) -> Completion {
-    let (flat, mut matches) = (subject.flat(vm)?, None);
-    for_each_match(vm, regexp, &flat, |vm, captures| {
-        let text = subject.substring(vm, match_range(captures));
-        matches.get_or_insert_with(|| Array::new(vm)).push(vm, text.into())
+    let flat = subject.flat(vm)?;
+    let texts = Matches::find(vm, regexp, &flat, |vm, matches| {
+        let texts = Array::new(vm);
+        matches.for_each(vm, |vm, captures| {
+            let text = subject.substring(vm, match_range(captures));
+            texts.push(vm, text.into())
+        })?;
+        Ok(texts)
     })?;
-    Ok(matches.map_or(Value::NULL, Value::from))
+    Ok(texts.map_or(Value::NULL, Value::from))
 }
 
 pub fn search(vm: &mut Vm, regexp: RegExp, subject: JsString) -> Completion {
-    let subject = subject.flat(vm)?;
-    let found = regexp.pattern().find(vm, &subject, 0, regexp.flags().sticky())?;
-    Ok(position_value(found.map(|captures| match_range(captures).start)))
+    let (subject, mut captures) = (subject.flat(vm)?, Captures::default());
+    let is_found = regexp.pattern().find(vm, &subject, 0, regexp.flags().sticky(), &mut captures)?;
+    Ok(position_value(is_found.then(|| match_range(&captures).start)))
 }
 
 /// One search for the next separator stands for a sticky attempt at every position.
 pub fn split(vm: &mut Vm, pattern: &Pattern, subject: JsString, limit: u32) -> Completion {
     let (flat, pieces, is_unicode) = (subject.flat(vm)?, Array::new(vm), pattern.regex().flags().either_unicode());
-    if limit == 0 || subject.is_empty() && pattern.find(vm, &flat, 0, true)?.is_some() {
+    let mut captures = Captures::default();
+    if limit == 0 || subject.is_empty() && pattern.find(vm, &flat, 0, true, &mut captures)? {
         return Ok(pieces.into());
     }
-    let (mut start, mut from, mut captures) = (0, 0, Captures::new());
+    let (mut start, mut from) = (0, 0);
     while from < subject.len()
-        && let Some(separator) = pattern.find(vm, &flat, from, false)?.map(match_range)
+        && pattern.find(vm, &flat, from, false, &mut captures)?
+        && let separator = match_range(&captures)
         && separator.start < subject.len()
     {
-        copy_last_match(vm, &mut captures);
         vm.poll()?;
         if separator.end == start {
             from = advance(flat.chars(), from, is_unicode);
@@ -121,51 +148,48 @@ impl Found<'_> {
             Some(_) => groups.map_or(Value::UNDEFINED, Value::from),
         };
         let total = count + 2 + usize::from(groups.is_some());
-        let result = if let Some(few) = [Value::UNDEFINED; 16].get_mut(..total) {
-            few.iter_mut().enumerate().for_each(|(index, slot)| *slot = argument(vm, index));
-            function.call(vm, Value::UNDEFINED, few)?
-        } else {
-            let mut many = List::new(vm);
-            for index in 0..total {
-                let value = argument(vm, index);
-                many.push(vm, value)?;
-            }
-            function.call(vm, Value::UNDEFINED, &many)?
-        };
-        result.to_js_string(vm)
+        with_values(vm, total, argument, |vm, arguments| function.call(vm, Value::UNDEFINED, arguments))?
+            .to_js_string(vm)
     }
 }
 
+#[inline]
 pub fn replace(vm: &mut Vm, regexp: RegExp, subject: JsString, replacement: Replacement) -> Completion<JsString> {
     let flat = subject.flat(vm)?;
     if regexp.flags().global() {
-        return replace_all(vm, regexp, &flat, replacement);
+        let replaced = Matches::find(vm, regexp, &flat, |vm, matches| replace_all(vm, matches, replacement))?;
+        return Ok(replaced.unwrap_or(subject));
     }
-    let Some(pattern) = step(vm, regexp, &flat)? else { return Ok(subject) };
-    let mut captures = Captures::new();
-    copy_last_match(vm, &mut captures);
-    let found = Found { pattern: &pattern, subject, captures: &captures };
-    let middle = match replacement {
-        Replacement::Text(text) => Template::new(vm, text)?.to_string(vm, flat.chars(), &found)?,
-        Replacement::Function(function) => found.pass_to(vm, function)?,
-    };
-    splice(vm, subject, found.range(), middle)
+    let mut captures = Captures::default();
+    let Some(pattern) = step(vm, regexp, &flat, &mut captures)? else { return Ok(subject) };
+    replace_one(vm, &flat, &Found { pattern: &pattern, subject, captures: &captures }, replacement)
 }
 
-fn replace_all(vm: &mut Vm, regexp: RegExp, flat: &Flat, replacement: Replacement) -> Completion<JsString> {
-    let (pattern, subject, mut splicer) = (&regexp.pattern(), flat.string(), Splicer::new(flat));
+#[inline(never)]
+fn replace_one(vm: &mut Vm, flat: &Flat, found: &Found, replacement: Replacement) -> Completion<JsString> {
+    let middle = match replacement {
+        Replacement::Text(text) => Template::new(vm, text)?.to_string(vm, flat.chars(), found)?,
+        Replacement::Function(function) => found.pass_to(vm, function)?,
+    };
+    splice(vm, found.subject, found.range(), middle)
+}
+
+#[inline(never)]
+fn replace_all(vm: &mut Vm, matches: Matches, replacement: Replacement) -> Completion<JsString> {
+    let (pattern, flat, subject) = (matches.pattern, matches.subject, matches.subject.string());
+    let mut splicer = Splicer::new(flat);
     match replacement {
         Replacement::Text(text) => {
             let template = Template::new(vm, text)?;
-            for_each_match(vm, regexp, flat, |vm, captures| {
+            matches.for_each(vm, |vm, captures| {
                 let out = splicer.replace(vm, match_range(captures))?;
                 template.expand(vm, out, flat.chars(), &Found { pattern, subject, captures })
             })?;
         }
         Replacement::Function(function) => {
             // All matching comes before the first call, as the function can tell from the legacy statics.
-            let mut positions = Captures::new();
-            for_each_match(vm, regexp, flat, |vm, captures| {
+            let mut positions = SmallVec::<[u32; 32]>::new();
+            matches.for_each(vm, |vm, captures| {
                 if positions.len() > MAX_POSITIONS {
                     return Err(error::range_error(vm, "Invalid array length"));
                 }

@@ -3,13 +3,12 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use smallblock_regexp::{Abort, Flags, Input, Matcher, Regex};
+use smallblock_regexp::{Abort, Captures, Flags, Input, Matcher, Regex};
 use smallblock_vm::cell::keep_alive;
 use smallblock_vm::gc::Tracer;
 use smallblock_vm::record::{Owned, Payload};
 use smallblock_vm::string::Flat;
 use smallblock_vm::{Chars, Completion, JsString, Realm, Value, Vm, error, gc};
-use smallvec::SmallVec;
 
 /// The cache starts afresh once it holds this many patterns, or this many units of source.
 const CACHED_PATTERNS: usize = 1024;
@@ -40,9 +39,6 @@ impl Drop for Pattern {
     }
 }
 
-/// The start and end of each group, from the whole match on.
-pub type Captures = SmallVec<[u32; 16]>;
-
 /// Where a group matched, if it did.
 #[inline]
 pub fn group_range(captures: &[u32], group: usize) -> Option<Range<usize>> {
@@ -68,17 +64,7 @@ pub struct LastMatch {
     pub subject: Option<JsString>,
     /// `RegExp.input`, which scripts may assign.
     pub input: Option<JsString>,
-    pub captures: Vec<u32>,
-    /// How much of `captures` belongs to this match.
-    pub length: usize,
-}
-
-/// Copies the positions of the last match, which the next would overwrite.
-#[inline(always)]
-pub fn copy_last_match(vm: &mut Vm, captures: &mut Captures) {
-    let last = &vm.extension::<Engine>().last;
-    captures.clear();
-    captures.extend(last.captures[..last.length].iter().copied());
+    pub captures: Captures,
 }
 
 #[derive(Default)]
@@ -160,46 +146,53 @@ impl Pattern {
         self.compiled().source
     }
 
-    /// Looks for a match at or after `start`, or only there if `is_sticky`. The positions are those of the last match.
+    /// Looks for a match at or after `start`, or only there if `is_sticky`, and makes it the last match.
     #[inline(always)]
-    pub fn find<'vm>(
+    pub fn find(
         &self,
-        vm: &'vm mut Vm,
+        vm: &mut Vm,
         subject: &Flat,
         start: usize,
         is_sticky: bool,
-    ) -> Completion<Option<&'vm [u32]>> {
-        match self.run(vm, subject, start, is_sticky) {
-            Ok(false) => Ok(None),
-            Ok(true) => {
-                let last = &vm.extension::<Engine>().last;
-                Ok(Some(&last.captures[..last.length]))
-            }
-            Err(Abort::Interrupted) => Err(vm.limit_reached()),
-            Err(Abort::OutOfBacktrackSpace) => Err(error::stack_overflow(vm)),
+        captures: &mut Captures,
+    ) -> Completion<bool> {
+        match run(vm, self.regex(), subject, start, is_sticky, captures) {
+            Search::Found => Ok(true),
+            Search::Missed => Ok(false),
+            Search::Interrupted => Err(vm.limit_reached()),
+            Search::Overflowed => Err(error::stack_overflow(vm)),
         }
     }
+}
 
-    fn run(&self, vm: &mut Vm, subject: &Flat, start: usize, is_sticky: bool) -> Result<bool, Abort> {
-        if start > subject.string().len() {
-            return Ok(false);
+/// Flatter than a `Result`, so that it is returned in one register.
+enum Search {
+    Found,
+    Missed,
+    Interrupted,
+    Overflowed,
+}
+
+#[inline(never)]
+fn run(vm: &mut Vm, regex: &Regex, subject: &Flat, start: usize, is_sticky: bool, captures: &mut Captures) -> Search {
+    if start > subject.string().len() {
+        return Search::Missed;
+    }
+    let input = match subject.chars() {
+        Chars::Latin1(bytes) => Input::Latin1(bytes),
+        Chars::Utf16(units) => Input::Utf16(units),
+    };
+    let (realm, may_compile) = (vm.realm(), vm.tiers.is_some());
+    let (Engine { matcher, last, .. }, interrupt) = vm.extension_and_termination_flag();
+    let matcher = matcher.get_or_insert_with(|| Matcher::new(may_compile));
+    match matcher.exec(regex, input, start, is_sticky, captures, interrupt) {
+        Ok(true) => {
+            (last.realm, last.subject, last.input) = (Some(realm), Some(subject.string()), Some(subject.string()));
+            last.captures.copy_from(captures);
+            Search::Found
         }
-        let input = match subject.chars() {
-            Chars::Latin1(bytes) => Input::Latin1(bytes),
-            Chars::Utf16(units) => Input::Utf16(units),
-        };
-        let (regex, realm, may_compile) = (self.regex(), vm.realm(), vm.tiers.is_some());
-        let (Engine { matcher, last, .. }, interrupt) = vm.extension_and_termination_flag();
-        let length = regex.capture_count() * 2;
-        if last.captures.len() < length {
-            last.captures.resize(length, 0);
-        }
-        let matcher = matcher.get_or_insert_with(|| Matcher::new(may_compile));
-        let is_found = matcher.exec(regex, input, start, is_sticky, &mut last.captures, interrupt)?;
-        if is_found {
-            (last.realm, last.length) = (Some(realm), length);
-            (last.subject, last.input) = (Some(subject.string()), Some(subject.string()));
-        }
-        Ok(is_found)
+        Ok(false) => Search::Missed,
+        Err(Abort::Interrupted) => Search::Interrupted,
+        Err(Abort::OutOfBacktrackSpace) => Search::Overflowed,
     }
 }

@@ -1,12 +1,14 @@
 //! One match at a time: `exec`, `test` and match arrays.
 
+use smallblock_regexp::Captures;
 use smallblock_vm::realm::Layout;
 use smallblock_vm::string::Flat;
 use smallblock_vm::{
-    Array, Attributes, Call, Chars, Completion, Intrinsic, JsString, Kind, Object, PropertyKey, Value, Vm, error, names,
+    Array, Attributes, Call, Chars, Completion, Intrinsic, JsString, Kind, List, Object, PropertyKey, Value, Vm, error,
+    names,
 };
 
-use super::engine::{Captures, Pattern, copy_last_match, group_range, group_text, match_range};
+use super::engine::{Pattern, group_range, group_text, match_range};
 use super::{RegExp, incompatible};
 use crate::receiver;
 
@@ -18,16 +20,15 @@ pub fn advance(subject: Chars, index: usize, is_unicode: bool) -> usize {
 
 /// Matches once, from `lastIndex` and updating it as the flags say. Returns the pattern, if it matched.
 #[inline(always)]
-pub fn step(vm: &mut Vm, regexp: RegExp, subject: &Flat) -> Completion<Option<Pattern>> {
+pub fn step(vm: &mut Vm, regexp: RegExp, subject: &Flat, captures: &mut Captures) -> Completion<Option<Pattern>> {
     let last_index = regexp.last_index(vm)?;
     let (pattern, flags) = (regexp.pattern(), regexp.flags());
     let is_stateful = flags.global() || flags.sticky();
-    let found = pattern.find(vm, subject, if is_stateful { last_index } else { 0 }, flags.sticky())?;
-    let end = found.map(|captures| match_range(captures).end);
+    let is_found = pattern.find(vm, subject, if is_stateful { last_index } else { 0 }, flags.sticky(), captures)?;
     if is_stateful {
-        regexp.set_last_index(vm, end.unwrap_or(0))?;
+        regexp.set_last_index(vm, if is_found { match_range(captures).end } else { 0 })?;
     }
-    Ok(end.map(|_| pattern))
+    Ok(is_found.then_some(pattern))
 }
 
 /// The `groups` of a match, with what `value` makes of each group's number; `undefined` if none has a name.
@@ -51,6 +52,26 @@ pub fn named_groups(
     Ok(groups.into())
 }
 
+/// Calls `consume` with `count` values, which the collector can see meanwhile.
+#[inline(always)]
+pub fn with_values<R>(
+    vm: &mut Vm,
+    count: usize,
+    value: impl Fn(&mut Vm, usize) -> Value,
+    consume: impl FnOnce(&mut Vm, &[Value]) -> Completion<R>,
+) -> Completion<R> {
+    if let Some(few) = [Value::UNDEFINED; 16].get_mut(..count) {
+        few.iter_mut().enumerate().for_each(|(index, slot)| *slot = value(vm, index));
+        return consume(vm, few);
+    }
+    let mut many = List::new(vm);
+    for index in 0..count {
+        let value = value(vm, index);
+        many.push(vm, value)?;
+    }
+    consume(vm, &many)
+}
+
 /// Gives a new array an element for each group, and returns their `groups` object.
 #[inline]
 fn fill(
@@ -60,39 +81,35 @@ fn fill(
     captures: &[u32],
     value: impl Fn(&mut Vm, usize) -> Value,
 ) -> Completion {
-    array.make_storage(vm, captures.len() / 2);
-    for group in 0..captures.len() / 2 {
-        let value = value(vm, group);
-        array.store(vm, group, value);
-    }
+    with_values(vm, captures.len() / 2, &value, |vm, values| {
+        array.set_values(vm, values);
+        Ok(())
+    })?;
     named_groups(vm, pattern, captures, |_, group| array.element(group).unwrap_or(Value::UNDEFINED))
 }
 
 /// <https://tc39.es/ecma262/#sec-regexpbuiltinexec>
+#[inline]
 pub fn builtin_exec(vm: &mut Vm, regexp: RegExp, subject: JsString) -> Completion<Option<Object>> {
-    let flat = subject.flat(vm)?;
-    let Some(pattern) = step(vm, regexp, &flat)? else { return Ok(None) };
-    match_array(vm, &pattern, subject).map(Some)
+    let (flat, mut captures) = (subject.flat(vm)?, Captures::default());
+    let Some(pattern) = step(vm, regexp, &flat, &mut captures)? else { return Ok(None) };
+    match_array(vm, &pattern, subject, &captures).map(Some)
 }
 
-/// Describes the match that was just made.
 #[inline(never)]
-fn match_array(vm: &mut Vm, pattern: &Pattern, subject: JsString) -> Completion<Object> {
+fn match_array(vm: &mut Vm, pattern: &Pattern, subject: JsString, captures: &[u32]) -> Completion<Object> {
     const GROUPS: u16 = 2;
-    let mut captures = Captures::new();
-    copy_last_match(vm, &mut captures);
     let properties = || [names::index(), names::input(), names::groups()].map(|key| (key, Attributes::DEFAULT));
     let shape = vm.realm().shape_with(vm, Layout::MatchArray, Kind::Array, Intrinsic::ArrayPrototype, properties);
     let array = Array::with_shape(vm, shape, &[captures[0].into(), subject.into(), Value::UNDEFINED]);
-    if let Some(groups) =
-        fill(vm, array, pattern, &captures, |vm, it| group_text(vm, subject, &captures, it))?.defined()
+    if let Some(groups) = fill(vm, array, pattern, captures, |vm, it| group_text(vm, subject, captures, it))?.defined()
     {
         array.set_value_at(vm, GROUPS, groups);
     }
     if pattern.regex().flags().has_indices() {
         let indices = Array::new(vm);
-        let groups = fill(vm, indices, pattern, &captures, |vm, group| {
-            let range = group_range(&captures, group);
+        let groups = fill(vm, indices, pattern, captures, |vm, group| {
+            let range = group_range(captures, group);
             range.map_or(Value::UNDEFINED, |it| Array::from_values(vm, &[it.start.into(), it.end.into()]).into())
         })?;
         indices.create(vm, names::groups(), groups)?;
@@ -135,5 +152,5 @@ pub fn test(vm: &mut Vm, object: Object, subject: JsString) -> Completion {
         return Ok(invoke_exec(vm, object, subject)?.is_some().into());
     };
     let subject = subject.flat(vm)?;
-    Ok(step(vm, regexp, &subject)?.is_some().into())
+    Ok(step(vm, regexp, &subject, &mut Captures::default())?.is_some().into())
 }

@@ -59,7 +59,7 @@ fn set_input(vm: &mut Vm, call: Call) -> Completion {
 /// The stretch that `choose` picks, given the positions and the subject's length.
 fn stretch(vm: &mut Vm, call: Call, choose: impl FnOnce(&[u32], usize) -> Option<Range<usize>>) -> Completion {
     let last = last_match(vm, call)?;
-    let chosen = last.subject.and_then(|text| Some((text, choose(&last.captures[..last.length], text.len())?)));
+    let chosen = last.subject.and_then(|text| Some((text, choose(&last.captures, text.len())?)));
     Ok(chosen.map_or(JsString::empty(), |(text, range)| text.substring(vm, range)).into())
 }
 

@@ -17,7 +17,7 @@ fn delegate(vm: &mut Vm, pattern: Value, key: PropertyKey, arguments: &[Value]) 
 }
 
 /// Goes straight to the builtin method for an untouched regular expression and a string.
-#[inline]
+#[inline(always)]
 fn untouched(vm: &mut Vm, call: Call) -> Option<(Object, JsString)> {
     RegExp::untouched(vm, call.arg(0)).map(RegExp::object).zip(call.this().as_string())
 }

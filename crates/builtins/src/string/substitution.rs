@@ -55,14 +55,15 @@ const DOLLAR: Chars = Chars::Latin1(b"$");
 /// A replacement text, in which `$` may refer to the match.
 pub struct Template {
     text: Flat,
+    /// Whether there is certainly no `$`.
     is_literal: bool,
 }
 
 impl Template {
-    #[inline]
+    #[inline(always)]
     pub fn new(vm: &mut Vm, text: JsString) -> Completion<Self> {
         let text = text.flat(vm)?;
-        Ok(Self { is_literal: find(text.chars(), DOLLAR, 0).is_none(), text })
+        Ok(Self { is_literal: !text.chars().as_bytes().contains(&b'$'), text })
     }
 
     /// The replacement for one match.
@@ -77,7 +78,7 @@ impl Template {
     }
 
     /// <https://tc39.es/ecma262/#sec-getsubstitution>
-    #[inline]
+    #[inline(always)]
     pub fn expand(&self, vm: &mut Vm, out: &mut StringBuilder, subject: Chars, found: &impl Match) -> Completion<()> {
         let mut rest = self.text.chars();
         while !self.is_literal
@@ -172,20 +173,20 @@ impl<'a> Splicer<'a> {
     }
 
     /// Leaves out a stretch. Its replacement is to be appended to the result.
-    #[inline]
+    #[inline(always)]
     pub fn replace(&mut self, vm: &mut Vm, range: Range<usize>) -> Completion<&mut StringBuilder> {
         vm.poll()?;
         self.out.check_length(vm)?;
         let chars = self.subject.chars();
         if self.copied.is_none() {
-            self.out = StringBuilder::with_capacity(chars.len() + 32);
+            self.out.reserve(chars.len() + 32);
         }
         self.out.push_chars(chars.slice(self.copied.unwrap_or(0)..range.start));
         self.copied = Some(range.end);
         Ok(&mut self.out)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn finish(mut self, vm: &mut Vm) -> Completion<JsString> {
         let Some(copied) = self.copied else { return Ok(self.subject.string()) };
         let chars = self.subject.chars();

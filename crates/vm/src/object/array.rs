@@ -35,6 +35,7 @@ impl Array {
     pub const MAX_CAPACITY: usize = 1 << 27;
 
     /// A capacity of at least `wanted` that wastes none of its cell.
+    #[inline]
     pub const fn rounded_capacity(wanted: usize) -> usize {
         smallblock_heap::allocation_size((wanted + 1) * size_of::<Value>()) / size_of::<Value>() - 1
     }

@@ -317,7 +317,7 @@ impl Object {
     }
 
     /// The value of the shape's property at `index`; an `Accessor` for an accessor property.
-    #[inline]
+    #[inline(always)]
     pub fn value_at(self, vm: &Vm, index: u16) -> Value {
         let shape = &vm.shapes[self.shape()];
         assert!(index < shape.count);
@@ -325,7 +325,7 @@ impl Object {
     }
 
     /// Overwrites the shape's data property at `index`, whatever its attributes.
-    #[inline]
+    #[inline(always)]
     pub fn set_value_at(self, vm: &mut Vm, index: u16, value: Value) {
         let shape = &vm.shapes[self.shape()];
         assert!(index < shape.count);

@@ -18,6 +18,12 @@ impl StringBuilder {
         Self { narrow: Vec::with_capacity(capacity.min(JsString::MAX_LENGTH)), ..Self::default() }
     }
 
+    /// Makes room for so many more Latin-1 characters.
+    #[inline]
+    pub fn reserve(&mut self, count: usize) {
+        self.narrow.reserve(count.min(JsString::MAX_LENGTH));
+    }
+
     #[inline]
     pub fn chars(&self) -> Chars<'_> {
         if self.wide.is_empty() { Chars::Latin1(&self.narrow) } else { Chars::Utf16(&self.wide) }
@@ -103,7 +109,13 @@ impl StringBuilder {
         gc::afford(vm, size_of_val(&*self.wide))
     }
 
+    #[inline(always)]
     pub fn finish(self, vm: &mut Vm) -> Completion<JsString> {
+        self.to_js_string(vm)
+    }
+
+    /// Borrows, since moving a builder that was just written to stalls the processor.
+    fn to_js_string(&self, vm: &mut Vm) -> Completion<JsString> {
         self.check_length(vm)?;
         Ok(JsString::from_chars(vm, self.chars()))
     }

@@ -74,6 +74,11 @@ impl JsString {
 
     #[inline]
     pub fn from_latin1(vm: &mut Vm, bytes: &[u8]) -> Self {
+        Self::copy_latin1(vm, bytes)
+    }
+
+    #[inline(always)]
+    fn copy_latin1(vm: &mut Vm, bytes: &[u8]) -> Self {
         match *bytes {
             [] => Self::empty(),
             [byte] => names::character(byte),
@@ -299,7 +304,16 @@ impl JsString {
             return self;
         }
         let flat = self.flat_anyway(vm);
-        let chars = flat.chars().slice(range);
+        match flat.chars().slice(range) {
+            Chars::Latin1(bytes) if length < SHORTEST_ROPE => Self::copy_latin1(vm, bytes),
+            chars => self.share(vm, chars),
+        }
+    }
+
+    /// A string of some of this flat string's own characters.
+    #[inline(never)]
+    fn share(self, vm: &mut Vm, chars: Chars) -> Self {
+        let length = chars.len();
         let owner = if self.0.header.has(Self::SLICE) { self.link().get() } else { self };
         if length < SHORTEST_ROPE || length <= LONGEST_COPIED_SLICE && owner.len() / PINNING_RATIO > length {
             return Self::from_chars(vm, chars);
