@@ -3,8 +3,9 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, ValueEnum, ValueHint};
-use smallblock::{Options, Tier, Trace};
+use smallblock::{Options, Passes, Tier, Trace};
 use smallblock_host::Format;
 
 use crate::limits;
@@ -79,6 +80,10 @@ pub struct Arguments {
     #[arg(long, value_name = "PART", value_delimiter = ',', help_heading = "Engine")]
     stress: Vec<Stress>,
 
+    /// Leave out part of the optimizer's work; may be repeated
+    #[arg(long, value_name = "PASS", value_delimiter = ',', value_parser = pass_parser(), help_heading = "Engine")]
+    disable: Vec<Passes>,
+
     /// Report what the compilers do; may be repeated
     #[arg(long, value_name = "WHAT", value_delimiter = ',', help_heading = "Engine")]
     trace: Vec<Traced>,
@@ -104,6 +109,11 @@ enum MaxTier {
     Interpreter,
     Baseline,
     Optimizer,
+}
+
+fn pass_parser() -> impl TypedValueParser<Value = Passes> {
+    let names = Passes::all().iter_names().map(|(name, _)| &*name.to_lowercase().leak());
+    PossibleValuesParser::new(names).map(|name| Passes::from_name(&name.to_uppercase()).unwrap_or_default())
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -164,6 +174,7 @@ impl Arguments {
             stress_deopt: self.stress.contains(&Stress::Deopt),
             stress_gc: self.stress.contains(&Stress::Gc),
             heap_limit: self.max_heap.as_ref().map_or(defaults.heap_limit, |size| size.bytes),
+            disabled_passes: self.disable.iter().copied().collect(),
             trace: Trace {
                 tiers: self.trace.contains(&Traced::Tiers),
                 graphs: self.trace.contains(&Traced::Graphs),

@@ -93,6 +93,13 @@ impl Block {
         header.marks.iter().map(|marks| marks.occupied.count_ones() as usize).sum::<usize>() * header.cell_size as usize
     }
 
+    /// Roughly how many free runs there are.
+    pub fn run_count(self) -> usize {
+        let stride = self.header().cell_size / GRANULE as u32;
+        let firsts = |marks: &Marks| (marks.occupied & !marks.occupied.unbounded_shl(stride)).count_ones() as usize;
+        self.header().marks.iter().map(firsts).sum()
+    }
+
     /// Makes an unused block hold cells of a size.
     pub fn dedicate(self, cell_size: u16, parity: bool) {
         self.header().parity = parity;

@@ -9,6 +9,11 @@ use crate::{Address, State};
 /// Neither old nor a valid kind of cell.
 const POISON: u8 = 0xd9;
 
+/// Starting a run costs as much as allocating several cells, so a block of shorter runs is passed over...
+const SHORTEST_WORTHWHILE_RUN: usize = 320;
+/// ...until this much has been, or as much as old cells occupy.
+const TOLERATED_WASTE: usize = 8 << 20;
+
 #[derive(Default)]
 pub struct Lists {
     /// Blocks with old cells and enough free space to allocate in.
@@ -28,6 +33,8 @@ pub struct Lists {
     parity: bool,
     /// What old cells occupy. It counts the dead ones of unswept blocks.
     pub old_bytes: usize,
+    /// The free bytes of the blocks that have been passed over since the last full collection.
+    wasted: usize,
     poisons: bool,
 }
 
@@ -68,7 +75,7 @@ impl Lists {
 
     /// After a full collection. Blocks are swept from the end of the list, so the nursery comes first.
     pub fn start_sweeping(&mut self) {
-        self.parity = !self.parity;
+        (self.parity, self.wasted) = (!self.parity, 0);
         self.unswept.append(&mut self.crowded);
         self.recyclable.iter_mut().for_each(|blocks| self.unswept.append(blocks));
         let young = self.nursery.len();
@@ -106,6 +113,11 @@ impl Lists {
             header.cell_size = 0;
             self.unused.push(block);
         } else if old_bytes > PAYLOAD * 5 / 8 {
+            self.crowded.push(block);
+        } else if self.wasted < TOLERATED_WASTE.max(self.old_bytes)
+            && block.run_count() * SHORTEST_WORTHWHILE_RUN > PAYLOAD - old_bytes
+        {
+            self.wasted += PAYLOAD - old_bytes;
             self.crowded.push(block);
         } else {
             self.recyclable[size_class(size)].push(block);

@@ -1,7 +1,7 @@
 //! When to collect, and how much.
 
 const MIB: usize = 1024 * 1024;
-const SMALLEST_NURSERY: usize = 4 * MIB;
+const SMALLEST_NURSERY: usize = 2 * MIB;
 /// Even if all of it survives, a minor collection stays short.
 const LARGEST_NURSERY: usize = 16 * MIB;
 /// Cells that are promoted unseen are still in the cache.

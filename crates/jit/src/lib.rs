@@ -8,6 +8,7 @@ mod baseline;
 mod code;
 mod convention;
 mod deoptimizer;
+mod hints;
 mod optimizer;
 mod runtime;
 mod stubs;

@@ -20,12 +20,15 @@ use smallblock_vm::tiers::Tier;
 use smallblock_vm::{Value, Vm, interpreter};
 
 use crate::code::{Baseline, MachineCode, Optimized, References, Serial};
+use crate::hints::Hints;
 use crate::optimizer::{self, Compiled, ExitKind};
 use crate::worker::Worker;
 use crate::{baseline, stubs, trace};
 
 /// How many calls' worth of running earns optimized code.
 const HOT_CALLS: i32 = 500;
+/// How much sooner a function is optimized if that paid in an earlier run.
+const KNOWN_HOT_SHORTCUT: i32 = 4;
 /// How many calls' worth of running passes between looks for finished code.
 const WAITING_CALLS: i32 = 16;
 /// How many exits optimized code survives. Waiting lets feedback settle before the next compilation.
@@ -90,7 +93,9 @@ fn refill(vm: &Vm, data: &FunctionData, calls: i32) {
 /// Gives the function the budget that it must spend before it is optimized: more if it is long or has been disappointing.
 fn start_warming(vm: &Vm, data: &FunctionData) {
     let discarded = MachineCode::of(data, |code| code.discarded);
-    let calls = HOT_CALLS + data.code().words.len() as i32 / 4;
+    let hints = Hints::of(data);
+    let is_known_hot = discarded == 0 && hints.contains(Hints::HOT) && !hints.contains(Hints::MISLED);
+    let calls = (HOT_CALLS + data.code().words.len() as i32 / 4) / if is_known_hot { KNOWN_HOT_SHORTCUT } else { 1 };
     refill(vm, data, calls.saturating_mul(1 << discarded.saturating_sub(1).min(12)));
     if vm.options.stress_jit {
         data.budget.set(data.budget.get().saturating_mul(1 << discarded.saturating_sub(2).min(20)));
@@ -245,6 +250,7 @@ fn finish(vm: &mut Vm, Job { serial, start, references }: Job, compiled: Option<
     };
     MachineCode::of(&data, |code| code.optimized.push(optimized));
     free_unused(vm, data);
+    Hints::HOT.add_to(&data);
     vm.counters.optimizations += 1;
 }
 
@@ -277,6 +283,7 @@ pub fn guess_failed(vm: &mut Vm, data: Gc<FunctionData>, site: u32) {
             blamed.push(place);
         }
     }
+    (if is_surprised { Hints::SURPRISED } else { Hints::MISLED }).add_to(&data);
     MachineCode::of(&data, |code| code.surprises += u32::from(is_surprised));
     discard(vm, data, serial);
 }

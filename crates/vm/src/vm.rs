@@ -65,6 +65,7 @@ bitflags::bitflags! {
         const REDUNDANCY = 4;
         const ESCAPE = 8;
         const RANGES = 16;
+const FUSION = 32;
     }
 }
 

@@ -81,7 +81,7 @@ pub struct FrameState {
     /// The instruction is waiting for a result, rather than about to start.
     pub is_in_call: bool,
     /// If inlined: the callee, `this`, any `new.target`, and any kept arguments. Then the `saved_registers`.
-    pub values: Vec<NodeId>,
+    pub values: SmallVec<[NodeId; 14]>,
 }
 
 /// An instruction that is left to the interpreter's handler.
@@ -120,6 +120,8 @@ pub struct Graph {
     pub shape_sets: Vec<(SmallVec<[ShapeId; 2]>, Type)>,
     pub handlers: Vec<HandlerCall>,
     pub tables: Vec<JumpTable>,
+    /// Loaded elements whose instructions have never been blamed, so that they can bear the blame for the next guess too.
+    pub trusted_elements: hashbrown::HashSet<NodeId>,
     pub entry: Entry,
     pub first_site: u32,
     /// Whether the compiled code is to come with the final graph as text.
@@ -138,6 +140,7 @@ impl Graph {
             shape_sets: Vec::new(),
             handlers: Vec::new(),
             tables: Vec::new(),
+            trusted_elements: hashbrown::HashSet::new(),
             entry,
             first_site,
             wants_listing: false,

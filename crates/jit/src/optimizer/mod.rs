@@ -8,6 +8,7 @@ mod control;
 mod emitter;
 mod escape;
 mod exits;
+mod fusion;
 mod graph;
 mod liveness;
 mod operation;
@@ -31,13 +32,14 @@ pub const LARGEST_FUNCTION: usize = 200_000;
 type Pass = (&'static str, Passes, fn(&mut Graph));
 
 /// In order, each with the switch that leaves it out.
-const PASSES: [Pass; 7] = [
+const PASSES: [Pass; 8] = [
     ("building", Passes::empty(), phis::simplify),
     ("redundancy", Passes::REDUNDANCY, redundancy::eliminate),
     ("phis", Passes::empty(), phis::simplify),
     ("escape", Passes::ESCAPE, escape::remove_allocations),
     ("representation", Passes::empty(), representation::select),
     ("ranges", Passes::RANGES, ranges::remove_checks),
+    ("fusion", Passes::FUSION, fusion::fuse),
     ("pruning", Passes::empty(), pruning::remove_unused),
 ];
 

@@ -164,7 +164,7 @@ pub enum Test {
     Kind(Kind),
     /// An object's header has none of these flags.
     Lacks(u8),
-    /// An object has the second input on its prototype chain. Exits at a proxy.
+    /// A cell has the second input on its prototype chain. Exits at a proxy.
     Inherits,
 }
 
@@ -405,7 +405,7 @@ impl Operation {
             Self::Box => (0, 1),
             _ => match self.test() {
                 Some(Test::StrictEqual | Test::Truthy) => (1, 0),
-                Some(Test::Inherits) => (2, 0),
+                Some(Test::Inherits) => (3, 0),
                 _ => (0, 0),
             },
         }

@@ -22,6 +22,10 @@ const INLINING_BUDGET: usize = 1600;
 /// Small functions are inlined until this much is spent.
 const SMALL_INLINING_BUDGET: usize = 5000;
 const DEEPEST_INLINING: usize = 6;
+const DEEPEST_SMALL_INLINING: usize = 10;
+/// Calls are met in the order of the code, so part of the budget is held back for those that are made this often.
+const HIGH_FREQUENCY: f32 = 8.0;
+const HELD_BACK_BUDGET: usize = 1200;
 const MOST_INLINED_ARGUMENTS: usize = 32;
 /// How often a call must be made, for each run of the compiled function, to be inlined.
 const LOWEST_FREQUENCY: f32 = 0.15;
@@ -222,7 +226,8 @@ impl Builder<'_> {
             self.inlined_words + size <= SMALL_INLINING_BUDGET && call.frequency >= LOWEST_FREQUENCY_IF_SMALL
         } else {
             size <= LARGEST_INLINED
-                && self.inlined_words + size <= INLINING_BUDGET
+                && self.inlined_words + size
+                    <= INLINING_BUDGET + if call.frequency >= HIGH_FREQUENCY { HELD_BACK_BUDGET } else { 0 }
                 && call.frequency >= LOWEST_FREQUENCY
         };
         // These instructions need the function to have a frame of its own.
@@ -235,7 +240,7 @@ impl Builder<'_> {
         };
         is_affordable
             && recursions <= usize::from(size <= SMALL) * 2
-            && self.callers.len() < DEEPEST_INLINING
+            && self.callers.len() < if size <= SMALL { DEEPEST_SMALL_INLINING } else { DEEPEST_INLINING }
             && self.references.bodies.len() < u16::MAX.into()
             && !data.code().instructions().any(|it| needs_frame(it.1))
     }

@@ -224,7 +224,7 @@ impl Builder<'_> {
             });
         };
         self.expect(constructor, function.into());
-        if self.when(Test::Is(Type::OBJECT), &[value], false, |this| this.complete_with_value(Value::FALSE)) {
+        if self.when(Test::Is(Type::CELL), &[value], false, |this| this.complete_with_value(Value::FALSE)) {
             let prototype = self.constant(prototype.into());
             self.complete_with_test(Test::Inherits, &[value, prototype], true);
         }

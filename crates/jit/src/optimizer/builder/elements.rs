@@ -114,7 +114,10 @@ impl Builder<'_> {
     /// The type leaves out the hole, so it is to be tested with `Test::Present` before any other use.
     fn load_element(&mut self, array: NodeId, index: NodeId) -> NodeId {
         let data = self.load_word(array, DATA);
-        self.add(Operation::LoadElement(Kind::Array), &[data, index, array], Representation::Tagged, Type::VISIBLE)
+        let element =
+            self.add(Operation::LoadElement(Kind::Array), &[data, index, array], Representation::Tagged, Type::VISIBLE);
+        self.graph.trusted_elements.extend((self.failures() == 0).then_some(element));
+        element
     }
 
     /// An array's element, which must be there.

@@ -33,6 +33,7 @@ use super::graph::{BlockId, Entry, FrameState, Graph, NodeId, StateId};
 use super::operation::{Field, IntOperator, Memory, Operation, Representation, Test};
 use super::types::Type;
 use crate::code::{Body, Dependency, MachineCode, References, Serial};
+use crate::hints::Hints;
 
 /// After this many recompilations for reaching new code, instructions that have never run are compiled too.
 const MOST_SURPRISES: u32 = 2;
@@ -140,7 +141,9 @@ pub fn build(vm: &mut Vm, frame: Frame, start: Option<Offset>, serial: Serial) -
         activation: Activation::new(data, 0, None, 1.0),
         callers: Vec::new(),
         path: Path::at_entry(vec![undefined; code.register_count.into()]),
-        prunes: MachineCode::of(&data, |code| code.surprises < MOST_SURPRISES),
+        prunes: MachineCode::of(&data, |code| {
+            code.surprises < MOST_SURPRISES && (code.surprises > 0 || !Hints::of(&data).contains(Hints::SURPRISED))
+        }),
         is_peeling: false,
         inlined_words: 0,
     };
@@ -241,10 +244,10 @@ impl Builder<'_> {
 
     fn frame_state(&mut self, is_in_call: bool) -> StateId {
         let Activation { data, body, offset, ref call, .. } = self.activation;
-        let mut values = Vec::with_capacity(12);
+        let mut values = smallvec::SmallVec::<[NodeId; 14]>::new();
         if let Some(call) = call {
             values.extend([call.callee, call.this].into_iter().chain(call.new_target));
-            values.extend(call.arguments.iter().filter(|_| data.keeps_arguments.get()));
+            values.extend(call.arguments.iter().copied().filter(|_| data.keeps_arguments.get()));
         }
         values.extend(data.saved_registers(offset, is_in_call).map(|register| self.get(register)));
         self.graph.states.push(FrameState {

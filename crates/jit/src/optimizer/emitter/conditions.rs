@@ -203,16 +203,19 @@ impl<'a> Emitter<'a> {
     }
 
     fn inherits(&mut self, run: &'a Run, answer: bool, [yes, no]: [Label; 2]) {
-        let ([object, table], exit) = ([0, 1].map(|index| run.temporaries[index].general()), self.exit(run));
-        self.masm.mov(W64, object, run.general(0));
+        let ([object, prototype, table], exit) =
+            ([0, 1, 2].map(|index| run.temporaries[index].general()), self.exit(run));
+        self.masm.mov(W64, prototype, run.general(0));
         self.masm.load(W64, table, at(VM, Vm::PROTOTYPE_TABLE));
         let next = self.masm.here();
+        self.masm.mov(W64, object, prototype);
+        self.masm.load(W32, prototype, at(object, Header::SHAPE));
+        self.masm.load(W64, prototype, Address::indexed(table, prototype, 3, 0));
+        self.masm.branch(W64, Equal, prototype, run.general(1), yes);
+        self.masm.branch_value(false, prototype, Value::NULL, next);
+        // The shape of a proxy, like that of a primitive, has no prototype.
         self.masm.branch_kind(true, object, Kind::Proxy, exit);
         self.masm.branch_kind(true, object, Kind::CallableProxy, exit);
-        self.masm.load(W32, object, at(object, Header::SHAPE));
-        self.masm.load(W64, object, Address::indexed(table, object, 3, 0));
-        self.masm.branch(W64, Equal, object, run.general(1), yes);
-        self.masm.branch_value(false, object, Value::NULL, next);
         if !answer {
             self.masm.jump(no);
         }
