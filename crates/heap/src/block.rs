@@ -75,6 +75,14 @@ impl Block {
         self.header().marks[granule / 64].occupied >> (granule % 64) & 1 != 0
     }
 
+    /// Starts fetching a cell, and its marks if it is small.
+    #[inline(always)]
+    pub fn prefetch_cell(cell: Address) {
+        let marks = std::mem::offset_of!(Header, marks) + cell % BLOCK_SIZE / GRANULE / 64 * size_of::<Marks>();
+        [cell, (cell & !(BLOCK_SIZE - 1)) + marks].into_iter().for_each(memory::prefetch);
+    }
+
+    #[inline]
     pub fn prefetch_header(self) {
         (self.0..self.0 + FIRST_CELL).step_by(64).for_each(memory::prefetch);
     }

@@ -3,9 +3,14 @@
 
 use std::alloc::{Layout, alloc_zeroed, dealloc};
 
+use std::ptr::NonNull;
+
+use smallblock_platform::memory;
+
 use crate::Address;
 use crate::block::GRANULE;
 
+const RELEASED_AT_ONCE: usize = 16 << 20;
 const PREFIX: usize = size_of::<usize>();
 
 #[inline(always)]
@@ -25,18 +30,27 @@ fn layout(size: usize) -> Option<Layout> {
     Layout::from_size_align(size.checked_add(PREFIX)?, GRANULE).ok()
 }
 
+/// # Safety
+/// `cell` is a large cell that nothing uses again.
+unsafe fn free(cell: Address) {
+    // SAFETY: the cell was allocated with this layout.
+    unsafe { dealloc((cell - PREFIX) as *mut u8, layout(size_of_cell(cell)).unwrap_unchecked()) }
+}
+
 /// A generation's large cells.
 #[derive(Default)]
 pub struct LargeCells {
     cells: Vec<Address>,
     pub bytes: usize,
+    /// Dead cells whose pages would take long to give back at once, each with how many of its bytes still have them.
+    dying: Vec<(Address, usize)>,
 }
 
 impl LargeCells {
     pub fn allocate(&mut self, size: usize) -> Option<Address> {
         // SAFETY: the layout is not empty, and the prefix is written only if there is memory.
         let start = unsafe {
-            let start = std::ptr::NonNull::new(alloc_zeroed(layout(size)?))?.cast::<usize>();
+            let start = NonNull::new(alloc_zeroed(layout(size)?))?.cast::<usize>();
             start.write(size);
             start
         };
@@ -61,17 +75,40 @@ impl LargeCells {
     }
 
     pub fn retain(&mut self, is_live: impl Fn(Address) -> bool) {
-        self.cells.retain(|&cell| {
-            is_live(cell) || {
-                // SAFETY: the cell is listed, so it was allocated with this layout, and it is dead.
-                unsafe {
-                    let size = size_of_cell(cell);
-                    self.bytes -= size;
-                    dealloc((cell - PREFIX) as *mut u8, layout(size).unwrap_unchecked());
+        for cell in self.cells.extract_if(.., |&mut cell| !is_live(cell)) {
+            // SAFETY: the cell was listed, and it is dead.
+            unsafe {
+                self.bytes -= size_of_cell(cell);
+                if size_of_cell(cell) > RELEASED_AT_ONCE {
+                    self.dying.push((cell, size_of_cell(cell)))
+                } else {
+                    free(cell)
                 }
-                false
             }
-        });
+        }
+    }
+
+    pub fn has_dying(&self) -> bool {
+        !self.dying.is_empty()
+    }
+
+    /// Gives back a piece of a dying cell.
+    pub fn release_some(&mut self) {
+        let Some((cell, left)) = self.dying.pop() else { return };
+        if left <= RELEASED_AT_ONCE {
+            // SAFETY: the cell is dead, and no longer listed.
+            return unsafe { free(cell) };
+        }
+        let start = (cell + left - RELEASED_AT_ONCE).next_multiple_of(memory::page_size());
+        let size = (cell + left - start) / memory::page_size() * memory::page_size();
+        // SAFETY: the pages lie within the dead cell, past its prefix.
+        NonNull::new(start as *mut u8).inspect(|&start| unsafe { memory::discard(start, size) });
+        self.dying.push((cell, start - cell));
+    }
+
+    pub fn release_all(&mut self) {
+        // SAFETY: the cells are dead, and no longer listed.
+        self.dying.drain(..).for_each(|(cell, _)| unsafe { free(cell) });
     }
 
     pub fn take_from(&mut self, other: &mut Self) {
@@ -83,5 +120,6 @@ impl LargeCells {
 impl Drop for LargeCells {
     fn drop(&mut self) {
         self.retain(|_| false);
+        self.release_all();
     }
 }

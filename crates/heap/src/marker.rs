@@ -3,8 +3,6 @@
 //! While the old generation is being marked, an old cell is *white* until it gets the current colour, and then *grey*
 //! until it has been traced. A pause traces all young cells or none, and as many old ones as its budget allows.
 
-use smallblock_platform::memory::prefetch;
-
 use crate::block::Block;
 use crate::{Address, State, large};
 
@@ -23,9 +21,10 @@ const GREY: Address = 1;
 pub struct Marker {
     /// Cells that have been referred to. They are marked as they are taken off, so nothing looks at one before then.
     pub(crate) worklist: Vec<Address>,
-    /// Cells that have left the worklist and are on their way into the cache. Zero is none.
+    /// Cells that have left the worklist and are on their way into the cache: a ring, from `taken` to `added`.
     arriving: [Address; PREFETCHED],
-    turn: usize,
+    added: usize,
+    taken: usize,
     /// Old cells that are marked and not traced. They outlast the pause.
     pub(crate) grey: Vec<Address>,
     pub(crate) colour: u8,
@@ -42,7 +41,8 @@ impl Marker {
         Self {
             worklist,
             arriving: [0; PREFETCHED],
-            turn: 0,
+            added: 0,
+            taken: 0,
             grey: Vec::new(),
             colour,
             budget: 0,
@@ -142,16 +142,19 @@ impl Marker {
     /// A cell to trace, and whether it may refer to young cells that nothing else does.
     #[inline(always)]
     pub fn pop(&mut self) -> Option<(Address, bool)> {
-        let mut idle_turns = 0;
-        while idle_turns < PREFETCHED {
-            let grey = || self.grey.pop_if(|_| self.budget > 0).map(|cell| cell | GREY);
-            let next = self.worklist.pop().or_else(grey).inspect(|&cell| prefetch(cell)).unwrap_or(0);
-            self.turn = (self.turn + 1) % PREFETCHED;
-            let cell = std::mem::replace(&mut self.arriving[self.turn], next);
-            idle_turns = if next == 0 { idle_turns + 1 } else { 0 };
-            if cell == 0 {
-                continue;
+        loop {
+            while self.added - self.taken < PREFETCHED {
+                let grey = || self.grey.pop_if(|_| self.budget > 0).map(|cell| cell | GREY);
+                let Some(next) = self.worklist.pop().or_else(grey) else { break };
+                Block::prefetch_cell(next);
+                self.arriving[self.added % PREFETCHED] = next;
+                self.added += 1;
             }
+            if self.added == self.taken {
+                return None;
+            }
+            let cell = self.arriving[self.taken % PREFETCHED];
+            self.taken += 1;
             self.budget -= 1;
             if cell & GREY != 0 {
                 return Some((cell - GREY, false));
@@ -163,7 +166,6 @@ impl Marker {
                 None => {}
             }
         }
-        None
     }
 
     /// The size of a cell as allocated. Bytes that the client never wrote are zero.

@@ -8,12 +8,13 @@ const LARGEST_NURSERY: usize = 16 * MIB;
 const TENURED_NURSERY: usize = MIB;
 const MOST_TENURED_NURSERIES: usize = 12;
 const FIRST_FULL_COLLECTION: usize = 48 * MIB;
+const LARGEST_SLACK: usize = 128 * MIB;
 /// A larger old generation is marked a piece at a time.
 const LARGEST_MARKED_AT_ONCE: usize = 12 * MIB;
-const ALLOCATED_PER_INCREMENT: usize = 256 * 1024;
-const REFERENCES_PER_INCREMENT: usize = 96 * 1024;
+const ALLOCATED_PER_INCREMENT: usize = 160 * 1024;
+const REFERENCES_PER_INCREMENT: usize = 64 * 1024;
 /// How many times the live bytes are allocated before a heap that is not growing is searched for garbage.
-const PATIENCE: std::ops::Range<usize> = 8..256;
+const PATIENCE: std::ops::Range<usize> = 2..256;
 const ALLOCATED_PER_TIDIED_BYTE: usize = 128;
 const STRESS_NURSERY: usize = 24 * 1024;
 const STRESS_MINORS_PER_FULL: u32 = 5;
@@ -89,12 +90,9 @@ impl Policy {
         ALLOCATED_PER_INCREMENT.min(self.nursery / 4)
     }
 
-    /// How many references an increment follows, given what was allocated since the last.
-    pub fn budget(&self, allocated: usize) -> isize {
-        if self.is_stressed {
-            return (self.nursery / 256) as isize;
-        }
-        (REFERENCES_PER_INCREMENT * (allocated / ALLOCATED_PER_INCREMENT).clamp(1, 2)) as isize
+    /// How many references an increment follows.
+    pub fn budget(&self) -> isize {
+        (if self.is_stressed { self.nursery / 256 } else { REFERENCES_PER_INCREMENT }) as isize
     }
 
     /// The collection for a full nursery. A marking or sweeping that `is_under_way` is not started again.
@@ -147,8 +145,11 @@ impl Policy {
     pub fn learn_from_full(&mut self, live: usize) {
         let is_steady = live.abs_diff(self.live) < self.live / 8;
         self.patience = if is_steady { (self.patience * 2).min(PATIENCE.end) } else { PATIENCE.start };
+        // Where most that is allocated grows old and then dies, markings would follow each other closely.
+        let is_churning = is_steady && self.allocated / 4 < live;
+        let slack = if is_churning { live.min(LARGEST_SLACK) } else { live.min(FIRST_FULL_COLLECTION) / 2 };
         (self.live, self.allocated, self.minors_since_full) = (live, 0, 0);
         self.fulls = self.fulls.wrapping_add(1);
-        self.old_limit = (live * 2 + live.min(FIRST_FULL_COLLECTION) / 2).max(FIRST_FULL_COLLECTION);
+        self.old_limit = (live * 2 + slack).max(FIRST_FULL_COLLECTION);
     }
 }

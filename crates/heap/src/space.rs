@@ -4,7 +4,7 @@ use std::mem::offset_of;
 use std::time::{Duration, Instant};
 
 use crate::block::Block;
-use crate::large::LargeCells;
+use crate::large::{self, LargeCells};
 use crate::lists::Lists;
 use crate::policy::{Pause, Policy};
 use crate::size::{CLASSES, MAX_SMALL_SIZE, allocation_size, size_class};
@@ -149,10 +149,11 @@ impl Heap {
             return Some(Pause::Increment);
         }
         self.allocated_at_increment = self.allocated;
-        if self.blocks.is_sweeping() || self.blocks.has_surplus() {
+        if self.blocks.is_sweeping() || self.blocks.has_surplus() || self.old_large.has_dying() {
             let start = Instant::now();
             self.sweep(SWEPT_PER_INCREMENT);
             self.blocks.discard(DISCARDED_PER_INCREMENT);
+            self.old_large.release_some();
             self.count_pause(start);
         }
         None
@@ -198,6 +199,18 @@ impl Heap {
         self.remembered.push(cell);
     }
 
+    /// Makes a cell old at once, if it is large, so that no minor collection has to trace it.
+    ///
+    /// # Safety
+    /// `cell` is a young cell of this heap, and each young cell that it refers to is remembered.
+    pub unsafe fn tenure(&mut self, cell: Address) {
+        if large::is_large(cell) {
+            // SAFETY: the caller's promise.
+            unsafe { State::set(cell, self.colour) };
+            self.grey.iter_mut().for_each(|grey| grey.push(cell));
+        }
+    }
+
     /// Makes a white cell grey.
     ///
     /// # Safety
@@ -217,6 +230,7 @@ impl Heap {
     pub fn begin(&mut self, pause: Pause, ambiguous: impl Iterator<Item = usize>) -> Marker {
         let is_starting = !self.is_marking() && matches!(pause, Pause::StartMarking | Pause::Full);
         if is_starting {
+            self.old_large.release_all();
             self.sweep(usize::MAX);
             self.colour ^= State::STATIC;
             self.grey = Some(Vec::new());
@@ -224,7 +238,7 @@ impl Heap {
         let mut marker = Marker::new(std::mem::take(&mut self.spare_worklist), self.colour);
         if let Some(grey) = &mut self.grey {
             (marker.grey, marker.marks_old) = (std::mem::take(grey), true);
-            marker.budget = self.policy.budget(self.allocated - self.allocated_at_increment);
+            marker.budget = self.policy.budget();
         }
         if pause == Pause::Increment {
             marker.takes_young = false;
@@ -245,7 +259,13 @@ impl Heap {
             let state = if self.is_marking() { self.colour ^ State::STATIC } else { self.colour };
             self.blocks.promote_nursery(state);
             // SAFETY: listed cells are not freed.
-            self.young_large.cells().iter().for_each(|&cell| unsafe { State::set(cell, state) });
+            unsafe {
+                self.young_large
+                    .cells()
+                    .iter()
+                    .filter(|&&cell| !State::is_old(State::of(cell)))
+                    .for_each(|&cell| State::set(cell, state))
+            };
         }
         self.young_large.sort();
         marker.worklist.extend(ambiguous.filter_map(|word| self.cell_around(word)));
@@ -272,6 +292,8 @@ impl Heap {
         // SAFETY: listed cells are not freed yet.
         let is_live = |cell| unsafe { marker.survives(cell) };
         self.young_large.retain(is_live);
+        // Huge cells may die young again and again, with no time between to give them back in pieces.
+        self.young_large.release_all();
         if marker.collection == Collection::Full {
             self.old_large.retain(is_live);
         }
@@ -304,6 +326,7 @@ impl Heap {
     pub fn finish_sweeping(&mut self) {
         self.sweep(usize::MAX);
         self.blocks.discard(usize::MAX);
+        self.old_large.release_all();
     }
 
     fn sweep(&mut self, count: usize) {

@@ -133,7 +133,10 @@ pub fn resumption(vm: &mut Vm, data: Gc<FunctionData>, offset: Offset) -> Option
     MachineCode::of(&data, |code| {
         // A loop may have just left optimized code, and goes back to it only once it is hot again.
         let optimized = code.starting_at(Some(offset)).filter(|it| (it.taken.is_empty() || !is_loop) && is_roomy);
-        optimized.map(|it| it.block.address()).or_else(|| code.baseline.as_ref()?.address_of(offset))
+        optimized
+            .inspect(|_| tidy_for_loop(vm.top_frame, &data, offset))
+            .map(|it| it.block.address())
+            .or_else(|| code.baseline.as_ref()?.address_of(offset))
     })
 }
 
@@ -164,7 +167,15 @@ pub extern "C" fn budget_spent(vm: &mut Vm, frame: Frame, is_within: bool) -> us
         if optimizer::nests_too_deeply(data.code()) { data.budget.set(i32::MAX) } else { optimize(vm, frame, start) }
     }
     let takeover = |code: &mut MachineCode| code.starting_at(here).map(|it| it.block.address() + it.takeover);
-    here.and_then(|_| MachineCode::of(&data, takeover)).unwrap_or(0)
+    here.and_then(|offset| MachineCode::of(&data, takeover).inspect(|_| tidy_for_loop(frame, &data, offset)))
+        .unwrap_or(0)
+}
+
+/// Optimized code that takes over a loop may run for long, and leaves alone the parts of the frame that it has no use for.
+fn tidy_for_loop(frame: Frame, data: &FunctionData, offset: Offset) {
+    if data.code().opcode_at(offset) == Opcode::Loop {
+        frame.clear_dead_registers(offset, data.extent.get() as usize);
+    }
 }
 
 /// Where the code that the function needs next starts, if it needs any.

@@ -39,7 +39,7 @@ pub unsafe fn unmap(start: NonNull<u8>, size: usize) {
 /// Gives the physical pages back to the system. The range stays mapped and reads as zeros.
 ///
 /// # Safety
-/// The range is writable, lies in a mapping from [`map`], and nothing needs its contents.
+/// The range is private, writable memory that the caller owns, and nothing needs its contents.
 pub unsafe fn discard(start: NonNull<u8>, size: usize) {
     // SAFETY: the caller's promise.
     unsafe { system::discard(start, size) }

@@ -112,6 +112,7 @@ pub use smallblock_vm::Counters;
 /// # Ok::<(), smallblock::Error>(())
 /// ```
 pub use smallblock_vm::Options;
+pub use smallblock_vm::Passes;
 /// ```
 /// use smallblock::{Isolate, Options, Trace};
 ///

@@ -190,6 +190,7 @@ impl Coroutine {
         } else {
             frame.set(suspension.destination, value);
             if suspension.entry.get() == 0 {
+                vm.top_frame = frame;
                 suspension
                     .entry
                     .set(interpreter::warm_up(vm, data, FunctionData::CALL_COST, suspension.next).unwrap_or(0));

@@ -13,7 +13,7 @@
 
 use std::borrow::Cow;
 
-use smallblock_bytecode::{Offset, Register};
+use smallblock_bytecode::{Offset, Operand, Register};
 
 use crate::cell::Gc;
 use crate::function::{Function, FunctionData};
@@ -203,6 +203,29 @@ impl Frame {
     #[inline(always)]
     pub fn data(self) -> Gc<FunctionData> {
         self.callee().data()
+    }
+
+    /// Zeroes the registers before `end` that a frame below the optimizer will not read again, so that the collector
+    /// keeps nothing for them.
+    pub fn clear_dead_registers(self, offset: Offset, end: usize) {
+        let data = self.data();
+        let (live, count) = (data.liveness().before(offset), data.code().register_count.into());
+        let is_dead = |&index: &usize| index >= count || !live.contains(Register(index as u16));
+        (Self::PREFIX..end).filter(is_dead).for_each(|index| self.write(index * 8, 0u64));
+    }
+
+    /// As `clear_dead_registers`, for a frame that has stopped in the instruction at its site.
+    pub(crate) fn tidy(self) {
+        let (data, offset) = (self.data(), Offset(self.site()));
+        if data.is_linked() && offset.0 & Self::OPTIMIZED_SITE == 0 {
+            let mut end = data.code().register_count.into();
+            data.code().instruction_at(offset).0.visit(&mut |operand| {
+                if let Operand::Window(window) = operand {
+                    end = window.base.index();
+                }
+            });
+            self.clear_dead_registers(offset, end);
+        }
     }
 
     /// The end of everything that the frame may use, in any tier.

@@ -215,6 +215,7 @@ impl Table {
         for entry in self.entries().iter().filter(|entry| !entry.key.get().is_hole()) {
             table.push(entry.key.get(), entry.value.get(), entry.tag.get());
         }
+        gc::inherit_age(vm, table.0.header(), self.0.header());
         table
     }
 

@@ -32,7 +32,7 @@ pub struct Tiers {
     pub install: fn(&mut Vm),
     /// Compiles a warm function. It may decline, and leave the function in the interpreter.
     pub compile_baseline: fn(&mut Vm, Gc<FunctionData>),
-    /// Machine code that takes over an interpreter frame of the function at a `Loop`, or just after a `Suspend`.
+    /// Machine code that takes over the current frame, which is the function's, at a `Loop`, or just after a `Suspend`.
     /// It is entered as a function is.
     pub resumption: fn(&mut Vm, Gc<FunctionData>, Offset) -> Option<usize>,
     /// A cell that optimized code depends on has changed.

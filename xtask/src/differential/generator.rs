@@ -54,6 +54,8 @@ const OBJECTS: &[&str] = &[
     "({ x: $e, y: $v })",
     "(c ? o : shared)",
 ];
+const BIGINTS: &[&str] = &["1n", "-3n", "62n", "0n", "0x7fffffffffffffffn", "BigInt(c << 30) ** 2n"];
+const BIGINT_OPERATORS: &[&str] = &["+", "-", "*", "/", "%", "&", "^"];
 const INDICES: &[&str] = &["0", "1", "c", "c", "c + 1", "c - 1", "$v & 3", "$v & 7"];
 const EXPRESSIONS: &[&str] = &[
     "$v",
@@ -126,6 +128,22 @@ const EXPRESSIONS: &[&str] = &[
     "v.push($v)",
     "count($v).next().value",
     "inner($e)",
+    "$a.map((item, at) => short(item + $e))[c]",
+    "$a.filter((item) => item $b $e).length",
+    "$a.reduce((sum, item) => short(sum $n item), $e)",
+    "$a.findIndex(function (item) { return this.x $b item; }, o)",
+    "$a.some((item) => $e)",
+    "(($i) in $a)",
+    "$f.bind(o, $v)($e, c)",
+    "Number(BigInt(c) * $l $m $l)",
+    "(BigInt(n | 0) - $l < $l)",
+    "view.getInt16($i, $e)",
+    "view.getUint32($i)",
+    "view.setUint16($i, $e, c & 1)",
+    "view.setFloat32($i, $e, true)",
+    "short(`<${$v}>${c}`).endsWith('>1')",
+    "(($v & 0xffff) * ($v >> 16) + ($v >>> 24))",
+    "Settings.$p",
 ];
 const STATEMENTS: &[&str] = &[
     "$v = $e;",
@@ -156,6 +174,11 @@ const STATEMENTS: &[&str] = &[
     "for (const key in $o) { note(key); $s }",
     "for (const item of count($v)) { y = item; $s }",
     "[x, y] = [y, x];",
+    "{ let i = 0; $a.forEach((item) => { if (++i > 3) return; y = item; $s }); }",
+    "{ let i = 0; for (const [key, item] of table) { x = key; y = item; $s if (++i > 2) break; } }",
+    "for (const letter of c > 2 ? 'a😀' : 'ab') { y = letter; $s }",
+    "for (const item of (function* () { y = yield $v; try { yield $v; } finally { n++; } })()) { x = item; $s }",
+    "if (c === 3) Settings.$p = $v;",
     "[x, y = 1] = pair($e, $v);",
     "({ x, y } = $o);",
     "try { $s $s } catch (error) { x = 1; $s }",
@@ -204,6 +227,8 @@ impl Generator {
                 "a" => ARRAYS,
                 "i" => INDICES,
                 "b" => OPERATORS,
+                "l" => BIGINTS,
+                "m" => BIGINT_OPERATORS,
                 "n" => &OPERATORS[2..],
                 "f" if self.defined > 0 => &[&*format!("f{}", self.below(self.defined))],
                 "f" => &["identity"],

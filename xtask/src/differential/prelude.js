@@ -41,6 +41,7 @@ function* count(a) { try { for (let i = 0; i < 2; i++) a = (yield a) ?? i; } fin
 var identity = (a) => a;
 
 var list = [1, 2, 3, 4], holey = [1.5, , 3], table = new Map(), shared = new Point(1, 2), plain = { x: 1, y: 2 };
+const view = new DataView(new ArrayBuffer(8)), Settings = { x: 1, y: 0.5, z: 'z' };
 var ints = new Int32Array(4), bytes = new Uint8ClampedArray(4), words = new Uint32Array(4), floats = new Float64Array(4);
 
 const changes = [

@@ -62,3 +62,12 @@ pub(crate) fn keep_if_old(vm: &mut Vm, owner: Gc<Header>, storage: Gc<Header>) {
         keep(vm, storage);
     }
 }
+
+/// To be called when a new cell has been filled with nothing but what `original` refers to.
+#[inline]
+pub(crate) fn inherit_age(vm: &mut Vm, copy: Gc<Header>, original: Gc<Header>) {
+    if copy.word.get() as usize > HUGE_OWNER && State::is_old(original.state()) {
+        // SAFETY: the young cells that an old one refers to are remembered, unless it is itself.
+        unsafe { vm.heap.tenure(copy.address()) };
+    }
+}

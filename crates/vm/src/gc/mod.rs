@@ -8,7 +8,7 @@ mod collector;
 mod tracer;
 
 pub use barrier::{barrier, keep, remember};
-pub(crate) use barrier::{barrier_all, keep_if_old};
+pub(crate) use barrier::{barrier_all, inherit_age, keep_if_old};
 pub use collector::collect;
 pub(crate) use collector::{Collector, finalize_all};
 pub use smallblock_heap::Collection;

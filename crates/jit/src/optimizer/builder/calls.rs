@@ -26,6 +26,8 @@ const DEEPEST_SMALL_INLINING: usize = 10;
 /// Calls are met in the order of the code, so part of the budget is held back for those that are made this often.
 const HIGH_FREQUENCY: f32 = 8.0;
 const HELD_BACK_BUDGET: usize = 1200;
+/// In iterations for each call of its function.
+const LONG_LOOP: u32 = 24;
 const MOST_INLINED_ARGUMENTS: usize = 32;
 /// How often a call must be made, for each run of the compiled function, to be inlined.
 const LOWEST_FREQUENCY: f32 = 0.15;
@@ -238,11 +240,19 @@ impl Builder<'_> {
             ),
             _ => false,
         };
+        // A call to a long loop costs nothing beside it, and the loop does better with a budget of its own. But
+        // it may need to be here to know its callback.
+        let is_known_function = |&it: &NodeId| self.graph[it].ty == Type::CALLABLE;
+        let may_be_long = !call.arguments.iter().flatten().any(is_known_function);
+        let is_long = |instruction: Instruction| {
+            let Instruction::Call(it) = instruction else { return false };
+            may_be_long && data.vector.get().call(it.feedback).count.get() / LONG_LOOP > data.calls.get()
+        };
         is_affordable
             && recursions <= usize::from(size <= SMALL) * 2
             && self.callers.len() < if size <= SMALL { DEEPEST_SMALL_INLINING } else { DEEPEST_INLINING }
             && self.references.bodies.len() < u16::MAX.into()
-            && !data.code().instructions().any(|it| needs_frame(it.1))
+            && !data.code().instructions().any(|it| needs_frame(it.1) || is_long(it.1))
     }
 
     fn inline(
