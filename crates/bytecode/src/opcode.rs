@@ -304,6 +304,9 @@ opcodes! {
     IteratorOpen(Unary)
     /// The next value from a record, or the hole at the end and ever after. The end or a throw marks the record done.
     IteratorStep(Unary)
+    /// As `IteratorStep`, but it may yield the hole for an iterator that is not done. Bytecode then calls its `next`, so that
+    /// the call can be inlined, and uses the record as an environment: see `IteratorSlot`.
+    IteratorStepOrDefer(Unary)
     /// Calls `return` unless the record is done. If `quiet` is 1 (a throw is in flight), swallows errors and ignores the result.
     IteratorClose { record: Source, quiet: u16 }
     /// An opaque record of the keys that `for...in` visits: none for `null` and `undefined`.
@@ -321,6 +324,15 @@ opcodes! {
 
 /// The most values that `NewObject` and `NewArray` take.
 pub const MAX_LITERAL_VALUES: u16 = 60;
+
+/// The slots of an iterator's record.
+#[derive(Clone, Copy)]
+pub enum IteratorSlot {
+    Subject,
+    /// `undefined` for an iterator that is not done, and the hole once it is.
+    Position,
+    Next,
+}
 
 /// Why a coroutine stops.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -19,7 +19,6 @@ mod worker;
 use smallblock_vm::tiers::Tiers;
 
 pub static TIERS: Tiers = Tiers {
-    install: tiering::install,
     compile_baseline: tiering::compile_baseline,
     resumption: tiering::resumption,
     invalidate: tiering::invalidate,

@@ -9,6 +9,7 @@ use smallblock_vm::coroutine::Coroutine;
 use smallblock_vm::frame::Frame;
 use smallblock_vm::interpreter::ForIn;
 use smallblock_vm::iterator::IteratorRecord;
+use smallblock_vm::object::own;
 use smallblock_vm::{
     Array, Function, JsString, List, Object, PropertyKey, Record, Value, Vm, error, function, gc, interpreter, number,
     operators,
@@ -121,6 +122,21 @@ pub extern "C" fn concatenate_all(vm: &mut Vm, first: Frame, count: usize) -> Op
     joined
         .or_else(|| (length() <= JsString::MAX_LENGTH).then(|| JsString::concat_all(vm, pieces).ok())?)
         .map(Value::from)
+}
+
+pub extern "C" fn has_private(vm: &mut Vm, object: Value, name: Value) -> Option<Value> {
+    Some(own::get(vm, object.as_object()?, PropertyKey::from_raw(name)).is_some().into())
+}
+
+/// An array of holes, unless it would be a long one.
+pub extern "C" fn array_of_length(vm: &mut Vm, length: Value) -> Option<Value> {
+    const LONGEST: i32 = 4096;
+    let (length, array) = (length.as_int().filter(|it| (0..=LONGEST).contains(it))?, Array::new(vm));
+    if length > 0 {
+        array.make_storage(vm, length as usize);
+        array.set_length(vm, length as u32);
+    }
+    Some(array.into())
 }
 
 pub extern "C" fn text_of(vm: &mut Vm, value: Value) -> Option<Value> {

@@ -65,14 +65,16 @@ fn state(vm: &mut Vm) -> &mut State {
     payload.downcast_mut().expect("only the compilers fill this in")
 }
 
-pub fn install(vm: &mut Vm) {
-    match stubs::table() {
-        Some(table) => vm.stubs = *table,
-        None => vm.tiers = None,
+/// Gives the VM its stubs, if it lacks them. False if the system allows no machine code.
+fn install_stubs(vm: &mut Vm) -> bool {
+    let Some(table) = stubs::table() else { return false };
+    if vm.stubs[0] == 0 {
+        vm.set_stubs(table);
+        if vm.options.trace.perf {
+            stubs::name_for_perf(table);
+        }
     }
-    if vm.options.trace.perf {
-        stubs::name_for_perf(&vm.stubs);
-    }
+    true
 }
 
 /// What a call takes from the budget. A call to a long function runs only part of it.
@@ -113,6 +115,9 @@ pub fn compile_baseline(vm: &mut Vm, data: Gc<FunctionData>) {
         }
     }
     let batch = std::mem::take(batch);
+    if !install_stubs(vm) {
+        return;
+    }
     let (pieces, entries): (Vec<_>, Vec<_>) =
         batch.iter().map(|data| baseline::compile(data)).map(|it| (it.bytes, it.entries)).unzip();
     let blocks = state(vm).memory.install_all(&pieces).unwrap_or_default();

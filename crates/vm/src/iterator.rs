@@ -9,10 +9,13 @@ use crate::key::symbols;
 use crate::library::{Builtin, StepFn};
 use crate::object::{Array, Attributes, List, Object};
 use crate::realm::{Intrinsic, Layout};
+use crate::record::Environment;
 use crate::record::Record;
 use crate::string::names;
 use crate::table;
+use crate::typed_array::TypedArray;
 use crate::{Completion, Throw, Value, Vm, error};
+use smallblock_bytecode::opcode::IteratorSlot;
 
 bitflags::bitflags! {
     /// How iterations went. It is the feedback of the instructions that open and step them.
@@ -26,7 +29,9 @@ bitflags::bitflags! {
         const ENTRIES = 4;
         /// Only for a step: another iterator that runs no script.
         const BUILTIN = 8;
-        const OTHER = 16;
+        /// Only for a step: the iterator's `next` is a script's function.
+ const SCRIPTED = 16;
+const OTHER = 32;
     }
 }
 
@@ -136,18 +141,18 @@ pub fn expect_result(vm: &mut Vm, result: Value) -> Completion<Object> {
 
 impl IteratorRecord {
     /// The iterator, or the array or string that is walked by index.
-    pub const SUBJECT: usize = 0;
+    pub const SUBJECT: usize = Environment::FIRST_SLOT + IteratorSlot::Subject as usize;
     /// The next index in a walk, `undefined` for an iterator, or the hole once done.
-    pub const POSITION: usize = 1;
-    const NEXT: usize = 2;
-    pub const LENGTH: usize = 3;
+    pub const POSITION: usize = Environment::FIRST_SLOT + IteratorSlot::Position as usize;
+    const NEXT: usize = Environment::FIRST_SLOT + IteratorSlot::Next as usize;
+    pub const LENGTH: usize = Self::NEXT + 1;
 
     /// <https://tc39.es/ecma262/#sec-getiterator>
     pub fn open(vm: &mut Vm, iterable: Value) -> Completion<Self> {
         if as_untouched_array(vm, iterable).is_some()
             || iterable.is_string() && has_untouched_iterator(vm, iterable, Walk::STRING)
         {
-            return Ok(Self(Record::new(vm, &[iterable, Value::int(0), Value::UNDEFINED])));
+            return Ok(Self(Record::new(vm, &[Value::UNDEFINED, iterable, Value::int(0), Value::UNDEFINED])));
         }
         let iterator = get_iterator(vm, iterable)?;
         Self::direct(vm, iterator)
@@ -162,7 +167,7 @@ impl IteratorRecord {
     /// <https://tc39.es/ecma262/#sec-getiteratordirect>
     pub fn direct(vm: &mut Vm, iterator: Object) -> Completion<Self> {
         let next = iterator.get(vm, names::next())?;
-        Ok(Self(Record::new(vm, &[iterator.into(), Value::UNDEFINED, next])))
+        Ok(Self(Record::new(vm, &[Value::UNDEFINED, iterator.into(), Value::UNDEFINED, next])))
     }
 
     /// The iterator object and its `next`, for a record made by `direct` or `from_method`.
@@ -179,6 +184,9 @@ impl IteratorRecord {
                 Walk::ARRAY
             }
             (Some(_), None) => Walk::STRING,
+            _ if self.0.get(Self::NEXT).kind() == Some(Kind::Function) && self.0.get(Self::POSITION).is_undefined() => {
+                Walk::SCRIPTED
+            }
             _ if self.map_entries().is_some() => Walk::ENTRIES,
             _ if self.simple_step().is_some() => Walk::BUILTIN,
             _ => Walk::OTHER,
@@ -196,7 +204,11 @@ impl IteratorRecord {
     pub(crate) fn simple_step(self) -> Option<StepFn> {
         let (iterator, next) = self.parts();
         let native = next.cast().and_then(Function::as_native).filter(|_| self.0.get(Self::POSITION).is_undefined())?;
-        native.step.filter(|_| iterator.kind().is_some_and(|kind| native.id == Builtin::SimpleNext(kind)))
+        let iterator = iterator.as_object()?;
+        native.step.filter(|_| match native.id {
+            Builtin::ArrayIteratorNext => iterator.kind() == Kind::ArrayIterator && has_plain_step(iterator),
+            id => id == Builtin::SimpleNext(iterator.kind()),
+        })
     }
 
     /// The next value or the hole, if that takes no script. The caller marks the record as done.
@@ -282,6 +294,16 @@ impl IteratorRecord {
         self.for_each(vm, |vm, value| list.push(vm, value))?;
         Ok(list)
     }
+}
+
+/// Whether an array iterator is at a dense element, at one of a typed array, or at the end of either.
+#[inline]
+fn has_plain_step(iterator: Object) -> bool {
+    let (subject, index) = (iterator.field(table::SUBJECT), iterator.field(table::INDEX).as_int().unwrap_or(-1));
+    let is_dense = |array: Array| index as u32 >= array.length() || array.element(index as usize).is_some();
+    index >= 0
+        && (subject.cast().is_some_and(is_dense)
+            || subject.cast().is_some_and(|it: TypedArray| it.checked_length().is_some()))
 }
 
 /// The code point at a position in a string, as a string. `advance` is given the position after it.

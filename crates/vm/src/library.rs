@@ -77,6 +77,7 @@ pub enum Builtin {
     BoundFunction,
     ArrayConstructor,
     ArrayIsArray,
+    ArrayAt,
     ArrayPush,
     ArrayPop,
     ArrayValues,

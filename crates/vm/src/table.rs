@@ -356,20 +356,20 @@ impl Iterator for Cursor {
     }
 }
 
-// The fields of a map's or set's iterator.
+// The fields of an iterator over a map, a set or an array.
 /// `undefined` once the iterator is done.
-pub const TABLE: usize = 0;
+pub const SUBJECT: usize = 0;
 pub const INDEX: usize = 1;
 pub const YIELDS: usize = 2;
 
 /// Moves an iterator past its next entry, and says where that is.
 #[inline]
 pub fn advance(vm: &mut Vm, iterator: crate::Object) -> Option<(Table, usize)> {
-    let (table, index) = iterator.field(TABLE).cast().zip(iterator.field(INDEX).as_int())?;
+    let (table, index) = iterator.field(SUBJECT).cast().zip(iterator.field(INDEX).as_int())?;
     let mut cursor = Cursor { table, index: index as usize };
     let entry = cursor.next();
     if entry.is_none() || cursor.table != table {
-        iterator.set_field(vm, TABLE, entry.map_or(Value::UNDEFINED, |_| cursor.table.into()));
+        iterator.set_field(vm, SUBJECT, entry.map_or(Value::UNDEFINED, |_| cursor.table.into()));
     }
     iterator.set_field(vm, INDEX, Value::int(cursor.index as i32));
     entry.map(|_| (cursor.table, cursor.index - 1))

@@ -28,8 +28,6 @@ pub enum Tier {
 }
 
 pub struct Tiers {
-    /// Fills in the VM's stubs.
-    pub install: fn(&mut Vm),
     /// Compiles a warm function. It may decline, and leave the function in the interpreter.
     pub compile_baseline: fn(&mut Vm, Gc<FunctionData>),
     /// Machine code that takes over the current frame, which is the function's, at a `Loop`, or just after a `Suspend`.

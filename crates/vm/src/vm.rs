@@ -13,6 +13,7 @@ use smallblock_platform::{memory, stack};
 
 use crate::cache::SharedCache;
 use crate::frame::Frame;
+use crate::function::FunctionData;
 use crate::gc::{self, Collector, Tracer};
 use crate::library::Library;
 use crate::object::PropertyCell;
@@ -126,7 +127,7 @@ pub struct Vm {
     frame_limit: AtomicUsize,
     /// The innermost frame, whenever Rust code is running.
     pub top_frame: Frame,
-    /// Addresses of shared machine code, which the compilers own.
+    /// Addresses of shared machine code, which the compilers own. They are zero until some function is compiled.
     pub stubs: [usize; STUB_COUNT],
     pub(crate) shared_cache: SharedCache,
     /// Alive while no prototype has an indexed property.
@@ -225,8 +226,15 @@ impl Vm {
         [vm.no_prototype_elements, vm.no_detached_buffers, vm.prototype_chains, vm.absence] =
             [(); 4].map(|()| PropertyCell::new(&mut vm, Value::UNDEFINED));
         vm.symbol_registry = Table::new(&mut vm, 0);
-        vm.tiers.inspect(|tiers| (tiers.install)(&mut vm));
         vm
+    }
+
+    /// Takes the addresses of shared machine code, before any other is made.
+    pub fn set_stubs(&mut self, stubs: &[usize; STUB_COUNT]) {
+        self.stubs = *stubs;
+        self.collector
+            .functions()
+            .for_each(|data| data.entry.set(FunctionData::first_entry(self, data.info.is_some())));
     }
 
     /// Runs `work` with stacks for scripts. Values may be held in local variables only inside it.

@@ -2,6 +2,7 @@
 
 pub use smallblock_vm::iterator::Yields;
 use smallblock_vm::library::{Base, Builtin, Definition, Native, native_method, to_string_tag};
+use smallblock_vm::table::{INDEX, SUBJECT, YIELDS};
 use smallblock_vm::typed_array::TypedArray;
 use smallblock_vm::{Call, Completion, Intrinsic, Kind, Object, Value, Vm, iterator};
 
@@ -25,11 +26,6 @@ pub static ITERATOR_PROTOTYPE: Definition = Definition {
         to_string_tag("Array Iterator"),
     ]],
 };
-
-/// `undefined` once the iterator is done.
-const SUBJECT: usize = 0;
-const INDEX: usize = 1;
-const YIELDS: usize = 2;
 
 /// <https://tc39.es/ecma262/#sec-createarrayiterator>
 pub fn iterate(vm: &mut Vm, call: Call, yields: Yields) -> Completion {
@@ -62,6 +58,12 @@ fn step(vm: &mut Vm, this: Value) -> Completion<Option<Value>> {
     iterator.set_field(vm, INDEX, (index + 1).into());
     match Yields::from_field(iterator.field(YIELDS)) {
         Yields::Keys => Ok(Some(index.into())),
-        yields => subject.get_index(vm, index).map(|value| Some(yields.select(vm, index.into(), value))),
+        yields => {
+            let value = match subject.cast::<TypedArray>() {
+                Some(view) => view.load(vm, index as usize).unwrap_or(Value::UNDEFINED),
+                None => subject.get_index(vm, index)?,
+            };
+            Ok(Some(yields.select(vm, index.into(), value)))
+        }
     }
 }

@@ -39,7 +39,7 @@ pub static PROTOTYPE: Definition = Definition {
     prototype: None,
     properties: &[&[
         link("constructor", Intrinsic::Array),
-        generic!("at", 1, search::at),
+        generic!("at", 1, search::at).known_as(Builtin::ArrayAt),
         method("concat", 1, copying::concat),
         generic!("copyWithin", 2, mutation::copy_within),
         generic!("fill", 1, mutation::fill),

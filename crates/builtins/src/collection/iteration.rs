@@ -1,7 +1,7 @@
 //! Iterators over maps and sets. <https://tc39.es/ecma262/#sec-map-iterator-objects>
 
 use smallblock_vm::library::{Base, Builtin, Definition, Native, native_method, to_string_tag};
-use smallblock_vm::table::{self, INDEX, TABLE, YIELDS};
+use smallblock_vm::table::{self, INDEX, SUBJECT, YIELDS};
 use smallblock_vm::{Call, Completion, Intrinsic, Kind, Object, Value, Vm, iterator, symbols};
 
 use super::{Class, Collection};
@@ -27,7 +27,7 @@ pub(super) fn iterate<C: Class>(vm: &mut Vm, call: Call, yields: Yields) -> Comp
         Kind::Set => Object::instance(vm, Kind::SetIterator, Intrinsic::SetIteratorPrototype),
         _ => Object::instance(vm, Kind::MapIterator, Intrinsic::MapIteratorPrototype),
     };
-    iterator.set_field(vm, TABLE, this.table().into());
+    iterator.set_field(vm, SUBJECT, this.table().into());
     iterator.set_field(vm, INDEX, Value::int(0));
     iterator.set_field(vm, YIELDS, yields.to_field());
     Ok(iterator.into())
@@ -40,7 +40,7 @@ pub fn copy_collection_iterator(vm: &mut Vm, iterator: Object) -> Option<(Object
         Kind::MapIterator => Object::instance(vm, Kind::MapIterator, Intrinsic::MapIteratorPrototype),
         _ => return None,
     };
-    [TABLE, INDEX, YIELDS].into_iter().for_each(|field| copy.set_field(vm, field, iterator.field(field)));
+    [SUBJECT, INDEX, YIELDS].into_iter().for_each(|field| copy.set_field(vm, field, iterator.field(field)));
     Some((copy, iterator.field(YIELDS) == Yields::Entries.to_field()))
 }
 

@@ -11,6 +11,7 @@ use super::layout::Role;
 use super::patterns::Mode;
 use super::scopes::Placement;
 use crate::opcode as op;
+use crate::opcode::IteratorSlot;
 use crate::{Destination, Place, Register, Source};
 
 impl<'a> Generator<'a> {
@@ -118,8 +119,11 @@ impl<'a> Generator<'a> {
                 self.code.about(subject.span);
                 self.code.unary(op::IteratorOpen, record, record);
                 let step = |this: &mut Self, value| {
-                    this.code.unary(op::IteratorStep, value, record);
-                    this.code.test(op::JumpIfHole, value, true, exhausted);
+                    let stepped = this.code.label();
+                    this.code.unary(op::IteratorStepOrDefer, value, record);
+                    this.code.test(op::JumpIfHole, value, false, stepped);
+                    this.scoped(|this| this.call_next(record, value, exhausted));
+                    this.code.bind(stepped);
                 };
                 self.with_cleanup(
                     |this| this.iterate(labels, statement, step),
@@ -131,6 +135,31 @@ impl<'a> Generator<'a> {
             ForEachKind::AwaitOf => self.for_await(labels, statement, record, exhausted),
         }
         self.code.bind(exhausted);
+    }
+
+    /// The step that `IteratorStepOrDefer` leaves to bytecode. The record counts as done meanwhile, in case it throws.
+    fn call_next(&mut self, record: Register, value: Register, exhausted: Label) {
+        let (environment, other) = (record.into(), self.code.temporary());
+        let get = |this: &mut Self, destination, slot: IteratorSlot| {
+            let load =
+                op::VariableLoad { destination: Destination(destination), environment, depth: 0, slot: slot as u32 };
+            this.code.emit(op::GetVariable(load));
+        };
+        let set_position = |this: &mut Self, position: Literal<'a>| {
+            let value = this.code.literal(position);
+            this.code.emit(op::SetVariable { environment, depth: 0, slot: IteratorSlot::Position as u32, value });
+        };
+        get(self, other, IteratorSlot::Position);
+        self.code.test(op::JumpIfHole, other, true, exhausted);
+        set_position(self, Literal::Hole);
+        get(self, other, IteratorSlot::Subject);
+        get(self, value, IteratorSlot::Next);
+        self.call_values(value, value.into(), other.into(), &[]);
+        self.settle_iterator_result(value, false);
+        self.get_named(other, value, b"done");
+        self.code.test(op::JumpIfTruthy, other, true, exhausted);
+        self.get_named(value, value, b"value");
+        set_position(self, Literal::Undefined);
     }
 
     fn for_await(&mut self, labels: Vec<Name>, statement: &'a ForEach<'a>, iterable: Register, exhausted: Label) {

@@ -99,7 +99,7 @@ impl FunctionData {
         vm.shape_in_use = closure_shape;
         let data = Self {
             header: Header::new(Kind::FunctionData, 0, 0),
-            entry: Cell::new(vm.stubs[if info.is_some() { INTERPRET_STUB } else { NATIVE_STUB }]),
+            entry: Cell::new(Self::first_entry(vm, info.is_some())),
             vector: Cell::new(Vector::NONE),
             budget: Cell::new(if vm.options.stress_jit || vm.options.stress_deopt { 0 } else { WARM_UP_BUDGET }),
             calls: Cell::new(0),
@@ -126,6 +126,10 @@ impl FunctionData {
         let data = gc::allocate(vm, data, 0);
         vm.collector.finalize_later(data.header());
         data
+    }
+
+    pub(crate) fn first_entry(vm: &Vm, is_script: bool) -> usize {
+        vm.stubs[if is_script { INTERPRET_STUB } else { NATIVE_STUB }]
     }
 
     /// The header that each closure starts with.

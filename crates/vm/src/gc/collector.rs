@@ -22,6 +22,10 @@ pub(crate) struct Collector {
 }
 
 impl Collector {
+    pub fn functions(&self) -> impl Iterator<Item = Gc<FunctionData>> {
+        self.young_finalized.iter().chain(&self.old_finalized).filter_map(|&cell| Value::from(cell).cast())
+    }
+
     pub fn finalize_later(&mut self, cell: Gc<Header>) {
         self.young_finalized.push(cell);
     }

@@ -19,7 +19,8 @@ handlers! {
         at.vector.record(it.0.feedback, Types::from_bits_retain(if walk.is_empty() { Walk::OTHER } else { walk }.bits()));
         Ok(record.0.into())
     };
-    IteratorStep(it, vm, at) => step(vm, at, it.0);
+    IteratorStep(it, vm, at) => step(vm, at, it.0, false);
+    IteratorStepOrDefer(it, vm, at) => step(vm, at, it.0, true);
     IteratorClose(it, vm, at) => close(vm, at, it);
     ForInOpen(it, vm, at) => ForIn::open(vm, at.read(it.0.operand)).map(Value::from);
     ForInStep(it, vm, at) => ForIn::step(vm, record(at.read(it.0.operand)));
@@ -30,10 +31,11 @@ fn record(value: Value) -> Record {
 }
 
 #[inline(never)]
-fn step(vm: &mut Vm, at: Context, it: Unary) -> Completion {
-    let record = record(at.read(it.operand));
-    at.vector.record(it.feedback, Types::from_bits_retain(IteratorRecord(record).walk().bits()));
-    Ok(IteratorRecord(record).step(vm)?.unwrap_or(Value::HOLE))
+fn step(vm: &mut Vm, at: Context, it: Unary, may_defer: bool) -> Completion {
+    let record = IteratorRecord(record(at.read(it.operand)));
+    let walk = Some(record.walk()).filter(|&walk| may_defer || walk != Walk::SCRIPTED).unwrap_or(Walk::OTHER);
+    at.vector.record(it.feedback, Types::from_bits_retain(walk.bits()));
+    Ok(if walk == Walk::SCRIPTED { None } else { record.step(vm)? }.unwrap_or(Value::HOLE))
 }
 
 #[inline(never)]

@@ -21,7 +21,8 @@ macro_rules! for_each_handler {
                 Not TypeOf ToThis Catch InstanceOf In LoadEnvironment NewEnvironment CopyEnvironment GetVariable
                 GetSettledVariable GetCell GetGlobal GetGlobalOrUndefined GetProperty GetElement GetPrivate Delete
                 NewObject NewArray CloneArray NewRegExp NewClosure GetTemplate CallRuntime LoadNewTarget GetPrototype
-                ArgumentCount GetArgument NewArguments NewRest IteratorOpen IteratorStep ForInOpen ForInStep;
+                ArgumentCount GetArgument NewArguments NewRest IteratorOpen IteratorStep IteratorStepOrDefer
+                ForInOpen ForInStep;
             effects: Clear Throw SetVariable SetCell CheckInitialized SetGlobal SetProperty DefineProperty SetElement
                 DefineElement SetPrivate DefinePrivate Append IteratorClose;
             tests: JumpIfEqual JumpIfStrictEqual JumpIfLess JumpIfLessOrEqual JumpIfGreater JumpIfGreaterOrEqual

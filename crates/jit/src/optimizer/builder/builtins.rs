@@ -6,7 +6,8 @@ use smallblock_vm::{Function, Kind, Value};
 
 use super::Builder;
 use super::calls::Invocation;
-use super::elements::{IN_BOUNDS, LENGTH};
+use super::elements::IN_BOUNDS;
+use super::objects::LARGEST_INLINE_CELL;
 use super::properties::STRING_LENGTH;
 use crate::optimizer::graph::NodeId;
 use crate::optimizer::operation::{FloatFunction, IntOperator, Operation, Operator, Representation, Test};
@@ -62,12 +63,19 @@ impl Builder<'_> {
                     self.unless_proxy(value);
                 }
             }
-            (Builtin::ArrayConstructor, []) => self.complete_with(|this| this.new_array(&[])),
-            (Builtin::ArrayPush, &[value]) if self.assume(self.vm.no_prototype_elements) => {
-                let (length, one) = (self.plain_array_length(this), self.graph.int(1));
-                self.extend_with(this, length, value);
-                self.complete_with(|builder| builder.wrapping(IntOperator::Add, length, one));
+            (Builtin::FunctionApply, &[receiver, list]) if self.known_elements(list).is_some() => {
+                self.guard(Test::Is(Type::CALLABLE), &[this], true);
+                self.invoke(
+                    Invocation { callee: this, this: receiver, arguments: self.known_elements(list), ..call.clone() },
+                    None,
+                );
             }
+            (Builtin::ArrayConstructor, &[length]) => self.array_of_length(length),
+            (Builtin::ArrayConstructor, _) if arguments.len() <= LARGEST_INLINE_CELL => {
+                self.complete_with(|this| this.new_array(arguments))
+            }
+            (Builtin::ArrayAt, &[index]) => self.element_at(this, index),
+            (Builtin::ArrayPush, [_, ..]) if self.assume(self.vm.no_prototype_elements) => self.push(this, arguments),
             (Builtin::StringFromCharCode, &[code]) => self.complete_with(|this| {
                 let (code, mask) = (this.truncate(code), this.graph.int(u16::MAX.into()));
                 let unit = this.wrapping(IntOperator::And, code, mask);
@@ -105,25 +113,6 @@ impl Builder<'_> {
         if self.when(Test::Is(Type::CELL), &[value], false, |this| this.complete_with_value(Value::FALSE)) {
             self.guard(Test::Kind(Kind::Proxy), &[value], false);
             self.complete_with_value(Value::FALSE);
-        }
-    }
-
-    fn plain_array_length(&mut self, array: NodeId) -> NodeId {
-        self.guard(Test::Is(Type::ARRAY), &[array], true);
-        self.guard(Test::Lacks(u8::MAX), &[array], true);
-        self.load_int(array, LENGTH)
-    }
-
-    fn pop(&mut self, array: NodeId) {
-        let (length, [zero, one]) = (self.plain_array_length(array), [0, 1].map(|it| self.graph.int(it)));
-        if self
-            .when(Test::Int(Condition::Equal), &[length, zero], true, |this| this.complete_with_value(Value::UNDEFINED))
-        {
-            let (last, hole) = (self.wrapping(IntOperator::Subtract, length, one), self.constant(Value::HOLE));
-            let element = self.present_element(array, last);
-            self.store_element(array, last, hole);
-            self.effect(Operation::Store(LENGTH), &[array, last]);
-            self.complete(element);
         }
     }
 

@@ -131,6 +131,7 @@ impl Builder<'_> {
 
     /// The index is below the capacity.
     pub(super) fn store_element(&mut self, array: NodeId, index: NodeId, value: NodeId) {
+        self.path.unchanged_arrays.clear();
         let data = self.load_word(array, DATA);
         self.effect(Operation::StoreElement(Kind::Array), &[data, index, array, value]);
         self.barrier(array, value);

@@ -31,11 +31,19 @@ pub struct Path {
     tail: Tail,
     pub registers: Vec<NodeId>,
     pub shapes: SmallVec<[(NodeId, ShapeId); 2]>,
+    /// The latest arrays to be made, while they still have the elements that they were made with.
+    pub unchanged_arrays: SmallVec<[NodeId; 4]>,
 }
 
 impl Path {
     pub fn at_entry(registers: Vec<NodeId>) -> Self {
-        Self { tail: Tail::Open(BlockId(0)), registers, shapes: SmallVec::new() }
+        Self { tail: Tail::Open(BlockId(0)), registers, ..Self::default() }
+    }
+
+    /// For a point where anything may have changed.
+    pub fn forget(&mut self) {
+        self.shapes.clear();
+        self.unchanged_arrays.clear();
     }
 
     pub fn is_live(&self) -> bool {
@@ -250,6 +258,7 @@ impl Builder<'_> {
         let block = self.join(&paths.iter().map(|path| path.tail).collect::<SmallVec<[Tail; 4]>>());
         let mut merged = Path { tail: Tail::Open(block), ..paths[0].clone() };
         merged.shapes.retain(|known| paths.iter().all(|path| path.shapes.contains(known)));
+        merged.unchanged_arrays.retain(|array| paths.iter().all(|path| path.unchanged_arrays.contains(array)));
         for register in live.iter().map(Register::index) {
             if paths.iter().any(|path| path.registers[register] != merged.registers[register]) {
                 let inputs: Inputs = paths.iter().map(|path| path.registers[register]).collect();
@@ -330,7 +339,7 @@ impl Builder<'_> {
 
         let (block, data) = (self.join(&[self.path.tail]), self.activation.data);
         self.path.tail = Tail::Open(block);
-        self.path.shapes.clear();
+        self.path.forget();
         let mut assigned = Vec::new();
         let mut offset = header;
         while offset < end {

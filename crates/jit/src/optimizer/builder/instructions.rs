@@ -100,10 +100,7 @@ impl Builder<'_> {
             Instruction::DefineElement(it) => self.set_element(it.0, StoreMode::Define),
             Instruction::SetPrivate(it) => self.set_element(it.0, StoreMode::SetPrivate),
             Instruction::DefinePrivate(it) => self.set_element(it.0, StoreMode::DefinePrivate),
-            Instruction::GetPrototype(it) => self.complete_with(|this| {
-                let object = this.read(it.0.operand);
-                this.add(Operation::Prototype, &[object], Representation::Tagged, Type::OBJECT | Type::NULL)
-            }),
+            Instruction::GetPrototype(it) => self.get_prototype(it.0),
 
             Instruction::NewObject(it) => self.new_object(it),
             Instruction::NewArray(it) => {
@@ -113,6 +110,7 @@ impl Builder<'_> {
             Instruction::NewClosure(it) => self.new_closure(it),
             Instruction::IteratorOpen(it) => self.open_iterator(it.0),
             Instruction::IteratorStep(it) => self.step_iterator(it.0),
+            Instruction::IteratorStepOrDefer(it) => self.step_iterator(it.0),
             Instruction::ForInStep(it) if self.failures() == 0 => self.complete_with(|this| {
                 let record = this.read(it.0.operand);
                 this.call_quickly(address_of!(runtime::next_key), &[record], Type::STRING | Type::HOLE)
@@ -135,6 +133,15 @@ impl Builder<'_> {
                 self.complete(joined);
             }
             Instruction::CallRuntime(it) if self.coroutine_runtime(it) => {}
+            Instruction::CallRuntime(it) if matches!(it.function, Runtime::AppendSpread | Runtime::CallWithArray) => {
+                self.spread(it)
+            }
+            Instruction::CallRuntime(it) if it.function == Runtime::GetSuper => self.get_super(it),
+            Instruction::CallRuntime(it) if it.function == Runtime::HasPrivate && self.failures() == 0 => {
+                let inputs: Vec<NodeId> = it.arguments.iter().map(|register| self.get(register)).collect();
+                self.complete_with(|this| this.call_quickly(address_of!(runtime::has_private), &inputs, Type::BOOLEAN));
+            }
+            Instruction::Append(it) => self.append(it),
             Instruction::LoadNewTarget(_) => self.complete_with(Self::new_target),
             Instruction::ArgumentCount(_) => self.complete_with(Self::argument_count),
             Instruction::GetArgument(it) => self.get_argument(it.0),

@@ -18,7 +18,7 @@ use crate::runtime;
 
 impl Builder<'_> {
     /// Relies on arrays, or else strings, being iterated by the builtin methods, if they are.
-    fn assume_plain_iteration(&mut self, walk: Walk) -> bool {
+    pub(super) fn assume_plain_iteration(&mut self, walk: Walk) -> bool {
         let (owner, method, prototype, next) = walk.protocol();
         let [owner, prototype] = [owner, prototype].map(|it: Intrinsic| self.vm.intrinsic(it));
         let is = |value: Option<Value>, id: Builtin| value.is_some_and(|it| it.builtin() == id);
@@ -32,7 +32,7 @@ impl Builder<'_> {
         let types = self.activation.data.vector.get().types(it.feedback);
         let (operand, walk) = (self.read(it.operand), Walk::from_bits_retain(types.bits()));
         let is_indexed = walk == Walk::ARRAY || walk == Walk::STRING;
-        let is_simple = (Walk::ENTRIES | Walk::BUILTIN).contains(walk);
+        let is_simple = (Walk::ENTRIES | Walk::BUILTIN).contains(walk) || walk == Walk::SCRIPTED;
         if walk.is_empty() {
             self.unexplored(Self::generic);
         } else if self.failures() == 0 && (is_simple || is_indexed && self.assume_plain_iteration(walk)) {
@@ -60,6 +60,11 @@ impl Builder<'_> {
         self.iteration(it, |this, record, walk| match walk {
             Walk::ARRAY => this.step_by_index(record, Type::ARRAY, LENGTH, Self::present_element),
             Walk::STRING => this.step_by_index(record, Type::STRING, STRING_LENGTH, Self::whole_character),
+            Walk::SCRIPTED => {
+                let position = this.position(record);
+                this.guard(Test::Is(Type::UNDEFINED), &[position], true);
+                this.complete_with_value(Value::HOLE);
+            }
             _ => this.step_builtin(record, walk == Walk::ENTRIES),
         });
     }

@@ -9,9 +9,11 @@ use smallblock_vm::{Kind, Value};
 use super::Builder;
 use super::calls::Invocation;
 use super::elements::{BYTES, FIXED_LENGTH, IN_BOUNDS, LENGTH};
+use crate::convention::address_of;
 use crate::optimizer::graph::NodeId;
 use crate::optimizer::operation::{IntOperator, Operation, Representation, Test};
 use crate::optimizer::types::Type;
+use crate::runtime;
 
 impl Builder<'_> {
     /// Calls the script that loops for a method such as `map`, with the method as `this`, for stack traces to show.
@@ -34,6 +36,69 @@ impl Builder<'_> {
         let (callee, arguments) = (self.constant(function), Some(vec![array, length, callback, second, seed]));
         self.invoke(Invocation { callee, this: call.callee, arguments, ..call.clone() }, None);
         true
+    }
+
+    fn plain_array_length(&mut self, array: NodeId) -> NodeId {
+        self.guard(Test::Is(Type::ARRAY), &[array], true);
+        self.guard(Test::Lacks(u8::MAX), &[array], true);
+        self.load_int(array, LENGTH)
+    }
+
+    pub(super) fn pop(&mut self, array: NodeId) {
+        let (length, [zero, one]) = (self.plain_array_length(array), [0, 1].map(|it| self.graph.int(it)));
+        if self
+            .when(Test::Int(Condition::Equal), &[length, zero], true, |this| this.complete_with_value(Value::UNDEFINED))
+        {
+            let (last, hole) = (self.wrapping(IntOperator::Subtract, length, one), self.constant(Value::HOLE));
+            let element = self.present_element(array, last);
+            self.store_element(array, last, hole);
+            self.effect(Operation::Store(LENGTH), &[array, last]);
+            self.complete(element);
+        }
+    }
+
+    /// The last value goes in first, since making room for it is the only step that can fail.
+    pub(super) fn push(&mut self, array: NodeId, values: &[NodeId]) {
+        let length = self.plain_array_length(array);
+        if values.len() > 1 {
+            self.guard_not_negative(length);
+        }
+        let after = |this: &mut Self, count: usize| {
+            let count = this.graph.int(count as i32);
+            this.wrapping(IntOperator::Add, length, count)
+        };
+        for (offset, &value) in values.iter().enumerate().rev() {
+            let index = after(self, offset);
+            if offset + 1 == values.len() {
+                self.extend_with(array, index, value)
+            } else {
+                self.store_element(array, index, value)
+            }
+        }
+        self.complete_with(|this| after(this, values.len()));
+    }
+
+    pub(super) fn element_at(&mut self, array: NodeId, index: NodeId) {
+        self.guard(Test::Is(Type::ARRAY), &[array], true);
+        let (index, zero) = (self.int(index), self.graph.int(0));
+        let from_end = |this: &mut Self| {
+            let length = this.load_int(array, LENGTH);
+            this.guard_not_negative(length);
+            let index = this.wrapping(IntOperator::Add, length, index);
+            this.complete_with(|this| this.present_element(array, index));
+        };
+        if self.when(Test::Int(Condition::Less), &[index, zero], true, from_end) {
+            self.complete_with(|this| this.present_element(array, index));
+        }
+    }
+
+    pub(super) fn array_of_length(&mut self, length: NodeId) {
+        const LONGEST_INLINE: i32 = 16;
+        let hole = self.constant(Value::HOLE);
+        self.complete_with(|this| match this.graph.int_of(length) {
+            Some(length @ 0..=LONGEST_INLINE) => this.new_array(&vec![hole; length as usize]),
+            _ => this.call_quickly(address_of!(runtime::array_of_length), &[length], Type::ARRAY),
+        });
     }
 
     pub(super) fn create_element(&mut self, [array, index, value]: [NodeId; 3]) {

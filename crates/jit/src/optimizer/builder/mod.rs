@@ -17,6 +17,7 @@ mod iteration;
 mod library;
 mod objects;
 mod properties;
+mod spreads;
 mod variables;
 
 use smallblock_bytecode::{FunctionCode, Instruction, Offset, Place, Register, Source};
@@ -238,7 +239,7 @@ impl Builder<'_> {
     fn call_out(&mut self, operation: Operation, inputs: &[NodeId], ty: Type) -> NodeId {
         let node = self.add(operation, inputs, Representation::Tagged, ty);
         self.graph[node].exit = Some((self.frame_state(true), ExitKind::AfterCall));
-        self.path.shapes.clear();
+        self.path.forget();
         node
     }
 

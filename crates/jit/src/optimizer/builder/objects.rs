@@ -42,6 +42,9 @@ impl Builder<'_> {
         let shape = self.array_shape();
         let array = self.add(Operation::NewArray(shape), values, Representation::Tagged, Type::ARRAY);
         self.path.shapes.push((array, shape));
+        let recent = &mut self.path.unchanged_arrays;
+        recent.truncate(recent.inline_size() - 1);
+        recent.insert(0, array);
         array
     }
 

@@ -2,7 +2,8 @@
 
 use std::cell::Cell;
 
-use smallblock_bytecode::opcode::{NamedLoad, NamedStore};
+use smallblock_bytecode::Register;
+use smallblock_bytecode::opcode::{CallRuntime, NamedLoad, NamedStore, Plain};
 use smallblock_masm::Condition;
 use smallblock_vm::cache::{Action, Plan, StoreMode, shared};
 use smallblock_vm::cell::Header;
@@ -18,7 +19,7 @@ use super::Builder;
 use super::calls::Invocation;
 use super::elements::{FIXED_LENGTH, LENGTH};
 use crate::optimizer::graph::NodeId;
-use crate::optimizer::operation::{Field, Memory, Operation, ShapeSet, Test};
+use crate::optimizer::operation::{Field, Memory, Operation, Representation, ShapeSet, Test};
 use crate::optimizer::types::Type;
 use crate::stubs::Stub;
 
@@ -48,6 +49,29 @@ impl Builder<'_> {
         let (data, access) =
             (self.activation.data, Access { receiver: self.read(it.object), store: Some((self.read(it.value), mode)) });
         self.named(access, data.constant(it.name), data.vector.get().property(it.feedback));
+    }
+
+    pub(super) fn get_prototype(&mut self, it: Plain) {
+        let object = self.read(it.operand);
+        let prototype = self.add(Operation::Prototype, &[object], Representation::Tagged, Type::OBJECT | Type::NULL);
+        let current = self.value_of(object).and_then(Value::as_object).and_then(|it| it.direct_prototype(self.vm));
+        let current = current.filter(|_| self.failures() == 0);
+        self.complete_with(|this| current.map_or(prototype, |current| this.expect(prototype, current.into())));
+    }
+
+    /// `super.name`, which is folded if it finds a constant.
+    pub(super) fn get_super(&mut self, it: CallRuntime) {
+        let [start, key] = [0, 1].map(|index| self.value_of(self.get(Register(it.arguments.first.0 + index))));
+        let key = key
+            .and_then(Value::as_string)
+            .filter(|it| it.is_atom())
+            .and_then(|it| Value::from(it).to_key(self.vm).ok());
+        let lookup = start.and_then(Value::as_object).zip(key.filter(|it| it.as_index().is_none()));
+        match lookup.and_then(|(start, key)| self.fold_lookup(start, key)).filter(|it| it.cast::<Accessor>().is_none())
+        {
+            Some(value) => self.complete_with_value(value),
+            None => self.generic(),
+        }
     }
 
     /// Leaves the access to a stub, which takes the address of the instruction's feedback.
@@ -241,7 +265,7 @@ impl Builder<'_> {
     fn array_length(&mut self, array: NodeId) -> NodeId {
         let length = self.load_int(array, LENGTH);
         if !self.may_guess() {
-            return self.number(Operation::Unsigned, &[length], crate::optimizer::operation::Representation::Float);
+            return self.number(Operation::Unsigned, &[length], Representation::Float);
         }
         self.guard_not_negative(length);
         length
