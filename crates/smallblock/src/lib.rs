@@ -112,6 +112,13 @@ pub use smallblock_vm::Counters;
 /// # Ok::<(), smallblock::Error>(())
 /// ```
 pub use smallblock_vm::Options;
+/// ```
+/// use smallblock::{Isolate, Options, Passes};
+///
+/// let isolate = Isolate::with_options(Options { disabled_passes: Passes::INLINING, ..Options::default() });
+/// assert_eq!(isolate.new_context().eval::<i32>("1 + 1")?, 2);
+/// # Ok::<(), smallblock::Error>(())
+/// ```
 pub use smallblock_vm::Passes;
 /// ```
 /// use smallblock::{Isolate, Options, Trace};

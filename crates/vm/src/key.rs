@@ -98,9 +98,11 @@ impl From<Symbol> for PropertyKey {
 }
 
 /// As error messages show a key.
+/// The alternate form is for messages: see `JsString::excerpt`.
 impl std::fmt::Display for PropertyKey {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         match (self.as_name(), self.as_symbol()) {
+            (Some(name), _) if out.alternate() => name.excerpt().fmt(out),
             (Some(name), _) => name.fmt(out),
             (_, Some(symbol)) => symbol.fmt(out),
             _ => self.as_index().unwrap_or_default().fmt(out),

@@ -12,11 +12,10 @@ const LONGEST_QUOTATION: usize = 128;
 /// A value as V8's messages show it (`"text"`, `#<Foo>`, ...).
 pub fn describe(vm: &mut Vm, value: Value) -> String {
     match value.variant() {
-        Variant::String(string) => format!("\"{string}\""),
+        Variant::String(string) => format!("\"{}\"", string.excerpt()),
         Variant::Number(number) => number::to_string(vm, number).to_string(),
         Variant::Symbol(symbol) => symbol.to_string(),
         Variant::BigInt(bigint) if bigint.digits().len() > LONGEST_QUOTATION => "<a very large BigInt>".into(),
-        Variant::BigInt(bigint) if bigint.bit_length() > 10_000 => "<a very large BigInt>".into(),
         Variant::BigInt(bigint) => bigint.to_text(10),
         Variant::Object(object) => describe_object(vm, object),
         Variant::Undefined | Variant::Null | Variant::Boolean(_) => format!("{value:?}"),
@@ -25,7 +24,7 @@ pub fn describe(vm: &mut Vm, value: Value) -> String {
 
 /// As `describe`, but a string has no quotes.
 pub fn describe_bare(vm: &mut Vm, value: Value) -> String {
-    value.as_string().map_or_else(|| describe(vm, value), |string| string.to_string())
+    value.as_string().map_or_else(|| describe(vm, value), JsString::excerpt)
 }
 
 /// `number 1`, `string "a"`, `object`, ...

@@ -97,13 +97,13 @@ pub fn not_destructurable(vm: &mut Vm, value: Value, first: Value) -> Throw {
 
 #[cold]
 pub fn nullish_load(vm: &mut Vm, receiver: Value, key: Option<PropertyKey>) -> Throw {
-    let detail = key.map(|key| format!(" (reading '{key}')")).unwrap_or_default();
+    let detail = key.map(|key| format!(" (reading '{key:#}')")).unwrap_or_default();
     type_error(vm, &format!("Cannot read properties of {receiver:?}{detail}"))
 }
 
 #[cold]
 pub fn nullish_store(vm: &mut Vm, receiver: Value, key: Option<PropertyKey>) -> Throw {
-    let detail = key.map(|key| format!(" (setting '{key}')")).unwrap_or_default();
+    let detail = key.map(|key| format!(" (setting '{key:#}')")).unwrap_or_default();
     type_error(vm, &format!("Cannot set properties of {receiver:?}{detail}"))
 }
 
@@ -120,13 +120,13 @@ pub fn refused_assignment(vm: &mut Vm, receiver: Value, key: PropertyKey) -> Thr
     let message = if receiver.kind().is_some_and(Kind::is_proxy) {
         refused_by_trap("set", key)
     } else if property.is_some_and(|it| it.accessor().is_some()) {
-        format!("Cannot set property {key} of {shown} which has only a getter")
+        format!("Cannot set property {key:#} of {shown} which has only a getter")
     } else if property.is_some_and(|it| !it.is_writable()) || receiver.as_string().is_some_and(is_in_string) {
-        format!("Cannot assign to read only property '{key}' of {type_name} '{shown}'")
+        format!("Cannot assign to read only property '{key:#}' of {type_name} '{shown}'")
     } else if !receiver.is_object() {
-        format!("Cannot create property '{key}' on {type_name} '{shown}'")
+        format!("Cannot create property '{key:#}' on {type_name} '{shown}'")
     } else {
-        format!("Cannot add property {key}, object is not extensible")
+        format!("Cannot add property {key:#}, object is not extensible")
     };
     type_error(vm, &message)
 }
@@ -136,9 +136,9 @@ pub fn refused_definition(vm: &mut Vm, object: Object, key: PropertyKey) -> Thro
     let message = if object.kind().is_proxy() {
         refused_by_trap("defineProperty", key)
     } else if own::is_extensible(object) || own::get(vm, object, key).is_some() {
-        format!("Cannot redefine property: {key}")
+        format!("Cannot redefine property: {key:#}")
     } else {
-        format!("Cannot define property {key}, object is not extensible")
+        format!("Cannot define property {key:#}, object is not extensible")
     };
     type_error(vm, &message)
 }
@@ -148,13 +148,13 @@ pub fn refused_deletion(vm: &mut Vm, object: Object, key: PropertyKey) -> Throw 
     let message = if object.kind().is_proxy() {
         refused_by_trap("deleteProperty", key)
     } else {
-        format!("Cannot delete property '{key}' of {}", describe(vm, object.into()))
+        format!("Cannot delete property '{key:#}' of {}", describe(vm, object.into()))
     };
     type_error(vm, &message)
 }
 
 fn refused_by_trap(trap: &str, key: PropertyKey) -> String {
-    format!("'{trap}' on proxy: trap returned falsish for property '{key}'")
+    format!("'{trap}' on proxy: trap returned falsish for property '{key:#}'")
 }
 
 /// A key whose description lacks `#` is a class's brand.
@@ -170,7 +170,7 @@ pub fn missing_private(vm: &mut Vm, key: PropertyKey, is_write: bool) -> Throw {
 
 #[cold]
 pub fn duplicate_private(vm: &mut Vm, key: PropertyKey) -> Throw {
-    type_error(vm, &format!("Cannot initialize {key} twice on the same object"))
+    type_error(vm, &format!("Cannot initialize {key:#} twice on the same object"))
 }
 
 /// `Runtime::NewSuppressedError`.

@@ -107,3 +107,20 @@ impl Iterator for Blocks {
         (filled > 0).then_some(block)
     }
 }
+
+impl JsString {
+    /// The text for a message to quote: all of it, unless that would take much memory outside the heap.
+    pub fn excerpt(self) -> String {
+        const LONGEST: usize = 32 * 1024;
+        let (mut units, mut pending) = (Vec::new(), vec![self]);
+        while let Some(next) = pending.pop().filter(|_| units.len() < LONGEST) {
+            match next.halves() {
+                Some((left, right)) => {
+                    pending.extend((left.len() < LONGEST).then_some(right).into_iter().chain([left]))
+                }
+                None => units.extend(next.flat_chars().iter().take(LONGEST - units.len())),
+            }
+        }
+        String::from_utf16_lossy(&units) + if self.len() > LONGEST { "..." } else { "" }
+    }
+}
