@@ -31,7 +31,7 @@ fn target(vm: &mut Vm, call: Call) -> Completion<Object> {
     receiver::first_object(vm, call, "Reflect")
 }
 
-#[inline]
+#[inline(always)]
 fn target_and_key(vm: &mut Vm, call: Call) -> Completion<(Object, PropertyKey)> {
     Ok((target(vm, call)?, call.arg(1).to_key(vm)?))
 }
@@ -39,6 +39,9 @@ fn target_and_key(vm: &mut Vm, call: Call) -> Completion<(Object, PropertyKey)> 
 /// <https://tc39.es/ecma262/#sec-reflect.apply>
 fn apply(vm: &mut Vm, call: Call) -> Completion {
     let callee = function::applicable(vm, call.arg(0))?;
+    if let Some(array) = call.arg(2).cast() {
+        return callee.apply(vm, call.arg(1), array);
+    }
     function::with_spread(vm, call.arg(2), |vm, arguments| callee.call(vm, call.arg(1), arguments))
 }
 

@@ -39,6 +39,8 @@ impl Captures {
         self.spilled.clear();
         match other.length {
             _ if !other.spilled.is_empty() => self.spilled.extend_from_slice(other),
+            // The start is never the greater. Read as one word, the two would wait for the stores that wrote them.
+            2 => (self.inline[0], self.inline[1]) = (other.inline[0].min(other.inline[1]), other.inline[1]),
             ..=FEW => self.inline[..FEW].copy_from_slice(&other.inline[..FEW]),
             _ => self.inline = other.inline,
         }

@@ -340,6 +340,11 @@ impl Lowering<'_> {
                 &context,
             );
         } else {
+            // The loop cannot end before a unit that its follower does not start with.
+            if let Some(set) = body.unit().filter(|_| !counted && max == UNBOUNDED && !context.backward) {
+                let set = self.out.set(&set.difference(&context.follow.units(self.width.max_unit())));
+                self.out.emit(Op::Span { set, min: 0, max, retreat: None, exhausts: false });
+            }
             self.choose(context.follow, body.first, iteration, None, &context);
             self.out.branch(Op::Jump, exit);
         }

@@ -27,7 +27,9 @@ macro_rules! kinds {
             /// How many internal fields an object of this kind has before its inline property slots.
             #[inline(always)]
             pub const fn field_count(self) -> usize {
-                match self { $(Kind::$name => 0 $(+ $fields)?),* }
+                // A `match` would become an indirect jump.
+                const COUNTS: &[u8] = &[$(0 $(+ $fields)?),*];
+                COUNTS[self as usize] as usize
             }
         }
     };

@@ -1,9 +1,9 @@
 //! Numbers to and from text, and the arithmetic in which JavaScript differs from Rust.
 
 use crate::Vm;
-use crate::string::{Chars, JsString};
+use crate::string::{Chars, JsString, names};
 
-const CACHED: usize = 128;
+const CACHED: usize = 512;
 
 /// Recent results of `to_string`. Emptied at each collection.
 pub(crate) struct Cache([Option<(u64, JsString)>; CACHED]);
@@ -29,13 +29,37 @@ pub fn to_string(vm: &mut Vm, number: f64) -> JsString {
     {
         return string;
     }
-    let string = if is_int {
-        JsString::from_latin1(vm, itoa::Buffer::new().format(int).as_bytes())
-    } else {
-        JsString::from_latin1(vm, ryu_js::Buffer::new().format(number).as_bytes())
-    };
+    let string =
+        if is_int { int_to_string(vm, int) } else { with_text(number, |text| JsString::from_latin1(vm, text)) };
     vm.number_strings.0[place] = Some((number.to_bits(), string));
     string
+}
+
+/// Writes the digits where they stay, since copying them at once would stall the processor.
+#[inline]
+fn int_to_string(vm: &mut Vm, int: i32) -> JsString {
+    if let 0..10 = int {
+        return names::character(b'0' + int as u8);
+    }
+    let (mut rest, sign) = (int.unsigned_abs(), usize::from(int < 0));
+    JsString::build(vm, sign + rest.ilog10() as usize + 1, |out: &mut [u8]| {
+        out[0] = b'-';
+        for digit in out[sign..].iter_mut().rev() {
+            (*digit, rest) = (b'0' + (rest % 10) as u8, rest / 10);
+        }
+    })
+}
+
+/// Lends the number's text to `use_it`. <https://tc39.es/ecma262/#sec-numeric-types-number-tostring>
+#[inline]
+pub fn with_text<R>(number: f64, use_it: impl FnOnce(&[u8]) -> R) -> R {
+    // The quicker formatter is not made for JavaScript, but in this range it differs only by a trailing `.0`.
+    if (1e-4..1e15).contains(&number.abs()) {
+        let mut buffer = zmij::Buffer::new();
+        let text = buffer.format_finite(number).as_bytes();
+        return use_it(if number as i64 as f64 == number { &text[..text.len() - 2] } else { text });
+    }
+    use_it(ryu_js::Buffer::new().format(number).as_bytes())
 }
 
 /// White space or a line terminator.
@@ -44,7 +68,15 @@ pub fn is_space(unit: u16) -> bool {
     matches!(unit, 9..=13 | 0x20 | 0xa0 | 0x1680 | 0x2000..=0x200a | 0x2028 | 0x2029 | 0x202f | 0x205f | 0x3000 | 0xfeff)
 }
 
+#[inline(always)]
 pub fn trim(chars: Chars) -> Chars {
+    match chars {
+        Chars::Latin1([b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~']) => chars,
+        _ => trim_slowly(chars),
+    }
+}
+
+fn trim_slowly(chars: Chars) -> Chars {
     let start = chars.iter().position(|unit| !is_space(unit)).unwrap_or(chars.len());
     chars.slice(start..chars.iter().rposition(|unit| !is_space(unit)).map_or(start, |last| last + 1))
 }

@@ -8,7 +8,7 @@ use crate::cell::Kind;
 use crate::function::{Call, Function};
 use crate::key::PropertyKey;
 use crate::library::Native;
-use crate::object::{Array, Descriptor, Exotic, List, Object, Property};
+use crate::object::{Array, Descriptor, Exotic, List, Object, Property, own};
 use crate::record::Record;
 use crate::string::names;
 use crate::{Completion, Throw, Value, Vm, error, operators};
@@ -35,7 +35,7 @@ pub fn revoke(vm: &mut Vm, proxy: Object) {
 }
 
 /// A proxy's target and handler, unless it is revoked.
-#[inline]
+#[inline(always)]
 pub fn target_and_handler(proxy: Object) -> Option<(Object, Object)> {
     let parts = proxy.field(0).cast::<Record>()?;
     parts.get(TARGET).as_object().zip(parts.get(HANDLER).as_object())
@@ -73,15 +73,19 @@ impl Drop for Trap {
 }
 
 impl Trap {
-    #[inline]
+    #[inline(always)]
     fn find(vm: &mut Vm, proxy: Object, name: PropertyKey) -> Completion<Self> {
         vm.check_native_stack()?;
         let (target, handler) = target_and_handler(proxy).ok_or_else(|| revoked(vm, &name))?;
-        Ok(Self { name, target, handler, method: handler.value().get_method(vm, name)? })
+        let method = Some(handler.get(vm, name)?).filter(|method| !method.is_nullish());
+        match method {
+            Some(method) if !method.is_callable() => Err(error::not_callable(vm, method)),
+            _ => Ok(Self { name, target, handler, method }),
+        }
     }
 
     /// Calls the handler's method, if it has one, with the target, the key and up to two more arguments.
-    #[inline]
+    #[inline(always)]
     fn run(&self, vm: &mut Vm, key: Option<PropertyKey>, rest: &[Value]) -> Completion<Option<Value>> {
         let Some(method) = self.method else { return Ok(None) };
         let mut arguments = [self.target.value(); 4];
@@ -90,7 +94,7 @@ impl Trap {
             arguments[1] = key.to_value(vm);
         }
         arguments[first..][..rest.len()].copy_from_slice(rest);
-        method.call(vm, self.handler.into(), &arguments[..first + rest.len()]).map(Some)
+        method.call_inline(vm, self.handler.into(), &arguments[..first + rest.len()]).map(Some)
     }
 
     #[cold]
@@ -109,8 +113,15 @@ impl Trap {
     }
 
     /// Checks that a read may yield `value`, or that a write of it may succeed.
-    #[inline]
+    #[inline(always)]
     fn check_value(&self, vm: &mut Vm, key: PropertyKey, value: Value, is_write: bool) -> Completion<()> {
+        let is_free = matches!(self.target.kind(), Kind::Object | Kind::Array)
+            && own::get(vm, self.target, key)
+                .is_none_or(|it| it.is_configurable() || it.accessor().is_none() && it.is_writable());
+        if is_free { Ok(()) } else { self.check_pinned_value(vm, key, value, is_write) }
+    }
+
+    fn check_pinned_value(&self, vm: &mut Vm, key: PropertyKey, value: Value, is_write: bool) -> Completion<()> {
         let Some(property) = self.target.get_own(vm, key)?.filter(|it| !it.is_configurable()) else { return Ok(()) };
         let (kind, conflict) = match property.accessor() {
             Some(accessor) if is_write && accessor.setter().is_undefined() => {
@@ -282,7 +293,7 @@ impl Exotic for ProxyMethods {
         let Some(result) = trap.run(vm, None, &[])? else { return trap.target.own_keys(vm) };
         // The list keeps the set's keys alive.
         let keys = trap.collect_keys(vm, result)?;
-        let mut claimed = HashSet::with_capacity(keys.len());
+        let mut claimed = HashSet::with_capacity_and_hasher(keys.len(), foldhash::fast::RandomState::default());
         if let Some(key) = keys.keys().find(|&key| !claimed.insert(key)) {
             return trap.violation(vm, format_args!("trap returned duplicate entries for '{key}'"));
         }

@@ -1,6 +1,6 @@
-const nest = (innermost, wrap) => Array.from({ length: 100000 }).reduce(wrap, innermost);
+const nest = (innermost, wrap, length = 100000) => Array.from({ length }).reduce(wrap, innermost);
 
-assertThrows(RangeError, () => nest({}, (target) => new Proxy(target, {})).missing);
+assertThrows(RangeError, () => nest({}, (target) => new Proxy(target, {}), 400000).missing);
 assertThrows(RangeError, () => nest([].values(), (iterator) => iterator.drop(0)).next());
 const heir = {};
 Object.setPrototypeOf(heir, new Proxy(heir, {}));

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use smallblock_vm::{Array, Call, Completion, Kind, Value, Vm, operators};
+use wide::u32x4;
 
 use super::like::ArrayLike;
 
@@ -17,20 +18,38 @@ pub fn at(vm: &mut Vm, call: Call, this: ArrayLike) -> Completion {
     relative_index(vm, call.arg(0), this.length)?.map_or(Ok(Value::UNDEFINED), |index| this.get(vm, index))
 }
 
+/// Where the first or last of `values` is that has the bits of `one` or of `other`.
+#[inline(always)]
+fn position<const BACKWARD: bool>(values: &[Value], one: Value, other: Value) -> Option<usize> {
+    const BLOCK: usize = 8;
+    let matches = |&value: &Value| (value == one) | (value == other);
+    if BACKWARD {
+        return values.iter().rposition(matches);
+    }
+    // Not every processor compares 64-bit lanes, so blocks are sifted by the half that tells most: the high one of a
+    // double, and the low one of anything else.
+    let is_double = |value: Value| value.is_number() && value.as_int().is_none();
+    let high = if is_double(other) { (other.bits() >> 32) as u32 } else { other.bits() as u32 };
+    let low = if is_double(one) { high } else { one.bits() as u32 };
+    let halves = u32x4::from_array([low, high, low, high]);
+    let (blocks, rest) = values.as_chunks::<BLOCK>();
+    for (index, block) in blocks.iter().enumerate() {
+        let equal = |pair: usize| {
+            let (first, second) = (block[2 * pair].bits(), block[2 * pair + 1].bits());
+            wide::bytemuck::cast::<_, u32x4>([first, second]).simd_eq(halves)
+        };
+        if (equal(0) | equal(1) | equal(2) | equal(3)).any()
+            && let Some(offset) = block.iter().position(matches)
+        {
+            return Some(index * BLOCK + offset);
+        }
+    }
+    rest.iter().position(matches).map(|offset| blocks.len() * BLOCK + offset)
+}
+
 /// The first or last stored element in `range` that is strictly equal to `wanted`.
 #[inline(always)]
 fn scan<const BACKWARD: bool>(vm: &mut Vm, elements: Array, mut range: Range<usize>, wanted: Value) -> Option<usize> {
-    fn position<const BACKWARD: bool>(values: &[Value], matches: impl Fn(&Value) -> bool) -> Option<usize> {
-        /// A block is tested without a branch, so that it can be vectorized.
-        const BLOCK: usize = 16;
-        if BACKWARD {
-            return values.iter().rposition(matches);
-        }
-        let blocks = values.as_chunks::<BLOCK>().0.iter();
-        let start =
-            BLOCK * blocks.take_while(|block| !block.iter().fold(false, |any, value| any | matches(value))).count();
-        values[start..].iter().position(matches).map(|offset| start + offset)
-    }
     if matches!(wanted.kind(), Some(Kind::String | Kind::BigInt)) {
         let matches = |&index: &usize| {
             elements.element(index).is_some_and(|element| match wanted.as_string().zip(element.as_string()) {
@@ -41,15 +60,16 @@ fn scan<const BACKWARD: bool>(vm: &mut Vm, elements: Array, mut range: Range<usi
         return if BACKWARD { range.rfind(matches) } else { range.find(matches) };
     }
     let values = &elements.dense(vm)[range.clone()];
+    let is_zero = |value: &Value| value.as_number() == Some(0.0);
     let offset = match wanted.as_number() {
         Some(number) if number.is_nan() => None,
-        Some(0.0) => position::<BACKWARD>(values, |value| value.as_number() == Some(0.0)),
+        Some(0.0) if BACKWARD => values.iter().rposition(is_zero),
+        Some(0.0) => values.iter().position(is_zero),
         // Any other number has at most these two forms.
         Some(number) => {
-            let (int, double) = (wanted.as_exact_int().map_or(wanted, Value::int), Value::double(number));
-            position::<BACKWARD>(values, |&value| (value == int) | (value == double))
+            position::<BACKWARD>(values, wanted.as_exact_int().map_or(wanted, Value::int), Value::double(number))
         }
-        None => position::<BACKWARD>(values, |&value| value == wanted),
+        None => position::<BACKWARD>(values, wanted, wanted),
     };
     offset.map(|offset| range.start + offset)
 }

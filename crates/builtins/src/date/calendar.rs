@@ -22,40 +22,72 @@ const DAYS_BEFORE_1970: i64 = 719_468;
 const MAX_YEAR: f64 = 1e9;
 
 /// <https://tc39.es/ecma262/#sec-timeclip>
+#[inline]
 pub fn clip(time: f64) -> f64 {
     if time.abs() <= MAX_TIME { time as i64 as f64 } else { f64::NAN }
 }
 
 /// <https://tc39.es/ecma262/#sec-makefullyear>
+#[inline]
 pub fn full_year(year: f64) -> f64 {
-    if (0.0..=99.0).contains(&year.trunc()) { 1900.0 + year.trunc() } else { year }
+    if year > -1.0 && year < 100.0 { f64::from(1900 + year as i32) } else { year }
 }
 
 /// Zero for Sunday.
+#[inline]
 pub fn weekday(time: i64) -> i64 {
     (time.div_euclid(MS_PER_DAY) + 4).rem_euclid(7)
 }
 
+/// The time must be within a few days of the range of dates.
 #[inline(always)]
 pub fn split(time: i64) -> Fields<i64> {
-    let (days, ms) = (time.div_euclid(MS_PER_DAY) + DAYS_BEFORE_1970, time.rem_euclid(MS_PER_DAY));
-    let (era, day) = (days.div_euclid(DAYS_PER_ERA), days.rem_euclid(DAYS_PER_ERA));
-    let year = (day - day / 1460 + day / 36_524 - day / (DAYS_PER_ERA - 1)) / 365;
-    let day = day - (year * 365 + year / 4 - year / 100);
+    // Counting from so long ago keeps every number positive and within 32 bits, where division is cheapest.
+    const ERAS: i64 = 1000;
+    let time = (time + (ERAS * DAYS_PER_ERA + DAYS_BEFORE_1970) * MS_PER_DAY) as u64;
+    let (days, ms) = ((time / MS_PER_DAY as u64) as u32, (time % MS_PER_DAY as u64) as u32);
+    // In quarters of a day, centuries and years each have one length.
+    let (century, quarters) = ((4 * days + 3) / DAYS_PER_ERA as u32, ((4 * days + 3) % DAYS_PER_ERA as u32) | 3);
+    let (year, day) = (100 * century + quarters / 1461, quarters % 1461 / 4);
     let month = (day * 5 + 2) / 153;
-    let (year, day) = (era * 400 + year + (month + 2) / 12, day - (month * 153 + 2) / 5 + 1);
-    [year, (month + 2) % 12, day, ms / 3_600_000, ms / 60_000 % 60, ms / 1000 % 60, ms % 1000]
+    let (year, day) = (year + u32::from(month >= 10), day - (month * 153 + 2) / 5 + 1);
+    let month = if month >= 10 { month - 10 } else { month + 2 };
+    let year = i64::from(year) - ERAS * 400;
+    [
+        year,
+        month.into(),
+        day.into(),
+        (ms / 3_600_000).into(),
+        (ms / 60_000 % 60).into(),
+        (ms / 1000 % 60).into(),
+        (ms % 1000).into(),
+    ]
+}
+
+/// The days from 1970 to the start of a month.
+#[inline(always)]
+pub fn days_before(year: i64, month: i64) -> i64 {
+    let months = year * 12 + month - 2;
+    let (era, months) = (months.div_euclid(400 * 12), months.rem_euclid(400 * 12) as u32);
+    let (year, month) = (months / 12, months % 12);
+    era * DAYS_PER_ERA + i64::from(year * 365 + year / 4 - year / 100 + (month * 153 + 2) / 5) - DAYS_BEFORE_1970
+}
+
+/// As `join`, for a count of days and for fields that fit in 32 bits. A time far out of range is not exact.
+#[inline(always)]
+pub fn join_exactly(days: i64, [.., hour, minute, second, millisecond]: Fields<i64>) -> i64 {
+    const FAR: i64 = 1 << 32;
+    days.clamp(-FAR, FAR) * MS_PER_DAY + hour * 3_600_000 + minute * 60_000 + second * 1000 + millisecond
 }
 
 /// The time for fields of any size, or NaN. It is not clipped. <https://tc39.es/ecma262/#sec-makedate>
 pub fn join(fields: Fields<f64>) -> f64 {
-    let [year, month, day, hour, minute, second, millisecond] = fields.map(f64::trunc);
+    // `f64::trunc` is a call on processors that lack an instruction for it.
+    let [year, month, day, hour, minute, second, millisecond] =
+        fields.map(|field| if field.abs() < MAX_TIME { field as i64 as f64 } else { field });
     if !fields.iter().all(|field| field.is_finite()) || year.abs() > MAX_YEAR || month.abs() > MAX_YEAR * 12.0 {
         return f64::NAN;
     }
-    let months = year as i64 * 12 + month as i64 - 2;
-    let (year, month) = (months.div_euclid(12), months.rem_euclid(12));
-    let (era, year) = (year.div_euclid(400), year.rem_euclid(400));
-    let first = era * DAYS_PER_ERA + year * 365 + year / 4 - year / 100 + (month * 153 + 2) / 5 - DAYS_BEFORE_1970;
+    let first = days_before(year as i64, month as i64);
     (first as f64 + day - 1.0) * MS_PER_DAY as f64 + (hour * 3.6e6 + minute * 6e4 + second * 1e3 + millisecond)
 }

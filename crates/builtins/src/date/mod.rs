@@ -7,9 +7,9 @@ pub mod zone;
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use calendar::{DAY, Fields, HOUR, MILLISECOND, MINUTE, MONTH, SECOND, YEAR};
+use calendar::{DAY, Fields, HOUR, MAX_TIME, MILLISECOND, MINUTE, MONTH, MS_PER_DAY, SECOND, YEAR};
 use smallblock_vm::convert::{self, Hint};
-use smallblock_vm::library::{Base, Definition, Native, link, method, prototype};
+use smallblock_vm::library::{Base, Declaration, Definition, Native, link, method, prototype};
 use smallblock_vm::{
     Attributes, Call, Completion, Intrinsic, JsString, Kind, Object, Throw, Value, Vm, error, function, names, symbols,
 };
@@ -19,6 +19,8 @@ use crate::receiver;
 const TIME: usize = 0;
 const LOCAL: bool = true;
 const UTC: bool = false;
+const WEEKDAY: usize = MILLISECOND + 1;
+const YEAR_SINCE_1900: usize = MILLISECOND + 2;
 
 pub static CONSTRUCTOR: Definition = Definition {
     base: Base::Function(Native::constructor("Date", 7, construct)),
@@ -42,41 +44,41 @@ pub static PROTOTYPE: Definition = Definition {
         method("toISOString", 0, to_iso_string),
         link("toUTCString", Intrinsic::DateToUtcString),
         link("toGMTString", Intrinsic::DateToUtcString),
-        method("getDate", 0, |vm, call| get(vm, call, LOCAL, DAY)),
-        method("setDate", 1, |vm, call| set(vm, call, LOCAL, DAY)),
-        method("getDay", 0, |vm, call| read(vm, call, LOCAL, calendar::weekday)),
-        method("getFullYear", 0, |vm, call| get(vm, call, LOCAL, YEAR)),
-        method("setFullYear", 3, |vm, call| set(vm, call, LOCAL, YEAR)),
-        method("getHours", 0, |vm, call| get(vm, call, LOCAL, HOUR)),
-        method("setHours", 4, |vm, call| set(vm, call, LOCAL, HOUR)),
-        method("getMilliseconds", 0, |vm, call| get(vm, call, LOCAL, MILLISECOND)),
-        method("setMilliseconds", 1, |vm, call| set(vm, call, LOCAL, MILLISECOND)),
-        method("getMinutes", 0, |vm, call| get(vm, call, LOCAL, MINUTE)),
-        method("setMinutes", 3, |vm, call| set(vm, call, LOCAL, MINUTE)),
-        method("getMonth", 0, |vm, call| get(vm, call, LOCAL, MONTH)),
-        method("setMonth", 2, |vm, call| set(vm, call, LOCAL, MONTH)),
-        method("getSeconds", 0, |vm, call| get(vm, call, LOCAL, SECOND)),
-        method("setSeconds", 2, |vm, call| set(vm, call, LOCAL, SECOND)),
-        method("getTime", 0, value_of),
+        getter::<LOCAL, DAY>("getDate"),
+        method("setDate", 1, set::<LOCAL, DAY>),
+        getter::<LOCAL, WEEKDAY>("getDay"),
+        getter::<LOCAL, YEAR>("getFullYear"),
+        method("setFullYear", 3, set::<LOCAL, YEAR>),
+        getter::<LOCAL, HOUR>("getHours"),
+        method("setHours", 4, set::<LOCAL, HOUR>),
+        getter::<LOCAL, MILLISECOND>("getMilliseconds"),
+        method("setMilliseconds", 1, set::<LOCAL, MILLISECOND>),
+        getter::<LOCAL, MINUTE>("getMinutes"),
+        method("setMinutes", 3, set::<LOCAL, MINUTE>),
+        getter::<LOCAL, MONTH>("getMonth"),
+        method("setMonth", 2, set::<LOCAL, MONTH>),
+        getter::<LOCAL, SECOND>("getSeconds"),
+        method("setSeconds", 2, set::<LOCAL, SECOND>),
+        method("getTime", 0, value_of).with_quick(value_of_quickly),
         method("setTime", 1, set_time),
         method("getTimezoneOffset", 0, get_timezone_offset),
-        method("getUTCDate", 0, |vm, call| get(vm, call, UTC, DAY)),
-        method("setUTCDate", 1, |vm, call| set(vm, call, UTC, DAY)),
-        method("getUTCDay", 0, |vm, call| read(vm, call, UTC, calendar::weekday)),
-        method("getUTCFullYear", 0, |vm, call| get(vm, call, UTC, YEAR)),
-        method("setUTCFullYear", 3, |vm, call| set(vm, call, UTC, YEAR)),
-        method("getUTCHours", 0, |vm, call| get(vm, call, UTC, HOUR)),
-        method("setUTCHours", 4, |vm, call| set(vm, call, UTC, HOUR)),
-        method("getUTCMilliseconds", 0, |vm, call| get(vm, call, UTC, MILLISECOND)),
-        method("setUTCMilliseconds", 1, |vm, call| set(vm, call, UTC, MILLISECOND)),
-        method("getUTCMinutes", 0, |vm, call| get(vm, call, UTC, MINUTE)),
-        method("setUTCMinutes", 3, |vm, call| set(vm, call, UTC, MINUTE)),
-        method("getUTCMonth", 0, |vm, call| get(vm, call, UTC, MONTH)),
-        method("setUTCMonth", 2, |vm, call| set(vm, call, UTC, MONTH)),
-        method("getUTCSeconds", 0, |vm, call| get(vm, call, UTC, SECOND)),
-        method("setUTCSeconds", 2, |vm, call| set(vm, call, UTC, SECOND)),
-        method("valueOf", 0, value_of),
-        method("getYear", 0, |vm, call| read(vm, call, LOCAL, |time| calendar::split(time)[YEAR] - 1900)),
+        getter::<UTC, DAY>("getUTCDate"),
+        method("setUTCDate", 1, set::<UTC, DAY>),
+        getter::<UTC, WEEKDAY>("getUTCDay"),
+        getter::<UTC, YEAR>("getUTCFullYear"),
+        method("setUTCFullYear", 3, set::<UTC, YEAR>),
+        getter::<UTC, HOUR>("getUTCHours"),
+        method("setUTCHours", 4, set::<UTC, HOUR>),
+        getter::<UTC, MILLISECOND>("getUTCMilliseconds"),
+        method("setUTCMilliseconds", 1, set::<UTC, MILLISECOND>),
+        getter::<UTC, MINUTE>("getUTCMinutes"),
+        method("setUTCMinutes", 3, set::<UTC, MINUTE>),
+        getter::<UTC, MONTH>("getUTCMonth"),
+        method("setUTCMonth", 2, set::<UTC, MONTH>),
+        getter::<UTC, SECOND>("getUTCSeconds"),
+        method("setUTCSeconds", 2, set::<UTC, SECOND>),
+        method("valueOf", 0, value_of).with_quick(value_of_quickly),
+        getter::<LOCAL, YEAR_SINCE_1900>("getYear"),
         method("setYear", 1, set_year),
         method("toJSON", 1, to_json),
         method("toLocaleString", 0, |vm, call| show(vm, call, format::locale_date_and_time)),
@@ -104,20 +106,27 @@ fn as_date(value: Value) -> Option<Object> {
     value.as_object().filter(|object| object.kind() == Kind::Date)
 }
 
-/// `this`, and its time unless it is invalid.
-#[inline]
-pub fn this_date(vm: &mut Vm, call: Call) -> Completion<(Object, Option<i64>)> {
-    #[cold]
-    fn incompatible(vm: &mut Vm, call: Call) -> Throw {
-        match receiver::method_name(call) {
-            name if name.starts_with("get") || name == "valueOf" => error::type_error(vm, "this is not a Date object."),
-            name => receiver::incompatible(vm, &format!("Date.prototype.{name}"), call.this()),
-        }
-    }
-    let date = as_date(call.this()).ok_or_else(|| incompatible(vm, call))?;
-    Ok((date, date.field(TIME).as_number().filter(|time| !time.is_nan()).map(|time| time as i64)))
+#[inline(always)]
+fn time_of(date: Object) -> Option<i64> {
+    date.field(TIME).as_number().filter(|time| !time.is_nan()).map(|time| time as i64)
 }
 
+#[cold]
+fn incompatible(vm: &mut Vm, call: Call) -> Throw {
+    match receiver::method_name(call) {
+        name if name.starts_with("get") || name == "valueOf" => error::type_error(vm, "this is not a Date object."),
+        name => receiver::incompatible(vm, &format!("Date.prototype.{name}"), call.this()),
+    }
+}
+
+/// `this`, and its time unless it is invalid.
+#[inline(always)]
+pub fn this_date(vm: &mut Vm, call: Call) -> Completion<(Object, Option<i64>)> {
+    let date = as_date(call.this()).ok_or_else(|| incompatible(vm, call))?;
+    Ok((date, time_of(date)))
+}
+
+#[inline]
 fn store(vm: &mut Vm, date: Object, time: f64) -> Value {
     let time = calendar::clip(time).into();
     date.set_field(vm, TIME, time);
@@ -143,7 +152,10 @@ fn construct(vm: &mut Vm, call: Call) -> Completion {
     let time = match *call.args() {
         [] => now() as f64,
         [value] => {
-            let value = as_date(value).map_or(value, |date| date.field(TIME)).to_primitive(vm, Hint::Default)?;
+            if let Some(original) = as_date(value) {
+                return create(vm, call, original.field(TIME));
+            }
+            let value = value.to_primitive(vm, Hint::Default)?;
             match value.as_string() {
                 Some(text) => text.flat(vm).map(|text| parse::parse(vm, text))?,
                 None => value.to_number(vm)?,
@@ -151,10 +163,17 @@ fn construct(vm: &mut Vm, call: Call) -> Completion {
         }
         _ => from_arguments(vm, call).map(|local| zone::to_utc(vm, local))?,
     };
-    let subclass = call.new_target().filter(|&target| target != *call.callee());
-    let shape = function::instance_shape_for(vm, subclass, Kind::Date, Intrinsic::DatePrototype)?;
-    let date = Object::with_shape(vm, shape, &[]);
-    store(vm, date, time);
+    create(vm, call, calendar::clip(time).into())
+}
+
+#[inline(always)]
+fn create(vm: &mut Vm, call: Call, time: Value) -> Completion {
+    let shape = match call.new_target().filter(|&target| target != *call.callee()) {
+        None => vm.realm().instance_shape(vm, Kind::Date, Intrinsic::DatePrototype),
+        subclass => function::instance_shape_for(vm, subclass, Kind::Date, Intrinsic::DatePrototype)?,
+    };
+    let date = Object::of_kind(vm, Kind::Date, shape, &[]);
+    date.set_field(vm, TIME, time);
     Ok(date.into())
 }
 
@@ -163,16 +182,32 @@ fn value_of(vm: &mut Vm, call: Call) -> Completion {
     this_date(vm, call).map(|(date, _)| date.field(TIME))
 }
 
-#[inline(always)]
-fn read(vm: &mut Vm, call: Call, is_local: bool, part: impl FnOnce(i64) -> i64) -> Completion {
-    let time = this_date(vm, call)?.1.map(|time| if is_local { zone::to_local(vm, time) } else { time });
-    Ok(time.map_or(Value::NAN, |time| part(time).into()))
+extern "C" fn value_of_quickly(_: &mut Vm, this: Value, _: Value, _: Value) -> Option<Value> {
+    as_date(this).map(|date| date.field(TIME))
 }
 
-/// <https://tc39.es/ecma262/#sec-date.prototype.getdate>
-#[inline(always)]
-fn get(vm: &mut Vm, call: Call, is_local: bool, field: usize) -> Completion {
-    read(vm, call, is_local, |time| calendar::split(time)[field])
+/// A method that reads a field, `WEEKDAY` or `YEAR_SINCE_1900`. <https://tc39.es/ecma262/#sec-date.prototype.getdate>
+const fn getter<const IS_LOCAL: bool, const FIELD: usize>(name: &'static str) -> Declaration {
+    method(name, 0, |vm, call| {
+        get::<IS_LOCAL, FIELD>(vm, call.this(), Value::UNDEFINED, Value::UNDEFINED)
+            .ok_or_else(|| incompatible(vm, call))
+    })
+    .with_quick(get::<IS_LOCAL, FIELD>)
+}
+
+extern "C" fn get<const IS_LOCAL: bool, const FIELD: usize>(
+    vm: &mut Vm,
+    this: Value,
+    _: Value,
+    _: Value,
+) -> Option<Value> {
+    let Some(time) = time_of(as_date(this)?) else { return Some(Value::NAN) };
+    let time = if IS_LOCAL { zone::to_local(vm, time) } else { time };
+    Some(Value::from(match FIELD {
+        WEEKDAY => calendar::weekday(time),
+        YEAR_SINCE_1900 => calendar::split(time)[YEAR] - 1900,
+        _ => calendar::split(time)[FIELD.min(MILLISECOND)],
+    }))
 }
 
 /// <https://tc39.es/ecma262/#sec-date.prototype.gettimezoneoffset>
@@ -180,11 +215,35 @@ fn get_timezone_offset(vm: &mut Vm, call: Call) -> Completion {
     Ok(this_date(vm, call)?.1.map_or(Value::NAN, |time| ((time - zone::to_local(vm, time)) as f64 / 60_000.0).into()))
 }
 
-/// Sets `first`, and the smaller fields of its half that have an argument.
+/// Sets `FIRST`, and the smaller fields of its half that have an argument.
 ///
 /// <https://tc39.es/ecma262/#sec-date.prototype.sethours>
-fn set(vm: &mut Vm, call: Call, is_local: bool, first: usize) -> Completion {
-    let last = if first <= DAY { DAY } else { MILLISECOND };
+fn set<const IS_LOCAL: bool, const FIRST: usize>(vm: &mut Vm, call: Call) -> Completion {
+    let last = if FIRST <= DAY { DAY } else { MILLISECOND };
+    let (date, Some(time)) = this_date(vm, call)? else { return set_slowly(vm, call, IS_LOCAL, FIRST, last) };
+    let time = if IS_LOCAL { zone::to_local(vm, time) } else { time };
+    let mut fields = calendar::split(time);
+    for (index, field) in fields[FIRST..=last].iter_mut().enumerate() {
+        match call.arg(index).as_exact_int() {
+            Some(int) => *field = int.into(),
+            None if index > 0 && index >= call.args().len() => {}
+            None => return set_slowly(vm, call, IS_LOCAL, FIRST, last),
+        }
+    }
+    let days = match fields {
+        [year, month, day, ..] if FIRST <= DAY => calendar::days_before(year, month) + day - 1,
+        _ => time.div_euclid(MS_PER_DAY),
+    };
+    let time = calendar::join_exactly(days, fields);
+    let time = if IS_LOCAL { zone::exactly_to_utc(vm, time) } else { time };
+    let time = if time.abs() <= MAX_TIME as i64 { time.into() } else { Value::NAN };
+    date.set_field(vm, TIME, time);
+    Ok(time)
+}
+
+/// As `set`, for an invalid date, or arguments that are not all small integers.
+#[inline(never)]
+fn set_slowly(vm: &mut Vm, call: Call, is_local: bool, first: usize, last: usize) -> Completion {
     update(vm, call, is_local, first == YEAR, |vm, fields| {
         for (index, field) in fields[first..=last].iter_mut().take(call.args().len().max(1)).enumerate() {
             *field = call.arg(index).to_number(vm)?;
@@ -257,5 +316,11 @@ fn to_primitive(vm: &mut Vm, call: Call) -> Completion {
             name if name == Some(names::string().raw()) || name == Some(names::default().raw()) => Hint::String,
             _ => return Err(receiver::complaint(vm, "Invalid hint: ", call.arg(0), "")),
         };
+    if hint == Hint::Number
+        && object.shape() == vm.realm().instance_shape(vm, Kind::Date, Intrinsic::DatePrototype)
+        && vm.intrinsic(Intrinsic::DatePrototype).is_unaltered()
+    {
+        return Ok(object.field(TIME));
+    }
     convert::ordinary_to_primitive(vm, object, hint)
 }

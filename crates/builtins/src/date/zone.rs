@@ -34,14 +34,15 @@ pub fn timestamp(time: i64) -> Timestamp {
 
 impl Zone {
     /// How many milliseconds local time is ahead.
-    #[inline]
+    #[inline(always)]
     fn offset(&mut self, time: i64) -> i64 {
-        match self.recent.iter().find(|(span, _)| span.contains(&time)) {
-            Some(&(_, offset)) => offset,
-            None => self.look_up(time),
+        match self.recent {
+            [(ref span, offset), _] | [_, (ref span, offset)] if span.contains(&time) => offset,
+            _ => self.look_up(time),
         }
     }
 
+    #[inline(never)]
     fn look_up(&mut self, time: i64) -> i64 {
         let (at, after) = (timestamp(time), timestamp(time + 1000));
         let offset = i64::from(self.rules.to_offset(at).seconds()) * 1000;
@@ -59,7 +60,7 @@ pub fn local_rules(vm: &mut Vm) -> TimeZone {
     vm.extension::<Zone>().rules.clone()
 }
 
-#[inline]
+#[inline(always)]
 pub fn to_local(vm: &mut Vm, time: i64) -> i64 {
     time + vm.extension::<Zone>().offset(time)
 }
@@ -71,10 +72,16 @@ pub fn to_utc(vm: &mut Vm, local: f64) -> f64 {
     if local.is_nan() || local.abs() > MAX_TIME + MS_PER_DAY as f64 {
         return f64::NAN;
     }
-    let (zone, local) = (vm.extension::<Zone>(), local as i64);
+    exactly_to_utc(vm, local as i64) as f64
+}
+
+/// As `to_utc`. A time far out of range stays so.
+#[inline(always)]
+pub fn exactly_to_utc(vm: &mut Vm, local: i64) -> i64 {
+    let zone = vm.extension::<Zone>();
     let (before, after) = (zone.offset(local - MS_PER_DAY), zone.offset(local + MS_PER_DAY));
     let has_changed = before != after && zone.offset(local - before) != before && zone.offset(local - after) == after;
-    (local - if has_changed { after } else { before }) as f64
+    local - if has_changed { after } else { before }
 }
 
 /// The zone's English name at a time, if it is one of the most used.

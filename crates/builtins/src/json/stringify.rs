@@ -3,12 +3,14 @@
 use smallblock_vm::table::Table;
 use smallblock_vm::{
     Attributes, Call, Chars, Completion, JsString, Kind, List, Object, PropertyKey, StringBuilder, Throw, Value,
-    Variant, Vm, error, gc, names, proxy,
+    Variant, Vm, error, gc, names, number, proxy,
 };
 
 use super::unit::Unit;
 
 const LONGEST_GAP: usize = 10;
+/// Text this short is worth scanning twice if it turns out to need escapes.
+const SHORT_TEXT: usize = 32;
 
 struct Writer {
     out: StringBuilder,
@@ -42,7 +44,7 @@ pub fn stringify(vm: &mut Vm, call: Call) -> Completion {
     let root = Path { object: holder, key, parent: None, depth: 0, allowed: allowed.as_ref() };
     let Some(value) = writer.prepare(vm, holder, key, call.arg(0))? else { return Ok(Value::UNDEFINED) };
     writer.value(vm, &root, key, value)?;
-    writer.out.finish(vm).map(Value::from)
+    writer.out.to_js_string(vm).map(Value::from)
 }
 
 fn allowed_keys(vm: &mut Vm, list: Object) -> Completion<List> {
@@ -113,7 +115,7 @@ impl Writer {
         }
         match value.variant() {
             Variant::String(text) => self.string(vm, text)?,
-            Variant::Number(it) if it.is_finite() => self.push(ryu_js::Buffer::new().format_finite(it).as_bytes()),
+            Variant::Number(it) if it.is_finite() => number::with_text(it, |text| self.push(text)),
             Variant::Boolean(true) => self.push(b"true"),
             Variant::Boolean(false) => self.push(b"false"),
             Variant::BigInt(_) => return Err(error::type_error(vm, "Do not know how to serialize a BigInt")),
@@ -122,16 +124,23 @@ impl Writer {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn string(&mut self, vm: &mut Vm, text: JsString) -> Completion<()> {
         gc::afford(vm, self.out.chars().as_bytes().len() + text.flat_size())?;
         match text.flat(vm)?.chars() {
+            Chars::Latin1(bytes) if bytes.len() <= SHORT_TEXT && u8::plain_length(bytes) == bytes.len() => {
+                self.push(b"\"");
+                self.push(bytes);
+                self.push(b"\"");
+                Ok(())
+            }
             Chars::Latin1(bytes) => self.quote(vm, bytes),
             Chars::Utf16(units) => self.quote(vm, units),
         }
     }
 
     /// <https://tc39.es/ecma262/#sec-quotejsonstring>
+    #[inline(never)]
     fn quote<U: Unit>(&mut self, vm: &mut Vm, mut rest: &[U]) -> Completion<()> {
         self.push(b"\"");
         loop {

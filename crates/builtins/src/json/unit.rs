@@ -9,8 +9,17 @@ pub trait Unit: Copy + Eq + Into<u16> {
     fn plain_length(units: &[Self]) -> usize;
 }
 
+const IS_PLAIN: &[bool; 256] = &{
+    let (mut table, mut byte) = ([false; 256], 0);
+    while byte < table.len() {
+        table[byte] = is_plain(byte as u16);
+        byte += 1;
+    }
+    table
+};
+
 #[inline(always)]
-fn is_plain(unit: u16) -> bool {
+const fn is_plain(unit: u16) -> bool {
     !matches!(unit, 0..0x20 | 0x22 | 0x5c | 0xd800..0xe000)
 }
 
@@ -33,7 +42,7 @@ impl Unit for u8 {
                 return index * 8 + flagged.trailing_zeros() as usize / 8;
             }
         }
-        words.len() * 8 + tail.iter().take_while(|&&byte| is_plain(byte.into())).count()
+        words.len() * 8 + tail.iter().take_while(|&&byte| IS_PLAIN[usize::from(byte)]).count()
     }
 }
 

@@ -32,7 +32,7 @@ pub static MATH: Definition = Definition {
         unary!("asinh", libm::asinh),
         unary!("atan", libm::atan),
         unary!("atanh", atanh),
-        method("atan2", 2, atan2),
+        method("atan2", 2, atan2).with_quick(atan2_quickly),
         unary!("ceil", f64::ceil).known_as(Builtin::MathCeil),
         unary!("cbrt", libm::cbrt),
         unary!("expm1", libm::expm1),
@@ -42,7 +42,7 @@ pub static MATH: Definition = Definition {
         unary!("exp", exp),
         unary!("floor", f64::floor).known_as(Builtin::MathFloor),
         unary!("fround", fround).known_as(Builtin::MathFround),
-        method("hypot", 2, hypot),
+        method("hypot", 2, hypot).with_quick(hypot_quickly),
         method("imul", 2, imul).known_as(Builtin::MathImul),
         unary!("log", libm::log),
         unary!("log1p", libm::log1p),
@@ -115,6 +115,10 @@ fn atan2(vm: &mut Vm, call: Call) -> Completion {
     Ok(libm::atan2(call.arg(0).to_number(vm)?, call.arg(1).to_number(vm)?).into())
 }
 
+extern "C" fn atan2_quickly(_: &mut Vm, _: Value, y: Value, x: Value) -> Option<Value> {
+    Some(libm::atan2(y.as_number()?, x.as_number()?).into())
+}
+
 /// <https://tc39.es/ecma262/#sec-math.pow>
 fn pow(vm: &mut Vm, call: Call) -> Completion {
     Ok(number::power(call.arg(0).to_number(vm)?, call.arg(1).to_number(vm)?).into())
@@ -161,6 +165,14 @@ fn hypot(vm: &mut Vm, call: Call) -> Completion {
         (sum + term, (sum + term - sum) - term)
     });
     Ok((sum.sqrt() * longest).into())
+}
+
+/// Rounds as `hypot` does: with two sides, one term is 1 and nothing is compensated.
+extern "C" fn hypot_quickly(_: &mut Vm, _: Value, first: Value, second: Value) -> Option<Value> {
+    let (first, second) = (first.as_number()?.abs(), second.as_number()?.abs());
+    let (shorter, longer) = if first < second { (first, second) } else { (second, first) };
+    let ratio = shorter / longer;
+    (!ratio.is_nan()).then(|| ((1.0 + ratio * ratio).sqrt() * longer).into())
 }
 
 /// The state of xorshift128+, which is never all zero.

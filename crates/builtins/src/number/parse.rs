@@ -34,8 +34,8 @@ fn read_signed(chars: Chars, read: impl FnOnce(&[u8]) -> f64) -> Value {
     (sign * read(rest)).into()
 }
 
-fn count_digits(bytes: &[u8], radix: u32) -> usize {
-    bytes.iter().take_while(|&&byte| char::from(byte).is_digit(radix)).count()
+fn count_digits(bytes: &[u8]) -> usize {
+    bytes.iter().take_while(|byte| byte.is_ascii_digit()).count()
 }
 
 /// <https://tc39.es/ecma262/#sec-parseint-string-radix>
@@ -47,7 +47,13 @@ fn parse_int(vm: &mut Vm, input: Value, radix: Value) -> Completion {
         return Ok(number.trunc().into());
     }
     let (text, radix) = (input.to_js_string(vm)?, radix.to_int32(vm)?);
-    Ok(read_signed(text.flat(vm)?.chars(), |bytes| match (radix, bytes) {
+    let text = text.flat(vm)?;
+    if let (0 | 10, Chars::Latin1(digits)) = (radix, text.chars())
+        && let Some(int) = read_small_decimal(digits)
+    {
+        return Ok(Value::int(int));
+    }
+    Ok(read_signed(text.chars(), |bytes| match (radix, bytes) {
         (0 | 16, [b'0', b'x' | b'X', digits @ ..]) => read_integer(digits, 16),
         (0, _) => read_integer(bytes, 10),
         (2..=36, _) => read_integer(bytes, radix as u32),
@@ -55,10 +61,21 @@ fn parse_int(vm: &mut Vm, input: Value, radix: Value) -> Completion {
     }))
 }
 
+/// The value of a text that is nothing but a few digits.
+#[inline(always)]
+fn read_small_decimal(digits: &[u8]) -> Option<i32> {
+    let append = |sum: i32, digit: &u8| digit.is_ascii_digit().then(|| sum * 10 + i32::from(digit - b'0'));
+    (1..=9).contains(&digits.len()).then(|| digits.iter().try_fold(0, append))?
+}
+
 fn read_integer(bytes: &[u8], radix: u32) -> f64 {
-    let digits = &bytes[..count_digits(bytes, radix)];
+    let (mut count, mut exact) = (0, Some(0u64));
+    while let Some(digit) = bytes.get(count).and_then(|&byte| char::from(byte).to_digit(radix)) {
+        exact = exact.and_then(|sum| sum.checked_mul(radix.into())?.checked_add(digit.into()));
+        count += 1;
+    }
+    let digits = &bytes[..count];
     let values = digits.iter().filter_map(|&digit| char::from(digit).to_digit(radix));
-    let exact = values.clone().try_fold(0u64, |sum, digit| sum.checked_mul(radix.into())?.checked_add(digit.into()));
     match exact {
         _ if digits.is_empty() => f64::NAN,
         Some(exact) => exact as f64,
@@ -78,7 +95,7 @@ fn parse_float(vm: &mut Vm, input: Value) -> Completion {
         if bytes.starts_with(b"Infinity") {
             return f64::INFINITY;
         }
-        let after_digits = |start: usize| start + count_digits(&bytes[start..], 10);
+        let after_digits = |start: usize| start + count_digits(&bytes[start..]);
         let mut end = after_digits(0);
         if bytes.get(end) == Some(&b'.') {
             end = after_digits(end + 1);

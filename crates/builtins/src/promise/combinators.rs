@@ -102,10 +102,12 @@ fn subscribe(vm: &mut Vm, call: Call, combinator: Combinator, [resolve, reject]:
         return Err(error::type_error(vm, "Promise resolve or reject function is not callable"));
     }
     let (results, is_builtin) = (Array::new(vm), constructor == vm.intrinsic(Intrinsic::Promise).into());
+    let is_wrap_builtin = is_builtin && vm.intrinsic(Intrinsic::Promise).is_unaltered();
     let tally =
         Tally(Record::new(vm, &[results.into(), Value::int(1), if is_any { reject } else { resolve }, is_any.into()]));
     IteratorRecord::open(vm, call.arg(0))?.for_each(vm, |vm, element| {
-        let next = wrap.call(vm, constructor, &[element])?;
+        let next =
+            if is_wrap_builtin { Promise::of(vm, element)?.into() } else { wrap.call(vm, constructor, &[element])? };
         let index = if combinator == Combinator::Race { Value::UNDEFINED } else { tally.add(vm)? };
         let mut handler = |native| Value::from(Function::native(vm, native, &[tally.0.into(), index]));
         let handlers = match combinator {

@@ -52,9 +52,10 @@ pub fn match_range(captures: &[u32]) -> Range<usize> {
 }
 
 /// A group's text, or `undefined`.
-#[inline]
+#[inline(always)]
 pub fn group_text(vm: &mut Vm, subject: JsString, captures: &[u32], group: usize) -> Value {
-    group_range(captures, group).map_or(Value::UNDEFINED, |range| subject.substring(vm, range).into())
+    let Some(range) = group_range(captures, group) else { return Value::UNDEFINED };
+    subject.substring(vm, range).into()
 }
 
 /// What the legacy statics describe. Only the realm that made the match may see it.

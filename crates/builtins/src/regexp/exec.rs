@@ -89,7 +89,7 @@ fn fill(
 }
 
 /// <https://tc39.es/ecma262/#sec-regexpbuiltinexec>
-#[inline]
+#[inline(always)]
 pub fn builtin_exec(vm: &mut Vm, regexp: RegExp, subject: JsString) -> Completion<Option<Object>> {
     let (flat, mut captures) = (subject.flat(vm)?, Captures::default());
     let Some(pattern) = step(vm, regexp, &flat, &mut captures)? else { return Ok(None) };

@@ -37,7 +37,7 @@ impl RegExp {
         Self::with_shape(vm, pattern, shape)
     }
 
-    #[inline]
+    #[inline(always)]
     fn with_shape(vm: &mut Vm, pattern: &Pattern, shape: ShapeId) -> Self {
         let regexp = Self(Object::of_kind(vm, Kind::RegExp, shape, &[Value::int(0)]));
         regexp.set_pattern(vm, pattern);
@@ -52,11 +52,11 @@ impl RegExp {
     /// The regular expression, if nothing that its methods read or write could run a script or fail.
     #[inline(always)]
     pub fn untouched(vm: &mut Vm, value: Value) -> Option<Self> {
-        Self::of(value).filter(|regexp| {
-            regexp.0.shape() == initial_shape(vm)
-                && vm.intrinsic(Intrinsic::RegExpPrototype).is_unaltered()
-                && regexp.0.value_at(vm, 0).is_number()
-        })
+        let regexp = Self::of(value)?;
+        let is_untouched = regexp.0.shape() == initial_shape(vm)
+            && vm.intrinsic(Intrinsic::RegExpPrototype).is_unaltered()
+            && regexp.0.value_at(vm, 0).is_number();
+        is_untouched.then_some(regexp)
     }
 
     /// As `untouched`, for the methods that also look for a species.
@@ -79,7 +79,7 @@ impl RegExp {
         Pattern::from_value(self.0.field(PATTERN))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn set_pattern(self, vm: &mut Vm, pattern: &Pattern) {
         let (source, flags) = (pattern.source(), pattern.regex().flags());
         self.0.set_field(vm, SOURCE, source.into());

@@ -69,17 +69,26 @@ fn find_units(mut haystack: impl Iterator<Item = [u8; 2]>, needle: impl Iterator
 }
 
 /// <https://tc39.es/ecma262/#sec-stringindexof>
-#[inline]
+#[inline(always)]
 pub fn find(haystack: Chars, needle: Chars, from: usize) -> Option<usize> {
-    if from + needle.len() > haystack.len() {
+    let last = haystack.len().checked_sub(needle.len()).filter(|&last| from <= last)?;
+    if let (Chars::Latin1(bytes), Chars::Latin1(&[first, ref rest @ ..])) = (haystack, needle)
+        && last - from < SHORT_TEXT
+    {
+        for (at, &byte) in bytes[..=last].iter().enumerate().skip(from) {
+            if byte == first
+                && (rest.is_empty() || Chars::Latin1(&bytes[at + 1..][..rest.len()]) == Chars::Latin1(rest))
+            {
+                return Some(at);
+            }
+        }
         return None;
     }
-    if let (Chars::Latin1(bytes), Chars::Latin1(&[first, ..])) = (haystack, needle)
-        && bytes.len() - from <= SHORT_TEXT
-    {
-        return (from..=bytes.len() - needle.len())
-            .find(|&at| bytes[at] == first && haystack.slice(at..at + needle.len()) == needle);
-    }
+    find_far(haystack, needle, from)
+}
+
+#[inline(never)]
+fn find_far(haystack: Chars, needle: Chars, from: usize) -> Option<usize> {
     let found = in_same_width(haystack, needle, |needle| match haystack.slice(from..haystack.len()) {
         _ if needle.is_empty() => Some(0),
         Chars::Latin1(bytes) => find_aligned::<1>(bytes, needle),
@@ -107,7 +116,7 @@ pub fn position_value(position: Option<usize>) -> Value {
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.indexof>
-#[inline]
+#[inline(always)]
 pub fn index_of(vm: &mut Vm, text: JsString, needle: Value, from: Value) -> Completion {
     let needle = needle.to_js_string(vm)?;
     let from = to_position(vm, from, text.len(), 0)?;
@@ -123,7 +132,7 @@ pub fn last_index_of(vm: &mut Vm, text: JsString, needle: Value, last: Value) ->
 }
 
 /// What a method searches for, which must not be a regular expression.
-#[inline]
+#[inline(always)]
 fn to_needle(vm: &mut Vm, needle: Value, method: &str) -> Completion<JsString> {
     if needle.is_object() && regexp::is_regexp(vm, needle)? {
         let message = format!("First argument to String.prototype.{method} must not be a regular expression");
@@ -133,7 +142,7 @@ fn to_needle(vm: &mut Vm, needle: Value, method: &str) -> Completion<JsString> {
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.includes>
-#[inline]
+#[inline(always)]
 pub fn includes(vm: &mut Vm, text: JsString, needle: Value, from: Value) -> Completion {
     let needle = to_needle(vm, needle, "includes")?;
     let from = to_position(vm, from, text.len(), 0)?;

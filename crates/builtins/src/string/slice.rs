@@ -75,8 +75,12 @@ pub fn substr(vm: &mut Vm, text: JsString, start: Value, length: Value) -> Compl
 pub fn trim<const START: bool, const END: bool>(vm: &mut Vm, text: JsString, _: Value, _: Value) -> Completion {
     let text = text.flat(vm)?;
     let chars = text.chars();
-    let start = chars.iter().take_while(|&unit| START && number::is_space(unit)).count();
-    let dropped =
-        chars.slice(start..chars.len()).iter().rev().take_while(|&unit| END && number::is_space(unit)).count();
-    Ok(text.string().substring(vm, start..chars.len() - dropped).into())
+    let (mut start, mut end) = (0, chars.len());
+    while START && chars.get(start).is_some_and(number::is_space) {
+        start += 1;
+    }
+    while END && end > start && chars.get(end - 1).is_some_and(number::is_space) {
+        end -= 1;
+    }
+    Ok(text.string().substring(vm, start..end).into())
 }

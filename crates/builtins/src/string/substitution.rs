@@ -74,7 +74,7 @@ impl Template {
         }
         let mut out = StringBuilder::default();
         self.expand(vm, &mut out, subject, found)?;
-        out.finish(vm)
+        out.to_js_string(vm)
     }
 
     /// <https://tc39.es/ecma262/#sec-getsubstitution>
@@ -187,10 +187,10 @@ impl<'a> Splicer<'a> {
     }
 
     #[inline(always)]
-    pub fn finish(mut self, vm: &mut Vm) -> Completion<JsString> {
+    pub fn finish(&mut self, vm: &mut Vm) -> Completion<JsString> {
         let Some(copied) = self.copied else { return Ok(self.subject.string()) };
         let chars = self.subject.chars();
         self.out.push_chars(chars.slice(copied.min(chars.len())..chars.len()));
-        self.out.finish(vm)
+        self.out.to_js_string(vm)
     }
 }

@@ -106,6 +106,15 @@ fn create_with(vm: &mut Vm, call: Call, constructor: Value, arguments: &[Value])
 /// <https://tc39.es/ecma262/#typedarray-species-create>. The arguments are a length, or a buffer and a range.
 pub fn create_species(vm: &mut Vm, call: Call, exemplar: TypedArray, arguments: &[Value]) -> Completion<TypedArray> {
     let constructor = receiver::species_constructor(vm, **exemplar, exemplar.element().constructor())?;
+    let element = exemplar.element();
+    // The builtin constructor's `prototype` cannot change, so calling it would run no script.
+    if Value::from(constructor) == vm.intrinsic(element.constructor()).into()
+        && let Some(buffer) = arguments[0].cast()
+    {
+        let (prototype, length) = (vm.intrinsic(element.prototype()), arguments.get(2).copied());
+        let view = over_buffer(vm, element, prototype, buffer, arguments[1], length.unwrap_or(Value::UNDEFINED))?;
+        return expect(vm, view);
+    }
     let array = create_with(vm, call, constructor.into(), arguments)?;
     check_content_type(vm, array, exemplar).map(|()| array)
 }

@@ -18,6 +18,9 @@ use crate::charset::{LAST_SURROGATE, LEAD_SURROGATES, TRAIL_SURROGATES};
 use crate::input::Width;
 use crate::program::{BACKTRACK, ENTRY, Frame, Instruction, Op, Outcome, Program, Register, Set, SetId};
 
+/// Past this length, a span that few units end is finished by a vectorized search.
+const LONGEST_STEPPED_SPAN: u32 = 24;
+
 pub fn compile(program: &Program, width: Width) -> Vec<u8> {
     let mut out = Emitter::enter(&program.sets, width);
     let labels = program.instructions.iter().map(|_| out.asm.label()).collect();
@@ -34,6 +37,14 @@ fn first_with_frames(program: &Program) -> usize {
         _ => None,
     });
     earliest.min().unwrap_or(usize::MAX)
+}
+
+/// The Latin-1 units that a set lacks, packed for [`runtime::skip`], if there are one to three.
+fn few_stops(set: &Set) -> Option<u32> {
+    let mut stops = (0..=u8::MAX).filter(|&byte| !set.table[usize::from(byte)]);
+    let first = stops.next()?;
+    let bytes = [first, stops.next().unwrap_or(first), stops.next().unwrap_or(first), 0];
+    stops.next().is_none().then_some(u32::from_le_bytes(bytes))
 }
 
 struct Compiler<'a> {
@@ -283,6 +294,8 @@ impl<'a> Compiler<'a> {
     /// Moves the position over at most `max` members of `set`.
     fn span(&mut self, set: &Set, max: u32) {
         let out = &mut self.out;
+        let stops = few_stops(set).filter(|_| max == UNBOUNDED && out.width == Width::Latin1);
+        let max = if stops.is_some() { LONGEST_STEPPED_SPAN } else { max };
         let limit = if max == UNBOUNDED { LENGTH } else { LIMIT };
         if max != UNBOUNDED {
             out.asm.lea(LIMIT, Address::new(POSITION, max as i32));
@@ -298,6 +311,11 @@ impl<'a> Compiler<'a> {
         out.branch_on_set(set, false, done);
         out.asm.add(W64, POSITION, POSITION, 1);
         out.asm.branch(W64, Below, POSITION, limit, step);
+        if let Some(stops) = stops {
+            out.asm.branch(W64, Equal, POSITION, LENGTH, done);
+            out.call(runtime::skip as *const (), &[(2, stops.into())]);
+            out.asm.mov(W64, POSITION, UNIT);
+        }
         out.asm.bind(done);
     }
 

@@ -26,6 +26,18 @@ pub extern "C" fn contains(set: &Set, c: u32) -> bool {
     set.contains(c)
 }
 
+/// The position of the next of three bytes, packed with the first lowest, or else the end.
+///
+/// # Safety
+/// The context must be that of a running search in Latin-1 text.
+pub unsafe extern "C" fn skip(context: &Context, position: usize, stops: u32) -> usize {
+    // SAFETY: the search borrows the text, and its code is waiting for this call.
+    let rest = &unsafe { slice::from_raw_parts(context.text, context.length) }[position..];
+    let [a, b, c, _] = stops.to_le_bytes();
+    let found = if a == b && a == c { memchr::memchr(a, rest) } else { memchr::memchr3(a, b, c, rest) };
+    position + found.unwrap_or(rest.len())
+}
+
 /// Runs a backreference or code-point instruction, and returns the new position.
 ///
 /// # Safety

@@ -50,7 +50,7 @@ impl Payload for Queue {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn enqueue(vm: &mut Vm, job: Job) {
     vm.extension::<Queue>().jobs.push_back(job);
 }

@@ -66,18 +66,20 @@ impl Promise {
     }
 
     /// `None` while pending.
-    #[inline]
+    #[inline(always)]
     pub fn outcome(self) -> Option<Outcome> {
         self.field(STATE)
             .as_boolean()
             .map(|is_fulfilled| if is_fulfilled { Ok(self.field(RESULT)) } else { Err(self.field(RESULT)) })
     }
 
+    #[inline(always)]
     fn is_handled(self) -> bool {
         !self.field(LAST_REACTION).is_undefined()
     }
 
     /// Says that the host looks after a rejection.
+    #[inline(always)]
     pub fn mark_handled(self, vm: &mut Vm) {
         if !self.is_handled() {
             self.set_field(vm, LAST_REACTION, Value::TRUE);
@@ -85,13 +87,12 @@ impl Promise {
     }
 
     /// Whether its `then`, `constructor` and species are those that the current realm began with.
-    #[inline]
+    #[inline(always)]
     pub fn is_untouched(self, vm: &mut Vm) -> bool {
         let realm = vm.realm();
         self.shape() == realm.instance_shape(vm, Kind::Promise, Intrinsic::PromisePrototype)
-            && [Intrinsic::Promise, Intrinsic::PromisePrototype]
-                .iter()
-                .all(|&it| realm.existing(it).is_none_or(Object::is_unaltered))
+            && realm.existing(Intrinsic::Promise).is_none_or(Object::is_unaltered)
+            && realm.existing(Intrinsic::PromisePrototype).is_none_or(Object::is_unaltered)
     }
 
     /// Fulfils or rejects a pending promise, without looking for a `then`.
@@ -150,7 +151,7 @@ impl Promise {
     /// Calls `executor` with a pair of resolving functions, and the second of them with anything that it throws.
     pub fn run_executor(self, vm: &mut Vm, executor: Value, this: Value) -> Completion<()> {
         let functions @ [_, reject] = self.resolving_functions(vm);
-        let result = executor.call(vm, this, &functions);
+        let result = executor.call_inline(vm, this, &functions);
         caught(vm, result)?.or_else(|reason| reject.call(vm, Value::UNDEFINED, &[reason])).map(drop)
     }
 
@@ -180,7 +181,7 @@ impl Promise {
     }
 
     /// The promise that `await value` waits for.
-    #[inline]
+    #[inline(always)]
     pub fn of(vm: &mut Vm, value: Value) -> Completion<Self> {
         if let Some(promise) = value.cast::<Self>()
             && (promise.is_untouched(vm)
@@ -256,7 +257,7 @@ fn react(vm: &mut Vm, reaction: Record, mut outcome: Outcome) -> Completion<()> 
     }
     let (handler, Ok(argument) | Err(argument)) = (reaction.get(if outcome.is_ok() { 1 } else { 2 }), outcome);
     if handler.is_callable() {
-        let result = handler.call(vm, Value::UNDEFINED, &[argument]);
+        let result = handler.call_inline(vm, Value::UNDEFINED, &[argument]);
         outcome = caught(vm, result)?;
     }
     reaction.get(3).defined().map_or(Ok(()), |derived| Capability::from_raw(derived).complete(vm, outcome))

@@ -33,6 +33,7 @@ fn copy_bytes(from: &[u8], to: &mut [u8]) {
     }
     let to = &mut to[..from.len()];
     match from.len() {
+        0 => {}
         1 => to[0] = from[0],
         2..4 => copy_ends::<2>(from, to),
         4..8 => copy_ends::<4>(from, to),
