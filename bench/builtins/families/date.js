@@ -21,3 +21,17 @@ measure('print and parse', (n) => {
     return count;
   };
 });
+
+measure('copy and set', (n) => {
+  const start = new Date(2020, 0, 15, 12);
+  return () => {
+    let count = 0;
+    for (let i = 0; i < n; i++) {
+      const date = new Date(start);
+      date.setMonth(i % 12);
+      date.setHours(0, 0, 0, 0);
+      if (date.getMonth() === i % 12 && date > 0) count++;
+    }
+    return count;
+  };
+});

@@ -20,3 +20,21 @@ measure('keys', (n) => {
   const proxy = new Proxy(dictionary(n), { ownKeys: Reflect.ownKeys });
   return () => Object.keys(proxy).length;
 });
+
+measure('indices', (n) => {
+  const proxy = new Proxy(range(n), { get: (target, key) => target[key] });
+  return () => {
+    let count = 0;
+    for (let i = 0; i < n; i++) if (proxy[i] === i) count++;
+    return count;
+  };
+});
+
+measure('Reflect', (n) => {
+  const r = records(n);
+  return () => {
+    let count = 0;
+    for (let i = 0; i < n; i++) if (Reflect.has(r[i], 'id') && Reflect.get(r[i], 'id') === i) count++;
+    return count;
+  };
+});

@@ -1,0 +1,127 @@
+measure('object destructuring', (n) => {
+  const r = records(n);
+  return () => {
+    let count = 0;
+    for (let i = 0; i < n; i++) {
+      const { id, missing = 1, ...rest } = r[i];
+      if (id + missing === i + 1 && rest.score === i / 4) count++;
+    }
+    return count;
+  };
+});
+
+measure('array destructuring', (n) => {
+  const triples = range(n).map((i) => [i, 1, 2]);
+  return () => {
+    let count = 0;
+    for (let i = 0; i < n; i++) {
+      const [first, ...rest] = triples[i];
+      let [a, b] = rest;
+      [a, b] = [b, a];
+      if (first + a === i + 2) count++;
+    }
+    return count;
+  };
+});
+
+measure('try and finally', (n) => {
+  let depth = 0;
+  function guarded(x) {
+    try {
+      depth++;
+      return x + depth;
+    } finally {
+      depth--;
+    }
+  }
+  return () => {
+    let count = 0;
+    for (let i = 0; i < n; i++) if (guarded(i) === i + 1) count++;
+    return count;
+  };
+});
+
+measure('closures in loops', (n) => {
+  const kept = new Array(16);
+  return () => {
+    let count = 0;
+    for (let i = 0; i < n; i++) if ((kept[i & 15] = () => i)() === i) count++;
+    return count;
+  };
+});
+
+measure('optional chains', (n) => {
+  const items = range(n).map((i) => (i & 1 ? { inner: { get: () => i } } : {}));
+  return () => {
+    let count = 0;
+    for (let i = 0; i < n; i++) if ((items[i].inner?.get?.() ?? i) === i) count++;
+    return count;
+  };
+});
+
+measure('switch on strings', (n) => {
+  const operators = range(n).map((i) => ['add', 'subtract', 'negate', 'keep'][i & 3]);
+  function code(operator) {
+    switch (operator) {
+      case 'add': return 0;
+      case 'subtract': return 1;
+      case 'negate': return 2;
+      default: return 3;
+    }
+  }
+  return () => {
+    let count = 0;
+    for (let i = 0; i < n; i++) if (code(operators[i]) === (i & 3)) count++;
+    return count;
+  };
+});
+
+measure('for-in', (n) => {
+  const r = records(n);
+  return () => {
+    let count = 0;
+    for (const record of r) for (const key in record) if (record[key] === record.name) count++;
+    return count;
+  };
+});
+
+measure('computed keys', (n) => {
+  const w = words(8);
+  return () => {
+    let count = 0;
+    for (let i = 0; i < n; i++) if (({ [w[i & 7]]: i })[w[i & 7]] === i) count++;
+    return count;
+  };
+});
+
+measure('tagged templates', (n) => {
+  const tag = (strings, ...values) => strings.length + values[0];
+  return () => {
+    let count = 0;
+    for (let i = 0; i < n; i++) if (tag`a${i}b` === i + 2) count++;
+    return count;
+  };
+});
+
+measure('yield*', (n) => {
+  function* inner() { for (let i = 0; i < n; i++) yield 1; }
+  function* outer() { yield* inner(); }
+  return () => {
+    let count = 0;
+    for (const one of outer()) count += one;
+    return count;
+  };
+});
+
+measure('using', (n) => {
+  let open = 0;
+  const resource = { [Symbol.dispose]() { open--; } };
+  return () => {
+    let count = 0;
+    for (let i = 0; i < n; i++) {
+      using held = resource;
+      if (++open === 1) count++;
+    }
+    return count;
+  };
+});
