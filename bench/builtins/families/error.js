@@ -10,7 +10,7 @@ measure('stack', (n) => {
   const nested = (depth) => (depth ? nested(depth - 1) : new Error('deep'));
   return () => {
     let count = 0;
-    for (let i = 0; i < n; i++) if (nested(5).stack.startsWith('Error: deep')) count++;
+    for (let i = 0; i < n; i++) if (nested(5).stack.includes('nested')) count++;
     return count;
   };
 }, [10, 1000]);
@@ -19,7 +19,7 @@ measure('subclass and captureStackTrace', (n) => {
   class HttpError extends Error {
     constructor(status) {
       super('failed', { cause: status });
-      Error.captureStackTrace(this, HttpError);
+      Error.captureStackTrace?.(this, HttpError);
       this.status = status;
     }
   }

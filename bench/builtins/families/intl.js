@@ -69,3 +69,6 @@ measure('construction', (n) => {
     return count;
   };
 }, [10]);
+
+// Not every engine has it.
+if (!globalThis.Intl) cases.length = 0;

@@ -112,16 +112,3 @@ measure('yield*', (n) => {
     return count;
   };
 });
-
-measure('using', (n) => {
-  let open = 0;
-  const resource = { [Symbol.dispose]() { open--; } };
-  return () => {
-    let count = 0;
-    for (let i = 0; i < n; i++) {
-      using held = resource;
-      if (++open === 1) count++;
-    }
-    return count;
-  };
-});

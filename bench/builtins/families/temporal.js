@@ -34,3 +34,6 @@ measure('Duration', (n) => {
     return count;
   };
 }, [10, 1000]);
+
+// Not every engine has it.
+if (!globalThis.Temporal) cases.length = 0;

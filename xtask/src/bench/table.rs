@@ -10,7 +10,7 @@ pub struct Table {
     suite: Suite,
     engines: Vec<&'static str>,
     programs: Vec<Row>,
-    latencies: Vec<Row>,
+    extras: Vec<Row>,
 }
 
 /// One cell for each engine.
@@ -22,7 +22,7 @@ struct Row {
 
 impl Table {
     pub fn new(suite: Suite, engines: Vec<&'static str>) -> Self {
-        Self { suite, engines, programs: Vec::new(), latencies: Vec::new() }
+        Self { suite, engines, programs: Vec::new(), extras: Vec::new() }
     }
 
     /// Adds a program, from each engine's runs. `None` is an engine that failed.
@@ -49,9 +49,15 @@ impl Table {
         let latencies = medians(|sample| sample.latency);
         if latencies.iter().any(Option::is_some) {
             let name = format!("{name} latency (not in the mean)");
-            self.latencies.push(Row { name, values: latencies, mebibytes: vec![None; samples.len()] });
+            self.extras.push(Row { name, values: latencies, mebibytes: vec![None; samples.len()] });
         }
-        self.programs.push(Row { name: name.into(), values: medians(|sample| Some(sample.value)), mebibytes });
+        let values = medians(|sample| Some(sample.value));
+        // An engine that ran without reporting the row lacks its feature, which must not cost that engine its mean.
+        if self.suite == Suite::Builtins && samples.iter().flatten().any(Vec::is_empty) {
+            self.extras.push(Row { name: format!("{name} (not in the mean)"), values, mebibytes });
+        } else {
+            self.programs.push(Row { name: name.into(), values, mebibytes });
+        }
     }
 
     fn mean(&self) -> Row {
@@ -91,7 +97,7 @@ impl Display for Table {
         header.extend(self.engines.iter().map(|engine| format!("{engine} {}", self.suite.unit())));
         header.extend(self.engines.iter().map(|engine| format!("{engine} peak MiB")));
         writeln!(f, "| {} |\n| --- |{}", header.join(" | "), " ---: |".repeat(header.len() - 1))?;
-        for row in self.programs.iter().chain([&self.mean()]).chain(&self.latencies) {
+        for row in self.programs.iter().chain([&self.mean()]).chain(&self.extras) {
             writeln!(f, "| {} |", self.cells(row).join(" | "))?;
         }
         Ok(())
