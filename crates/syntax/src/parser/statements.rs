@@ -18,11 +18,15 @@ impl<'a> Parser<'_, '_, 'a> {
         close: Kind,
         mut body: List<'a, Statement<'a>>,
     ) -> Parse<&'a [Statement<'a>]> {
-        while !self.eat(close) {
+        while self.kind() != close {
             let statement = self.statement_list_item()?;
             if !self.is_skipping {
                 body.push(statement);
             }
+        }
+        // `Progress` asks where the last real token ended.
+        if close != Kind::End {
+            self.eat(close);
         }
         Ok(body.into_bump_slice())
     }
