@@ -214,6 +214,11 @@ impl Frame {
         (Self::PREFIX..end).filter(is_dead).for_each(|index| self.write(index * 8, 0u64));
     }
 
+    /// Whether the frame only stands for the host having entered a realm.
+    pub(crate) fn is_host(self) -> bool {
+        self.callee() == self.data().realm.host()
+    }
+
     /// As `clear_dead_registers`, for a frame that has stopped in the instruction at its site.
     pub(crate) fn tidy(self) {
         let (data, offset) = (self.data(), Offset(self.site()));
@@ -240,7 +245,7 @@ impl Frame {
 
 /// The running functions, innermost first. The values stay alive only while their frames do.
 pub fn activations(vm: &Vm) -> impl Iterator<Item = Activation> {
-    vm.top_frame.and_callers().filter(|&frame| frame.callee() != frame.data().realm.host()).flat_map(|frame| {
+    vm.top_frame.and_callers().filter(|&frame| !frame.is_host()).flat_map(|frame| {
         let is_script = frame.data().is_linked();
         let tiers = vm.tiers.filter(|_| is_script && frame.site() & Frame::OPTIMIZED_SITE != 0);
         let own = tiers.is_none().then(|| frame.activation(is_script.then(|| Offset(frame.site()))));

@@ -78,8 +78,9 @@ fn run(vm: &mut Vm, pause: Pause) {
     let is_whole = pause == Pause::Full && !vm.heap.is_marking();
     if is_whole || pause == Pause::StartMarking {
         vm.shapes.start_marking();
-        // The innermost frame may not have recorded its site.
-        vm.top_frame.and_callers().skip(1).for_each(Frame::tidy);
+        // Only a call is sure to record a site: not so the innermost frame, nor one that the host has interrupted.
+        let callees = vm.top_frame.and_callers().filter(|frame| !frame.is_host());
+        callees.map(Frame::caller).filter(|&caller| caller != Frame::NONE).for_each(Frame::tidy);
     }
     stack::with_registers_spilled(|native_top| {
         let ambiguous =
