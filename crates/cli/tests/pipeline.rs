@@ -82,9 +82,9 @@ mod machine_code {
 
     #[test]
     fn a_hot_function_is_optimized_and_recovers_from_a_wrong_guess() {
-        // Only builtins drive the calls, so that `add` is the one function that gets hot.
-        let integers = "if (ones.reduce(add) !== 1000) throw new Error('wrong sum')";
-        let strings = "if (letters.reduce(add) !== letters.join('')) throw new Error('wrong text')";
+        // Only native builtins drive the calls, so that `add` is the one function that gets hot.
+        let integers = "if (ones.values().reduce(add) !== 1000) throw new Error('wrong sum')";
+        let strings = "if (letters.values().reduce(add) !== letters.join('')) throw new Error('wrong text')";
         let context = context_up_to(Tier::Optimizer);
         run(&context, "function add(x, y) { return x + y; }");
         run(&context, "var ones = Array(1000).fill(1), letters = Array(1000).fill('a');");
