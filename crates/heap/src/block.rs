@@ -1,5 +1,6 @@
 //! Blocks: aligned pieces of memory that hold cells of one size, and the chunks that they are cut from.
 
+use std::cell::Cell;
 use std::ptr::NonNull;
 
 use smallblock_platform::memory;
@@ -197,7 +198,8 @@ impl Chunks {
         if self.untouched.is_empty() {
             let size = (FIRST_CHUNK << self.mapped.len().min(8)).min(LARGEST_CHUNK);
             let align = if size >= HUGE_PAGE { HUGE_PAGE } else { BLOCK_SIZE };
-            let Some(start) = memory::map(size, align) else {
+            let spare = if size == FIRST_CHUNK { SPARE.try_with(|spare| spare.0.take()).ok().flatten() } else { None };
+            let Some(start) = spare.or_else(|| memory::map(size, align)) else {
                 std::alloc::handle_alloc_error(std::alloc::Layout::new::<[u8; FIRST_CHUNK]>())
             };
             if size >= HUGE_PAGE {
@@ -226,9 +228,42 @@ impl Chunks {
 
 impl Drop for Chunks {
     fn drop(&mut self) {
+        if let [(start, _)] = self.mapped[..]
+            && SPARE.try_with(|spare| spare.0.get().is_none()) == Ok(true)
+        {
+            // SAFETY: these are the blocks that were taken from the only chunk, and their heap is gone.
+            unsafe { start.write_bytes(0, self.untouched.start - start.as_ptr() as Address) };
+            return SPARE.with(|spare| spare.0.set(Some(start)));
+        }
         for &(start, size) in &self.mapped {
             // SAFETY: the chunk was mapped with this size, and its heap is gone.
             unsafe { memory::unmap(start, size) };
         }
     }
+}
+
+/// The zeroed first chunk of a dropped heap. Page faults are most of what a short-lived heap would otherwise cost.
+struct Spare(Cell<Option<NonNull<u8>>>);
+
+thread_local!(static SPARE: Spare = const { Spare(Cell::new(None)) });
+
+impl Drop for Spare {
+    fn drop(&mut self) {
+        // SAFETY: the chunk was mapped with this size, and no heap has it.
+        self.0.get().inspect(|&start| unsafe { memory::unmap(start, FIRST_CHUNK) });
+    }
+}
+
+#[test]
+fn a_reused_chunk_reads_as_zeros() {
+    let mut chunks = Chunks::default();
+    let first = chunks.take_block().0;
+    // SAFETY: the block is mapped, and nothing else uses it.
+    unsafe { (first as *mut u8).write_bytes(0xFF, BLOCK_SIZE) };
+    drop(chunks);
+
+    let mut chunks = Chunks::default();
+    assert_eq!(chunks.take_block().0, first);
+    // SAFETY: as above.
+    assert!(unsafe { std::slice::from_raw_parts(first as *const u8, BLOCK_SIZE) }.iter().all(|&byte| byte == 0));
 }
