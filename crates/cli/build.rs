@@ -31,8 +31,19 @@ fn spare_the_dynamic_loader() {
     println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
 }
 
+/// `startup.ld` puts the functions that every run needs on a few pages. Some linkers that users choose cannot read it.
+fn gather_startup_code() {
+    let variable = |name| std::env::var(name).unwrap_or_default();
+    let has_own_linker = !variable("RUSTC_LINKER").is_empty() || variable("CARGO_ENCODED_RUSTFLAGS").contains("link");
+    if variable("TARGET") == "x86_64-unknown-linux-gnu" && variable("PROFILE") == "release" && !has_own_linker {
+        println!("cargo::rerun-if-changed=startup.ld");
+        println!("cargo::rustc-link-arg-bins=-T{}/startup.ld", variable("CARGO_MANIFEST_DIR"));
+    }
+}
+
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     export_node_api();
     spare_the_dynamic_loader();
+    gather_startup_code();
 }
