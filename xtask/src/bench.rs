@@ -1,6 +1,8 @@
 //! `cargo xtask bench`. A run counts only if its output was right, and timed runs never overlap.
 
 mod cached;
+mod cold;
+mod driver;
 mod engine;
 mod host;
 mod program;
@@ -14,6 +16,7 @@ use clap::{Args, ValueEnum};
 
 use crate::parallel;
 use crate::workspace::EngineOptions;
+use driver::Driver;
 use engine::{Engine, Peer};
 use program::{Program, Suite};
 use table::Table;
@@ -43,6 +46,12 @@ pub struct Options {
     /// Time the workloads, and loading TypeScript, with and without Smallblock's and Node's code caches
     #[arg(long, conflicts_with_all = ["suite", "peers", "check"])]
     cached: bool,
+    /// Build and run one of the benchmarks that are written in Rust
+    #[arg(long, exclusive = true)]
+    driver: Option<Driver>,
+    /// Leave out the builtins' cold figures, each of which takes processes of its own
+    #[arg(long)]
+    hot_only: bool,
     /// The limit for one run
     #[arg(long, value_name = "SECONDS", default_value_t = 600)]
     timeout: u64,
@@ -52,6 +61,9 @@ pub struct Options {
 
 /// Returns whether every run gave the right output.
 pub fn run(options: &Options) -> Result<bool> {
+    if let Some(driver) = options.driver {
+        return driver.run().map(|()| true);
+    }
     let mut programs = Vec::new();
     let only = options.suite.or(options.cached.then_some(Suite::Workloads));
     for &suite in Suite::value_variants().iter().filter(|&&suite| only.is_none_or(|only| only == suite)) {
@@ -75,21 +87,28 @@ pub fn run(options: &Options) -> Result<bool> {
     engines.extend(Engine::peers(options.peers.as_deref())?);
     let mut all_right = true;
     for suite in programs.chunk_by(|a, b| a.suite == b.suite) {
-        all_right &= compare(&engines, suite, options.runs.get(), timeout)?;
+        all_right &= compare(&engines, suite, options, timeout)?;
     }
     Ok(all_right)
 }
 
 /// Prints one suite's table. Engines take turns, so that a slow spell of the machine touches them all.
-fn compare(engines: &[Engine], programs: &[Program], runs: usize, timeout: Duration) -> Result<bool> {
+fn compare(engines: &[Engine], programs: &[Program], options: &Options, timeout: Duration) -> Result<bool> {
     let mut table = Table::new(programs[0].suite, engines.iter().map(|engine| engine.name).collect());
     let mut all_right = true;
     for program in programs {
         let mut samples = vec![Some(Vec::new()); engines.len()];
-        for _ in 0..runs * host::repetitions(program) {
+        for _ in 0..options.runs.get() * host::repetitions(program) {
             for (engine, samples) in engines.iter().zip(&mut samples) {
                 let Some(so_far) = samples.as_mut().filter(|_| host::can_run(engine, program)) else { continue };
-                match program.measure(&engine.run(&[], program.suite, &program.script, timeout)?) {
+                let mut measured = program.measure(&engine.run(&[], program.suite, &program.script, timeout)?);
+                if program.suite == Suite::Builtins
+                    && !options.hot_only
+                    && let Ok(hot) = measured
+                {
+                    measured = cold::add(engine, program, hot, timeout)?;
+                }
+                match measured {
                     Ok(results) => {
                         let unit = program.suite.unit();
                         results

@@ -9,7 +9,7 @@
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use anyhow::{Result, ensure};
 use clap::Args;
@@ -25,7 +25,7 @@ pub struct Options {
 
 /// Returns whether the binary's crates, other people's included, are all sound.
 pub fn run(options: &Options) -> Result<bool> {
-    let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+    let mut cargo = workspace::cargo();
     cargo.current_dir(workspace::root()).env("CARGO_TARGET_DIR", workspace::target().join("mir"));
     // Naming the target keeps the flags from build scripts. The second spares LLVM's work, which comes after MIR.
     cargo.env("RUSTFLAGS", "--emit=mir -Cno-prepopulate-passes").args(["check", "--release", "--target", "host-tuple"]);

@@ -59,7 +59,7 @@ fn expect_output(command: &mut Command, expected: &str) -> Result<()> {
 
 impl Trial {
     fn cargo(&self, folder: &Path) -> Command {
-        let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+        let mut cargo = workspace::cargo();
         cargo.current_dir(folder).env("CARGO_TARGET_DIR", &self.target).env("CARGO_INCREMENTAL", "0");
         cargo.env("CARGO_PROFILE_DEV_DEBUG", "false");
         cargo

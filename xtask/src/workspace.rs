@@ -18,6 +18,10 @@ pub fn target() -> PathBuf {
     root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
 }
 
+pub fn cargo() -> Command {
+    Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
+}
+
 #[derive(Args)]
 pub struct EngineOptions {
     /// Run this binary instead of a release build
@@ -35,8 +39,7 @@ impl EngineOptions {
     /// The binary, built first unless the options say otherwise.
     pub fn binary(&self) -> Result<PathBuf> {
         if self.binary.is_none() && !self.no_build {
-            let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
-            process::run(cargo.current_dir(root()).args(["build", "--release", "--package", "smallblock-cli"]))?;
+            process::run(cargo().current_dir(root()).args(["build", "--release", "--package", "smallblock-cli"]))?;
         }
         let release = || target().join("release/smallblock").with_extension(env::consts::EXE_EXTENSION);
         let binary = self.binary.clone().unwrap_or_else(release);

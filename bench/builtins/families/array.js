@@ -47,12 +47,27 @@ measure('reverse and splice', (n) => {
   return () => a.toReversed().splice(0, n)[0] + 1;
 });
 
-measure('sort numbers', (n) => {
-  const a = shuffled(n);
-  return () => a.toSorted((x, y) => x - y)[n - 1] + 1;
+measure('find, some and every', (n) => {
+  const r = records(n);
+  return () => (r.every((x) => x.score >= 0) && !r.some((x) => x.id < 0) ? r.find((x) => x.id === n - 1).id + 1 : 0);
 });
 
-measure('sort strings', (n) => {
-  const a = shuffled(n).map((i) => `${n + i}`);
-  return () => a.toSorted()[0] - 0;
+measure('flatMap', (n) => {
+  const a = range(n / 2);
+  return () => a.flatMap((x) => [x, x]).length;
+});
+
+measure('indexOf among strings', (n) => {
+  const w = words(n);
+  const last = `key${n - 1}`;
+  return () => w.indexOf(last) + 1;
+});
+
+measure('entries', (n) => {
+  const a = range(n);
+  return () => {
+    let count = 0;
+    for (const [index, value] of a.entries()) if (index === value) count++;
+    return count;
+  };
 });

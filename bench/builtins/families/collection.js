@@ -46,3 +46,17 @@ measure('WeakMap', (n) => {
     return count;
   };
 });
+
+measure('groupBy', (n) => {
+  const r = records(n);
+  return () => Map.groupBy(r, (record) => record.id & 1).get(0).length + Object.groupBy(r, (record) => record.id & 1)[1].length;
+});
+
+measure('WeakRef', (n) => {
+  const r = records(n);
+  return () => {
+    let count = 0;
+    for (let i = 0; i < n; i++) if (new WeakRef(r[i]).deref() === r[i]) count++;
+    return count;
+  };
+}, [10, 1000]);

@@ -44,3 +44,27 @@ measure('split', (n) => {
   const text = words(n).join(', ');
   return () => text.split(/,\s*/).length;
 });
+
+measure('sticky tokens', (n) => {
+  const text = prose(n).join(' ');
+  const token = /\s*(?:(\d+)|([a-z]+))/y;
+  return () => {
+    let count = 0;
+    while (token.exec(text)) count++;
+    return count;
+  };
+});
+
+measure('Unicode properties and lookbehind', (n) => {
+  const text = prose(n, 'оеаинтсрвлкмдпуяыь').join(' ');
+  return () => text.match(/(?<!\p{L})\p{L}+/giu).length;
+});
+
+measure('new pattern', (n) => {
+  let serial = 0;
+  return () => {
+    let count = 0;
+    for (let i = 0; i < n; i++) if (new RegExp(`^id-${++serial}(\\.\\w+)?$`).test(`id-${serial}.txt`)) count++;
+    return count;
+  };
+}, [10, 1000]);

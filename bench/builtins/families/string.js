@@ -75,3 +75,17 @@ measure('URI coding', (n) => {
   const text = 'é'.repeat(n);
   return () => decodeURIComponent(encodeURIComponent(text)).length;
 });
+
+measure('char codes', (n) => {
+  const text = prose(n).join(' ');
+  return () => {
+    let count = 0;
+    for (let i = 0; i < n; i++) if (String.fromCharCode(text.charCodeAt(i)) === text[i]) count++;
+    return count;
+  };
+});
+
+measure('normalize', (n) => {
+  const text = 'e\u0301'.repeat(n);
+  return () => text.normalize().length;
+});

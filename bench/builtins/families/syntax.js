@@ -112,3 +112,61 @@ measure('yield*', (n) => {
     return count;
   };
 });
+
+measure('accessors', (n) => {
+  const box = { stored: 0, get value() { return this.stored; }, set value(value) { this.stored = value; } };
+  return () => {
+    let count = 0;
+    for (let i = 0; i < n; i++) if ((box.value = i) === box.value) count++;
+    return count;
+  };
+});
+
+measure('default and rest parameters', (n) => {
+  const sum = (a, { scale = 1 } = {}, ...more) => a * scale + more.length;
+  return () => {
+    let count = 0;
+    for (let i = 0; i < n; i++) if ((i & 1 ? sum(i) : sum(i - 1, { scale: 1 }, 0)) === i) count++;
+    return count;
+  };
+});
+
+measure('in, typeof and delete', (n) => {
+  return () => {
+    let count = 0;
+    for (let i = 0; i < n; i++) {
+      const object = { kept: i, dropped: 'x' };
+      if (delete object.dropped && !('dropped' in object) && typeof object.kept === 'number') count++;
+    }
+    return count;
+  };
+});
+
+measure('labels and logical assignment', (n) => {
+  return () => {
+    const totals = {};
+    outer: for (let i = 0; i < n; i++) {
+      for (let j = 0; ; j++) {
+        totals.count ??= 0;
+        if (j === (i & 3)) {
+          totals.count += 1 ** j;
+          continue outer;
+        }
+      }
+    }
+    return totals.count;
+  };
+});
+
+// As text, so that an engine without the syntax can run the rest.
+if (Symbol.dispose) {
+  measure('using', (n) => {
+    const hold = new Function('resource', 'using held = resource;');
+    return () => {
+      let count = 0;
+      const resource = { [Symbol.dispose]() { count++; } };
+      for (let i = 0; i < n; i++) hold(resource);
+      return count;
+    };
+  });
+}

@@ -35,3 +35,17 @@ measure('DataView', (n) => {
     return count;
   };
 });
+
+measure('indexOf, slice and reverse', (n) => {
+  const a = Int32Array.from(range(n));
+  return () => a.slice().reverse().indexOf(0) + 1;
+});
+
+measure('Atomics', (n) => {
+  const counter = new Int32Array(new SharedArrayBuffer(4));
+  return () => {
+    Atomics.store(counter, 0, 0);
+    for (let i = 0; i < n; i++) Atomics.add(counter, 0, 1);
+    return Atomics.load(counter, 0);
+  };
+});

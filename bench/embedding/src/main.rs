@@ -3,6 +3,7 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
+use embedding_bench::time;
 use serde::{Deserialize, Serialize};
 use smallblock::{Context, Error, Function, HandleScope, Isolate, Serde};
 
@@ -36,16 +37,6 @@ impl Order {
         };
         Self { customer: "Example Trading Company".into(), paid: true, lines: (0..12).map(line).collect() }
     }
-}
-
-/// The seconds that one run takes, at best of several rounds.
-fn time(runs: u32, mut work: impl FnMut()) -> f64 {
-    let round = |_| {
-        let start = Instant::now();
-        (0..runs).for_each(|_| work());
-        start.elapsed().as_secs_f64() / f64::from(runs)
-    };
-    (0..7).map(round).fold(f64::INFINITY, f64::min)
 }
 
 fn resident_kib() -> f64 {

@@ -23,5 +23,5 @@ pub use bumpalo::Bump as Arena;
 pub use error::{Error, ErrorKind};
 pub use limits::{Limits, StackLimit, Supervisor, Unsupervised};
 pub use names::{Name, Names};
-pub use parser::{Goal, Options, Parsed, Progress, RegExpValidator, parse_function, parse_program};
+pub use parser::{Goal, Options, Parsed, Progress, RegExpValidator, parse_function, parse_in_full, parse_program};
 pub use record::{Context, FunctionFlags, FunctionKind, FunctionRecord};

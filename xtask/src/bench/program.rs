@@ -40,7 +40,7 @@ pub enum Suite {
     Octane,
     /// Real libraries run once, by the wall time of the whole process
     Workloads,
-    /// The standard library at two sizes, and its cost cliffs, by the time for one element
+    /// The standard library and the language at two sizes, hot and cold, by the time for one element
     Builtins,
     /// The command line: start-up, modules, output, timers, files and addons, by the wall time of the whole process
     Host,
@@ -65,6 +65,8 @@ pub struct Sample {
     pub value: f64,
     /// The second score that some Octane programs give, for the evenness of their iterations.
     pub latency: Option<f64>,
+    /// For a case of the builtins, its first run in a process.
+    pub cold: Option<f64>,
     pub peak_bytes: u64,
 }
 
@@ -167,7 +169,7 @@ impl Program {
 
     pub fn measure(&self, run: &Finished) -> Result<Vec<Sample>, String> {
         self.validate(run)?;
-        let sample = |name, value, latency| Sample { name, value, latency, peak_bytes: run.peak_bytes };
+        let sample = |name, value, latency| Sample { name, value, latency, cold: None, peak_bytes: run.peak_bytes };
         let mut figures = run.stdout.lines().filter_map(|line| {
             let (name, figure) = line.split_once(": ")?;
             Some((name, figure.parse::<f64>().ok()?))

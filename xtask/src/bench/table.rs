@@ -17,6 +17,7 @@ pub struct Table {
 struct Row {
     name: String,
     values: Vec<Option<f64>>,
+    cold: Vec<Option<f64>>,
     mebibytes: Vec<Option<f64>>,
 }
 
@@ -49,14 +50,15 @@ impl Table {
         let latencies = medians(|sample| sample.latency);
         if latencies.iter().any(Option::is_some) {
             let name = format!("{name} latency (not in the mean)");
-            self.extras.push(Row { name, values: latencies, mebibytes: vec![None; samples.len()] });
+            let blank = vec![None; samples.len()];
+            self.extras.push(Row { name, values: latencies, cold: blank.clone(), mebibytes: blank });
         }
-        let values = medians(|sample| Some(sample.value));
+        let (values, cold) = (medians(|sample| Some(sample.value)), medians(|sample| sample.cold));
         // An engine that ran without reporting the row lacks its feature, which must not cost that engine its mean.
         if self.suite == Suite::Builtins && samples.iter().flatten().any(Vec::is_empty) {
-            self.extras.push(Row { name: format!("{name} (not in the mean)"), values, mebibytes });
+            self.extras.push(Row { name: format!("{name} (not in the mean)"), values, cold, mebibytes });
         } else {
-            self.programs.push(Row { name: name.into(), values, mebibytes });
+            self.programs.push(Row { name: name.into(), values, cold, mebibytes });
         }
     }
 
@@ -71,20 +73,29 @@ impl Table {
         Row {
             name: "**Geometric mean**".into(),
             values: means(|row| &row.values),
+            cold: means(|row| &row.cold),
             mebibytes: means(|row| &row.mebibytes),
         }
     }
 
+    /// What starts the titles of each group of columns.
+    fn groups(&self) -> &'static [&'static str] {
+        let has_cold = self.programs.iter().chain(&self.extras).any(|row| row.cold.iter().any(Option::is_some));
+        if has_cold { &["", "cold "] } else { &[""] }
+    }
+
     fn cells(&self, row: &Row) -> Vec<String> {
         let number = |value: Option<f64>, digits: usize| value.map_or("-".into(), |value| format!("{value:.digits$}"));
-        let speedup = |peer: Option<f64>| match self.suite {
-            Suite::Octane => Some(row.values[0]? / peer?),
-            Suite::Workloads | Suite::Builtins | Suite::Host => Some(peer? / row.values[0]?),
+        let speedup = |ours: Option<f64>, peer: Option<f64>| match self.suite {
+            Suite::Octane => Some(ours? / peer?),
+            Suite::Workloads | Suite::Builtins | Suite::Host => Some(peer? / ours?),
         };
-        let mut cells = vec![row.name.clone()];
-        cells.extend(row.values[1..].iter().map(|&peer| number(speedup(peer), 2)));
+        let (mut cells, groups) = (vec![row.name.clone()], &[&row.values, &row.cold][..self.groups().len()]);
+        for values in groups {
+            cells.extend(values[1..].iter().map(|&peer| number(speedup(values[0], peer), 2)));
+        }
         let digits = if matches!(self.suite, Suite::Builtins | Suite::Host) { 2 } else { 0 };
-        cells.extend(row.values.iter().map(|&value| number(value, digits)));
+        cells.extend(groups.iter().copied().flatten().map(|&value| number(value, digits)));
         cells.extend(row.mebibytes.iter().map(|&value| number(value, 0)));
         cells
     }
@@ -93,8 +104,12 @@ impl Table {
 impl Display for Table {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let mut header = vec![self.suite.name().to_owned()];
-        header.extend(self.engines[1..].iter().map(|peer| format!("speed vs {peer}")));
-        header.extend(self.engines.iter().map(|engine| format!("{engine} {}", self.suite.unit())));
+        for group in self.groups() {
+            header.extend(self.engines[1..].iter().map(|peer| format!("{group}speed vs {peer}")));
+        }
+        for group in self.groups() {
+            header.extend(self.engines.iter().map(|engine| format!("{engine} {group}{}", self.suite.unit())));
+        }
         header.extend(self.engines.iter().map(|engine| format!("{engine} peak MiB")));
         writeln!(f, "| {} |\n| --- |{}", header.join(" | "), " ---: |".repeat(header.len() - 1))?;
         for row in self.programs.iter().chain([&self.mean()]).chain(&self.extras) {
@@ -117,7 +132,7 @@ mod tests {
         Some(
             values
                 .iter()
-                .map(|&value| Sample { name: name.into(), value, latency: None, peak_bytes: 3 << 20 })
+                .map(|&value| Sample { name: name.into(), value, latency: None, cold: None, peak_bytes: 3 << 20 })
                 .collect(),
         )
     }
@@ -130,5 +145,15 @@ mod tests {
         let text = table.to_string();
         assert!(text.contains("| a | 2.00 | 10.00 | 10 | 20 | 100 | 3 | 3 | 3 |"), "{text}");
         assert!(text.contains("| **Geometric mean** | 4.00 | - | 10 | 40 | - | 3 | 3 | - |"), "{text}");
+    }
+
+    #[test]
+    fn cold_figures_get_columns_of_their_own() {
+        let case = |value, cold| Some(vec![Sample { name: "a".into(), value, latency: None, cold, peak_bytes: 0 }]);
+        let mut table = Table::new(Suite::Builtins, vec!["Smallblock", "node"]);
+        table.add("a", &[case(1.0, Some(40.0)), case(2.0, Some(10.0))]);
+        let text = table.to_string();
+        assert!(text.starts_with("| builtins | speed vs node | cold speed vs node | Smallblock ns |"), "{text}");
+        assert!(text.contains("| a | 2.00 | 0.25 | 1.00 | 2.00 | 40.00 | 10.00 | 0 | 0 |"), "{text}");
     }
 }

@@ -8,7 +8,7 @@ use crate::ast::{
     StatementKind,
 };
 use crate::token::Kind;
-use crate::{Arena, FunctionFlags, FunctionKind, FunctionRecord, Name, parse_function};
+use crate::{FunctionFlags, FunctionKind, FunctionRecord, Name};
 
 /// Whether the source spells the name.
 fn is_written(name: &Name) -> bool {
@@ -36,19 +36,8 @@ impl Walker<'_> {
             })?;
             walker.flag("generator", record.flags.contains(FunctionFlags::GENERATOR));
             walker.flag("async", record.flags.contains(FunctionFlags::ASYNC));
-            match function.code {
-                Some(code) => walker.code(&record, code),
-                None => walker.skipped_code(&record),
-            }
+            walker.code(&record, function.code.expect("the parse was in full"))
         })
-    }
-
-    fn skipped_code(&mut self, record: &FunctionRecord) -> Walk {
-        let arena = Arena::new();
-        let parsed = parse_function(&arena, self.scanner.source, &self.names, record, self.limits)?;
-        let Some(code) = parsed.root.code else { unreachable!("the function that is asked for is never skipped") };
-        let outer = std::mem::replace(&mut self.records, parsed.functions);
-        self.code(record, code).map(|()| self.records = outer)
     }
 
     fn code(&mut self, record: &FunctionRecord, code: &FunctionCode) -> Walk {

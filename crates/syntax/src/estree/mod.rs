@@ -1,9 +1,8 @@
 //! A source as tokens, and as the JSON tree of the ESTree standard.
 //!
-//! The engine's tree leaves out what running needs not: skipped functions, the places of names and braces, the form of
-//! imports. So that the parser pays nothing for them, a walker here follows the tree with a scanner of its own, which it keeps
-//! just ahead of what it has written, and parses each skipped function as the compiler would. Only the tree tells a regular
-//! expression from a division, so the same walk lists the tokens.
+//! The engine's tree leaves out what running needs not: the places of names and braces, the form of imports. So that the
+//! parser pays nothing for them, a walker here follows the tree with a scanner of its own, which it keeps just ahead of what
+//! it has written. Only the tree tells a regular expression from a division, so the same walk lists the tokens.
 
 mod expressions;
 mod functions;
@@ -19,7 +18,7 @@ use json::Value;
 use crate::ast::Span;
 use crate::scanner::Scanner;
 use crate::token::Kind;
-use crate::{Arena, Error, FunctionRecord, Goal, Limits, Names, Options, Progress, parse_program, wtf8};
+use crate::{Arena, Error, FunctionRecord, Goal, Limits, Options, parse_in_full, wtf8};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TokenKind {
@@ -42,12 +41,10 @@ pub struct Description {
 }
 
 pub fn describe(source: &[u8], is_module: bool, options: Options) -> Result<Description, Error> {
-    let (arena, progress) = (Arena::new(), Progress::default());
-    let parsed =
-        parse_program(&arena, source, if is_module { Goal::Module } else { Goal::Script }, options, &progress)?;
+    let arena = Arena::new();
+    let parsed = parse_in_full(&arena, source, if is_module { Goal::Module } else { Goal::Script }, options)?;
     let mut walker = Walker {
-        scanner: Scanner::new(source, parsed.names.clone(), is_module),
-        names: parsed.names,
+        scanner: Scanner::new(source, parsed.names, is_module),
         records: parsed.functions,
         limits: options.limits,
         tokens: Vec::new(),
@@ -66,8 +63,6 @@ type Walk = Result<(), Error>;
 
 struct Walker<'s> {
     scanner: Scanner<'s>,
-    names: Arc<Names>,
-    /// Those of the parse that the tree at hand came from.
     records: Vec<Arc<FunctionRecord>>,
     limits: Limits<'s>,
     tokens: Vec<(TokenKind, Span)>,

@@ -210,7 +210,8 @@ impl<'a> Parser<'_, '_, 'a> {
     }
 
     fn build_or_skip(&mut self, head: Head<'a>) -> Parse<&'a Function<'a>> {
-        let (record, code) = if !self.is_skipping && self.state.eager_start == Some(head.start) {
+        let is_wanted = self.state.builds_every_tree || self.state.eager_start == Some(head.start);
+        let (record, code) = if !self.is_skipping && is_wanted {
             let (record, code) = self.function_code(&head)?;
             (record, Some(code))
         } else {

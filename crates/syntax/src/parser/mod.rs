@@ -86,10 +86,18 @@ pub fn parse_program<'a>(
     options: Options<'a>,
     progress: &'a Progress,
 ) -> Result<Parsed<Program<'a>>, Error> {
-    if source.len() > i32::MAX as usize {
-        return Err(Error::syntax(Span::default(), "Source is too long"));
-    }
     run(arena, progress.resume(source, goal, options), |parser| parser.program(goal))
+}
+
+/// Checks a whole source, and builds the tree of every function in the same pass.
+pub fn parse_in_full<'a>(
+    arena: &'a Bump,
+    source: &'a [u8],
+    goal: Goal<'_>,
+    options: Options<'a>,
+) -> Result<Parsed<Program<'a>>, Error> {
+    let state = State { builds_every_tree: true, ..State::new(source, Names::initial(), goal.context(), options) };
+    run(arena, state, |parser| parser.program(goal))
 }
 
 /// Builds the tree of one function of a source that [`parse_program`] accepted. Only a limit can make it fail.
@@ -173,6 +181,7 @@ struct State<'s> {
     known_functions: Option<&'s [Arc<FunctionRecord>]>,
     /// A function that starts here is probably called at once.
     eager_start: Option<u32>,
+    builds_every_tree: bool,
     spare_arenas: Vec<Bump>,
     /// The supervisor is asked when the scanner gets this far.
     checkpoint: u32,
@@ -199,6 +208,7 @@ impl<'s> State<'s> {
             functions: Vec::new(),
             known_functions: None,
             eager_start: None,
+            builds_every_tree: false,
             spare_arenas: Vec::new(),
             checkpoint: SUPERVISED_STRETCH,
             is_stopped: false,
@@ -222,6 +232,9 @@ struct Parser<'p, 's: 'a, 'a> {
 
 impl<'s, 'a> Parser<'_, 's, 'a> {
     fn program(&mut self, goal: Goal<'_>) -> Parse<Program<'a>> {
+        if self.state.scanner.source.len() > i32::MAX as usize {
+            return fail(Span::default(), "Source is too long");
+        }
         self.state.scanner.start();
         let kind = match goal {
             Goal::Module => ScopeKind::Module,
