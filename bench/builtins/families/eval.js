@@ -1,3 +1,6 @@
+// The sizes share it, so that the second does not repeat the texts of the first.
+let serial = 0;
+
 measure('direct, same text', (n) => {
   return () => {
     let count = 0;
@@ -7,7 +10,6 @@ measure('direct, same text', (n) => {
 }, [10, 1000]);
 
 measure('indirect, new text', (n) => {
-  let serial = 0;
   return () => {
     let count = 0;
     for (let i = 0; i < n; i++) if ((0, eval)(`${++serial} + 1`) === serial + 1) count++;
@@ -24,7 +26,6 @@ measure('new Function, same text', (n) => {
 }, [10, 1000]);
 
 measure('new Function, new text', (n) => {
-  let serial = 0;
   return () => {
     let count = 0;
     for (let i = 0; i < n; i++) if (new Function('a', `return a + ${++serial}`)(1) === serial + 1) count++;

@@ -1,3 +1,6 @@
+// The sizes share it, so that the second does not repeat the texts of the first.
+let serial = 0;
+
 measure('test', (n) => {
   const w = words(n);
   return () => {
@@ -61,7 +64,6 @@ measure('Unicode properties and lookbehind', (n) => {
 });
 
 measure('new pattern', (n) => {
-  let serial = 0;
   return () => {
     let count = 0;
     for (let i = 0; i < n; i++) if (new RegExp(`^id-${++serial}(\\.\\w+)?$`).test(`id-${serial}.txt`)) count++;

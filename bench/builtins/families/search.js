@@ -2,8 +2,10 @@
 const CYRILLIC = 'оеаинтсрвлкмдпуяыь';
 
 function finding(n, needle, letters) {
-  const text = [...prose(n, letters), needle].join(' ');
-  return () => text.indexOf(needle) + needle.length - text.length + n;
+  // An optimizer would fold a search of one constant text.
+  const texts = [' ', '-'].map((separator) => [...prose(n, letters), needle].join(separator));
+  let turn = 0;
+  return () => texts[(turn ^= 1)].indexOf(needle) + needle.length - texts[0].length + n;
 }
 
 measure('a character', (n) => finding(n, '#'));
