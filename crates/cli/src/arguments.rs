@@ -179,6 +179,7 @@ impl Arguments {
                 tiers: self.trace.contains(&Traced::Tiers),
                 graphs: self.trace.contains(&Traced::Graphs),
                 perf: self.trace.contains(&Traced::Perf),
+                journal: false,
             },
             ..defaults
         }

@@ -16,6 +16,7 @@ use smallblock_vm::cell::Header;
 use smallblock_vm::frame::Frame;
 use smallblock_vm::{Function, Kind, Value, Vm};
 
+use crate::listing::{Note, Notes};
 use crate::stubs::{Preserving, Stub};
 
 /// The feedback vector, in baseline code.
@@ -54,7 +55,7 @@ pub(crate) use address_of;
 
 /// An assembler that knows values, cells and frames.
 #[derive(Default)]
-pub struct Masm(Assembler);
+pub struct Masm(Assembler, Option<Notes>);
 
 impl std::ops::Deref for Masm {
     type Target = Assembler;
@@ -71,8 +72,26 @@ impl std::ops::DerefMut for Masm {
 }
 
 impl Masm {
+    pub fn new(takes_notes: bool) -> Self {
+        Self(Assembler::default(), takes_notes.then(Notes::new))
+    }
+
     pub fn finish(self) -> Vec<u8> {
         self.0.finish()
+    }
+
+    /// Says what the code that follows is for, if a listing is wanted.
+    #[inline(always)]
+    pub fn note(&mut self, note: Note) {
+        if let Some(notes) = &mut self.1 {
+            notes.push((self.0.offset(), note));
+        }
+    }
+
+    /// To be called just before `finish`, which adds a little code of its own.
+    pub fn take_notes(&mut self) -> Notes {
+        self.note(Note::Section("undoing arithmetic that overflowed"));
+        self.1.take().unwrap_or_default()
     }
 
     pub fn here(&mut self) -> Label {
@@ -131,10 +150,12 @@ impl Masm {
     }
 
     pub fn call_stub(&mut self, stub: Stub) {
+        self.note(Note::Stub(stub));
         self.call(stub.address());
     }
 
     pub fn jump_stub(&mut self, stub: Stub) {
+        self.note(Note::Stub(stub));
         self.jump_to(stub.address());
     }
 

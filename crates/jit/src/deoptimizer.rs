@@ -6,15 +6,16 @@ use std::rc::Rc;
 use smallblock_bytecode::{Offset, Register};
 use smallblock_masm::{Fpr, Gpr};
 use smallblock_vm::bigint::BigInt;
-use smallblock_vm::cell::Header;
+use smallblock_vm::cell::{Gc, Header};
 use smallblock_vm::frame::{Activation, Frame};
+use smallblock_vm::function::FunctionData;
 use smallblock_vm::interpreter::{self, Outcome};
 use smallblock_vm::{Array, Kind, Value, Vm};
 
 use crate::code::{Body, MachineCode, References};
 use crate::convention::RESULT;
 use crate::optimizer::{Exit, ExitKind, Exits, Place, Recipe, SavedFrame};
-use crate::tiering;
+use crate::{tiering, trace};
 
 /// The machine's registers at an exit.
 #[repr(C)]
@@ -190,6 +191,7 @@ fn rebuild(vm: &mut Vm, root: Frame, site: u32, registers: &Registers) -> Option
     vm.top_frame = frame;
 
     if matches!(exit.kind, ExitKind::Guess | ExitKind::Unexplored | ExitKind::Forced) {
+        trace::exited(vm, root, site, exit.kind);
         tiering::guess_failed(vm, root.data(), site);
     }
     let start = match result {
@@ -209,6 +211,15 @@ fn inlined_activation(vm: &Vm, reader: &mut Reader, body: Body, offset: Offset) 
     let arguments = body.data.keeps_arguments.get().then(|| (0..body.argument_count).map(|_| reader.value()).collect());
     let (this, is_this_removed) = (prototype.unwrap_or(this), prototype.is_some());
     Activation { function, this, is_this_removed, offset: Some(offset), is_construct, arguments }
+}
+
+pub fn instructions(frame: Frame) -> Vec<(Gc<FunctionData>, Offset)> {
+    MachineCode::of(&frame.data(), |code| {
+        let code = code.optimized.iter().find(|code| code.serial.owns(frame.site()))?;
+        let frames = code.exits.frames_of(code.exits.find(frame.site())?);
+        Some(frames.map(|it| (code.references.bodies[usize::from(it.body)].data, it.offset)).collect())
+    })
+    .unwrap_or_default()
 }
 
 pub fn activations(vm: &Vm, frame: Frame) -> Vec<Activation> {

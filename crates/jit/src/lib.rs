@@ -9,6 +9,7 @@ mod code;
 mod convention;
 mod deoptimizer;
 mod hints;
+mod listing;
 mod optimizer;
 mod runtime;
 mod stubs;
@@ -23,5 +24,6 @@ pub static TIERS: Tiers = Tiers {
     resumption: tiering::resumption,
     invalidate: tiering::invalidate,
     activations: deoptimizer::activations,
+    instructions: deoptimizer::instructions,
     release: tiering::release,
 };

@@ -17,13 +17,13 @@ use smallblock_vm::gc::{self, Tracer};
 use smallblock_vm::object::PropertyCell;
 use smallblock_vm::record::Payload;
 use smallblock_vm::tiers::Tier;
-use smallblock_vm::{Value, Vm, interpreter};
+use smallblock_vm::{Value, Vm, interpreter, journal};
 
 use crate::code::{Baseline, MachineCode, Optimized, References, Serial};
 use crate::hints::Hints;
 use crate::optimizer::{self, Compiled, ExitKind};
 use crate::worker::Worker;
-use crate::{baseline, stubs, trace};
+use crate::{baseline, listing, stubs, trace};
 
 /// How many calls' worth of running earns optimized code.
 const HOT_CALLS: i32 = 500;
@@ -118,10 +118,11 @@ pub fn compile_baseline(vm: &mut Vm, data: Gc<FunctionData>) {
     if !install_stubs(vm) {
         return;
     }
-    let (pieces, entries): (Vec<_>, Vec<_>) =
-        batch.iter().map(|data| baseline::compile(data)).map(|it| (it.bytes, it.entries)).unzip();
+    let compiled = batch.iter().map(|data| baseline::compile(data, vm.options.trace.journal));
+    let (pieces, tables): (Vec<_>, Vec<_>) = compiled.map(|it| (it.bytes, (it.entries, it.notes))).unzip();
     let blocks = state(vm).memory.install_all(&pieces).unwrap_or_default();
-    for ((data, block), entries) in batch.into_iter().zip(blocks).zip(entries) {
+    for ((data, block), (bytes, (entries, notes))) in batch.into_iter().zip(blocks).zip(pieces.iter().zip(tables)) {
+        listing::baseline(vm, data, &block, (bytes, &notes));
         trace::installed(vm, &block, "baseline", &data, None);
         data.entry.set(block.address());
         data.tier.set(Tier::Baseline);
@@ -237,7 +238,7 @@ fn finish(vm: &mut Vm, Job { serial, start, references }: Job, compiled: Option<
         return start_warming(vm, &data);
     };
     trace::installed(vm, &block, "optimized", &data, start);
-    compiled.listing.as_ref().inspect(|listing| eprintln!("{}\n{listing}", trace::name(&data, start)));
+    compiled.annotated.as_ref().inspect(|it| listing::optimized(vm, (&references, start), &block, &compiled.bytes, it));
     references.cells().for_each(|value| gc::keep(vm, value));
     references.shapes.iter().for_each(|&shape| _ = vm.shapes.keep(shape));
     for dependency in &references.dependencies {
@@ -307,6 +308,7 @@ pub fn guess_failed(vm: &mut Vm, data: Gc<FunctionData>, site: u32) {
 pub fn invalidate(vm: &mut Vm, cell: PropertyCell) {
     for (data, serial) in state(vm).dependents.remove(&Value::from(cell)).unwrap_or_default() {
         vm.counters.invalidations += 1;
+        trace::invalidated(vm, &data, serial, cell);
         trace::tiers(vm, || format!("a dependency of {} has changed", trace::name(&data, None)));
         discard(vm, data, serial);
     }
@@ -317,6 +319,7 @@ fn discard(vm: &mut Vm, data: Gc<FunctionData>, serial: Serial) {
     MachineCode::of(&data, |code| {
         let Some(optimized) = code.optimized.iter_mut().find(|it| it.is_valid && it.serial == serial) else { return };
         optimized.is_valid = false;
+        journal::record(vm, |it, _| it.discarded(optimized.block.address()));
         data.forget_resumptions();
         state(vm).memory.force_branches(&optimized.block, &optimized.lazy_branches);
         forget_dependencies(vm, data, optimized);

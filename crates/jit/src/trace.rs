@@ -5,8 +5,13 @@ use std::io::Write;
 
 use smallblock_bytecode::Offset;
 use smallblock_masm::CodeBlock;
-use smallblock_vm::Vm;
+use smallblock_vm::frame::Frame;
 use smallblock_vm::function::FunctionData;
+use smallblock_vm::object::PropertyCell;
+use smallblock_vm::{Vm, journal};
+
+use crate::code::{MachineCode, Serial};
+use crate::optimizer::ExitKind;
 
 /// A function's name, and the byte of its source where it, or else an instruction of it, begins.
 pub fn name(data: &FunctionData, offset: Option<Offset>) -> String {
@@ -34,4 +39,22 @@ pub fn installed(vm: &Vm, block: &CodeBlock, tier: &str, data: &FunctionData, st
     if vm.options.trace.perf {
         symbol(block.address(), block.len(), format_args!("{tier} {}", name(data, start)));
     }
+}
+
+/// The optimized frame `root` has been rebuilt at an exit. An exit that stress has forced says nothing of the script.
+pub fn exited(vm: &mut Vm, root: Frame, site: u32, kind: ExitKind) {
+    if kind != ExitKind::Forced {
+        journal::record(vm, |it, vm| it.exited(vm, address_of(&root.data(), site), kind == ExitKind::Guess));
+    }
+}
+
+pub fn invalidated(vm: &mut Vm, data: &FunctionData, serial: Serial, cell: PropertyCell) {
+    journal::record(vm, |it, vm| it.invalidated(vm, address_of(data, serial.first_site()), cell));
+}
+
+/// The address of the code that owns a site, or zero.
+fn address_of(data: &FunctionData, site: u32) -> usize {
+    MachineCode::of(data, |code| {
+        code.optimized.iter().find(|it| it.serial.owns(site)).map_or(0, |it| it.block.address())
+    })
 }

@@ -199,6 +199,11 @@ impl Header {
         unsafe { std::mem::transmute(self) }
     }
 
+    /// The kind in a header's `bits`.
+    pub fn kind_in(bits: u64) -> Kind {
+        Kind::ALL[usize::from((bits >> (Self::KIND * 8)) as u8)]
+    }
+
     /// The shape in a header's `bits`.
     pub const fn shape_in(bits: u64) -> ShapeId {
         ShapeId((bits >> (Self::SHAPE * 8)) as u32)

@@ -17,6 +17,7 @@ pub mod gc;
 pub mod generator;
 pub mod interpreter;
 pub mod iterator;
+pub mod journal;
 pub mod key;
 pub mod library;
 pub mod module;

@@ -37,6 +37,8 @@ pub struct Tiers {
     pub invalidate: fn(&mut Vm, PropertyCell),
     /// The functions that an optimized frame stands for, innermost first.
     pub activations: fn(&Vm, Frame) -> Vec<Activation>,
+    /// Where those functions are, without reading their values. It is empty if the frame's site is not one of its code's.
+    pub instructions: fn(Frame) -> Vec<(Gc<FunctionData>, Offset)>,
     /// The function is dead: frees its machine code.
     pub release: fn(&mut Vm, Gc<FunctionData>),
 }

@@ -79,6 +79,8 @@ pub struct Trace {
     pub graphs: bool,
     /// The names of machine code, in the file that Linux's `perf` reads.
     pub perf: bool,
+    /// Compilations, deoptimizations, shapes, caches and collections, in a journal that grows for as long as the isolate lives.
+    pub journal: bool,
 }
 
 impl Default for Options {

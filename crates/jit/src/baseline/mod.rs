@@ -20,6 +20,7 @@ use smallblock_vm::record::Environment;
 use smallblock_vm::{Function, Kind, Record, Value};
 
 use crate::convention::{DATA, FRAME, Masm, NEW_FRAME, RESULT, SPARE, VECTOR, address_of, at, bits, slot};
+use crate::listing::{Note, Notes};
 use crate::stubs::{self, KEY, MODE, Preserving, RECEIVER, SITE, Stub, VALUE};
 use crate::{runtime, tiering};
 
@@ -29,6 +30,7 @@ pub struct Compiled {
     /// By bytecode offset, in order: where a frame continues at a `Catch`, and where one is taken over at a `Loop` or
     /// after a `Suspend`.
     pub entries: Vec<(Offset, u32)>,
+    pub notes: Notes,
 }
 
 /// Code that goes after the function's body.
@@ -75,8 +77,8 @@ struct Compiler<'a> {
     offset: Offset,
 }
 
-pub fn compile(data: &FunctionData) -> Compiled {
-    let (mut masm, code) = (Masm::default(), data.code());
+pub fn compile(data: &FunctionData, takes_notes: bool) -> Compiled {
+    let (mut masm, code) = (Masm::new(takes_notes), data.code());
     let (unwind, labels) = (masm.label(), vec![None; code.words.len() + 1]);
     let (deferred, entries, loop_ends) = (Vec::new(), Vec::new(), code.loops());
     let mut compiler = Compiler {
@@ -92,7 +94,7 @@ pub fn compile(data: &FunctionData) -> Compiled {
     };
     compiler.function();
     compiler.entries.sort_unstable();
-    Compiled { bytes: compiler.masm.finish(), entries: compiler.entries }
+    Compiled { notes: compiler.masm.take_notes(), bytes: compiler.masm.finish(), entries: compiler.entries }
 }
 
 fn operand(source: Source) -> Address {
@@ -108,6 +110,7 @@ fn feedback<const WORDS: u32>(slot: Feedback<WORDS>) -> Address {
 
 impl Compiler<'_> {
     fn function(&mut self) {
+        self.masm.note(Note::Section("prologue"));
         let prologue = self.masm.prologue(self.code.parameter_count, self.code.keeps_arguments);
         self.masm.load(W64, VECTOR, at(DATA, FunctionData::VECTOR));
         self.masm.add_to_memory(W32, at(DATA, FunctionData::CALLS), 1);
@@ -118,17 +121,25 @@ impl Compiler<'_> {
                 self.label_at(offset);
             }
             self.labels[offset.0 as usize].inspect(|&label| self.masm.bind(label));
+            self.masm.note(Note::Instruction(offset));
             self.instruction(instruction);
         }
         while let Some(deferred) = self.deferred.pop() {
             self.emit_deferred(deferred);
         }
+        self.masm.note(Note::Section("missing arguments, overflow and throws"));
         self.masm.finish_prologue(prologue);
         self.masm.bind(self.unwind);
         self.masm.jump_stub(Stub::Unwind);
     }
 
     fn emit_deferred(&mut self, deferred: Deferred) {
+        self.masm.note(match deferred {
+            Deferred::Handler { offset, .. } | Deferred::Poll { offset, .. } => Note::SlowPath(offset),
+            Deferred::Hot { .. } => Note::Section("asking for optimized code"),
+            Deferred::SwitchIndex { .. } => Note::Section("converting a switch's index"),
+            Deferred::Resumption { .. } => Note::Section("taking over a frame"),
+        });
         match deferred {
             Deferred::Handler { entry, offset, resume } => {
                 self.masm.bind(entry);

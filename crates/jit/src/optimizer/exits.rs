@@ -88,7 +88,11 @@ pub struct Exits {
 
 impl Exits {
     pub fn at(&self, site: u32) -> Exit {
-        self.all[site as usize % (1 << Serial::EXIT_BITS)]
+        self.find(site).expect("each site is an exit's")
+    }
+
+    pub fn find(&self, site: u32) -> Option<Exit> {
+        self.all.get(site as usize % (1 << Serial::EXIT_BITS)).copied()
     }
 
     pub fn shrink(&mut self) {

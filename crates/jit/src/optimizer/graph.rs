@@ -124,8 +124,10 @@ pub struct Graph {
     pub trusted_elements: hashbrown::HashSet<NodeId>,
     pub entry: Entry,
     pub first_site: u32,
-    /// Whether the compiled code is to come with the final graph as text.
+    /// Whether the compiled code is to come with the final graph, and notes on what each node became.
     pub wants_listing: bool,
+    /// If so, the body and instruction that each of the builder's nodes is for.
+    pub origins: HashMap<NodeId, (u16, Offset)>,
     pub disabled_passes: Passes,
     constants: HashMap<(u64, Representation), NodeId>,
 }
@@ -144,6 +146,7 @@ impl Graph {
             entry,
             first_site,
             wants_listing: false,
+            origins: HashMap::new(),
             disabled_passes: Passes::empty(),
             constants: HashMap::new(),
         }
@@ -357,35 +360,5 @@ impl Replacements {
 
     pub fn apply(&self, node: &mut Node) {
         node.inputs.iter_mut().for_each(|input| *input = self.resolve(*input));
-    }
-}
-
-impl std::fmt::Display for Graph {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let list = |blocks: &[BlockId]| blocks.iter().map(|block| format!(" b{}", block.0)).collect::<String>();
-        for (index, block) in self.blocks.iter().enumerate().filter(|it| !it.1.nodes.is_empty()) {
-            writeln!(
-                out,
-                "b{index}:{} from{} to{}",
-                if block.is_cold { " cold" } else { "" },
-                list(&block.predecessors),
-                list(&block.successors)
-            )?;
-            for &id in block.phis.iter().chain(&block.nodes) {
-                write!(out, "  v{} = {:?} {:?}", id.0, self[id].representation, self[id].operation)?;
-                for &input in &self[id].inputs {
-                    match (self.number_of(input), self.bits_of(input)) {
-                        (Some(number), _) => write!(out, " {number}"),
-                        (_, Some(bits)) => write!(out, " {bits:#x}"),
-                        _ => write!(out, " v{}", input.0),
-                    }?;
-                }
-                self[id]
-                    .exit
-                    .map_or(Ok(()), |(state, _)| write!(out, " exit {}@{}", self[state].body, self[state].offset.0))?;
-                writeln!(out)?;
-            }
-        }
-        Ok(())
     }
 }

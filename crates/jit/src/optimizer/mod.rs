@@ -13,6 +13,7 @@ mod graph;
 mod liveness;
 mod operation;
 mod phis;
+mod printer;
 mod pruning;
 mod ranges;
 mod redundancy;
@@ -23,8 +24,11 @@ mod verifier;
 pub use builder::{build, nests_too_deeply};
 pub use emitter::Compiled;
 pub use exits::{Exit, ExitKind, Exits, Place, Recipe, SavedFrame};
-pub use graph::Graph;
+pub use graph::{Graph, NodeId};
+pub use printer::Printer;
 use smallblock_vm::Passes;
+
+use crate::listing::Annotated;
 
 /// In words of bytecode. Larger functions stay in baseline code.
 pub const LARGEST_FUNCTION: usize = 200_000;
@@ -57,5 +61,6 @@ pub fn compile(mut graph: Graph) -> Option<Compiled> {
     }
     let (exits, descriptions) = exits::describe(&mut graph)?;
     let allocation = allocator::allocate(&graph, &descriptions);
-    emitter::emit(&graph, &allocation, exits, &descriptions)
+    let (compiled, notes) = emitter::emit(&graph, &allocation, exits, &descriptions)?;
+    Some(Compiled { annotated: graph.wants_listing.then(|| Box::new(Annotated { graph, notes })), ..compiled })
 }

@@ -4,10 +4,6 @@ use smallblock_bytecode::{CompileError, FunctionInfo, FunctionKind, Options, Roo
 
 use super::lines::Lines;
 
-/// A longer line is shown a piece at a time.
-const LONGEST_LINE: u32 = 160;
-const PIECE: u32 = 60;
-
 /// A function comes before those inside it.
 pub fn list(root: &Root, options: Options, lines: &Lines) -> Result<String, CompileError> {
     let (mut pending, mut listings) = (vec![root.function().clone()], Vec::new());
@@ -15,14 +11,8 @@ pub fn list(root: &Root, options: Options, lines: &Lines) -> Result<String, Comp
         let code = function.code(options)?;
         let mut shown = None;
         let instructions = disassemble_with(code, |offset| {
-            let position = code.positions.position_at(offset)?;
-            let (number, line) = lines.line(position);
-            let is_long = line.end - line.start > LONGEST_LINE;
-            let range = if is_long { position..line.end.min(position + PIECE) } else { line };
-            (shown.replace(range.start) != Some(range.start)).then(|| {
-                let place = if is_long { lines.place(position) } else { number.to_string() };
-                format!("; {place} | {}", lines.text(range).trim_end_matches('\u{fffd}').trim())
-            })
+            let quote = lines.quote(code.positions.position_at(offset)?);
+            (shown.replace(quote.clone()).as_ref() != Some(&quote)).then(|| format!("; {quote}"))
         });
         let (title, place) = (title(&function), lines.place(function.span.start));
         let (parameters, registers) = (code.parameter_count, code.register_count);

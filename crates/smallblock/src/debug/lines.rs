@@ -6,6 +6,11 @@ use std::ops::Range;
 use smallblock_bytecode::syntax::wtf8::Utf16Offsets;
 use smallblock_vm::error::source::line_starts;
 
+/// A longer line is quoted a piece at a time.
+const LONGEST_LINE: u32 = 160;
+const PIECE: u32 = 60;
+
+/// The lines of a source in WTF-8. Positions are byte offsets, and none may lie past the end.
 pub struct Lines<'a> {
     text: &'a [u8],
     starts: Box<[u32]>,
@@ -27,9 +32,27 @@ impl<'a> Lines<'a> {
         (number, self.starts[number - 1]..self.starts.get(number).copied().unwrap_or(self.text.len() as u32))
     }
 
+    /// Both count from one, and the column is in UTF-16 units.
+    pub fn line_and_column(&self, position: u32) -> (usize, u32) {
+        let (number, range) = self.line(position);
+        (number, self.offsets.of(position) - self.offsets.of(range.start) + 1)
+    }
+
     /// `line:column`.
     pub fn place(&self, position: u32) -> String {
-        let (number, range) = self.line(position);
-        format!("{number}:{}", self.offsets.of(position) - self.offsets.of(range.start) + 1)
+        let (line, column) = self.line_and_column(position);
+        format!("{line}:{column}")
+    }
+
+    /// What a listing shows for a position: `3 | text`, or for a piece of a long line, `3:200 | text`.
+    pub fn quote(&self, position: u32) -> String {
+        let (number, line) = self.line(position);
+        let is_long = line.end - line.start > LONGEST_LINE;
+        let (place, range) = if is_long {
+            (self.place(position), position..line.end.min(position + PIECE))
+        } else {
+            (number.to_string(), line)
+        };
+        format!("{place} | {}", self.text(range).trim_end_matches('\u{fffd}').trim())
     }
 }

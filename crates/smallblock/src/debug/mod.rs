@@ -10,13 +10,14 @@
 //! ```
 
 mod bytecode;
+pub mod journal;
 mod lines;
 mod scopes;
 
 use std::fmt::{self, Display};
 use std::sync::Arc;
 
-use lines::Lines;
+pub use lines::Lines;
 use smallblock_bytecode::syntax::ast::Span;
 use smallblock_bytecode::syntax::estree::{self, Description, Json};
 use smallblock_bytecode::{CompileError, Goal, Options, SourceFile};

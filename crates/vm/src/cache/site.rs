@@ -7,7 +7,7 @@ use super::{Plan, PlanCell, StoreMode, shared};
 use crate::cell::{Header, Kind};
 use crate::key::PropertyKey;
 use crate::shape::ShapeId;
-use crate::{Completion, Value, Vm, gc};
+use crate::{Completion, Value, Vm, gc, journal};
 
 const MOST_PLANS: usize = 6;
 /// A site whose plans keep going stale gives up after this many.
@@ -35,7 +35,7 @@ fn load_missed(vm: &mut Vm, site: &Cell<Plan>, receiver: Value, key: PropertyKey
         return shared::load(vm, receiver, key);
     }
     let plan = planner::plan_load(vm, receiver, key, Usage::Named);
-    learn(vm, site, plan)
+    learn(vm, site, key, plan)
         .and_then(|plan| plan.load(vm, receiver))
         .unwrap_or_else(|| planner::load_slowly(vm, receiver, key))
 }
@@ -66,12 +66,12 @@ fn store_missed(
         return shared::store_as(vm, receiver, key, value, mode, Usage::Megamorphic);
     }
     let plan = planner::plan_store(vm, receiver, key, mode, Usage::Named);
-    let outcome = learn(vm, site, plan).and_then(|plan| plan.store(vm, receiver, value));
+    let outcome = learn(vm, site, key, plan).and_then(|plan| plan.store(vm, receiver, value));
     outcome.unwrap_or_else(|| planner::store_slowly(vm, receiver, key, value, mode))
 }
 
 /// Puts a plan first at the site, and drops those that it supersedes or that are stale.
-fn learn(vm: &mut Vm, site: &Cell<Plan>, plan: Option<Plan>) -> Option<Plan> {
+fn learn(vm: &mut Vm, site: &Cell<Plan>, key: PropertyKey, plan: Option<Plan>) -> Option<Plan> {
     let old = site.get();
     let Some(plan) = plan else {
         site.set(Plan { has_failed: true, ..old });
@@ -79,7 +79,9 @@ fn learn(vm: &mut Vm, site: &Cell<Plan>, plan: Option<Plan>) -> Option<Plan> {
     };
     vm.shape_in_use = if plan.next_shape == ShapeId::NONE { plan.shape } else { plan.next_shape };
     let kept = || old.chain().filter(|other| other.shape != plan.shape && !other.is_stale());
-    if kept().count() >= MOST_PLANS || old.misses >= MOST_MISSES {
+    let gives_up = kept().count() >= MOST_PLANS || old.misses >= MOST_MISSES;
+    journal::record(vm, |it, vm| it.planned(vm, key, plan, &Vec::from_iter(kept()), gives_up));
+    if gives_up {
         site.set(Plan { misses: Plan::MEGAMORPHIC, ..Plan::EMPTY });
         return Some(plan);
     }

@@ -20,7 +20,7 @@ use crate::record::Payload;
 use crate::shape::{Mode, ShapeId};
 use crate::string::JsString;
 use crate::tiers::{INTERPRET_STUB, NATIVE_STUB, Tier};
-use crate::{Completion, Value, Vm, script};
+use crate::{Completion, Value, Vm, journal, script};
 
 /// What the compilers keep for a function. It is traced in full collections only.
 pub type MachineCode = Box<dyn Payload>;
@@ -207,6 +207,7 @@ impl FunctionData {
         data.keeps_arguments.set(code.keeps_arguments);
         data.words.set(code.words.as_ptr());
         vm.counters.functions_linked += 1;
+        journal::record(vm, |it, vm| it.linked(vm, &data));
         Ok(())
     }
 

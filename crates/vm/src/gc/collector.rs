@@ -11,7 +11,7 @@ use crate::frame::Frame;
 use crate::function::FunctionData;
 use crate::record::{Owned, OwnedCell};
 use crate::shape::{SHAPE_SIZE, Shapes};
-use crate::{Termination, Value, Vm};
+use crate::{Termination, Value, Vm, journal};
 
 #[derive(Default)]
 pub(crate) struct Collector {
@@ -71,6 +71,7 @@ pub(super) fn pause(vm: &mut Vm, pause: Pause) {
         }
     }
     vm.heap.count_pause(start);
+    journal::record(vm, |it, vm| it.paused(vm, pause, start));
 }
 
 fn run(vm: &mut Vm, pause: Pause) {

@@ -12,7 +12,7 @@ use crate::object::{Array, Attributes, Integrity, Object, Property, own};
 use crate::realm::Intrinsic;
 use crate::shape::ShapeId;
 use crate::string::{JsString, names};
-use crate::{Completion, Value, Vm, arguments};
+use crate::{Completion, Value, Vm, arguments, journal};
 
 handlers! {
     NewObject(it, vm, at) => {
@@ -64,6 +64,7 @@ fn literal_shape(vm: &mut Vm, at: Context, it: NewObject) -> ShapeId {
             shape = vm.shapes.add(shape, key, Attributes::DEFAULT);
         }
     }
+    journal::record(vm, |it, vm| it.shape_given(vm, shape));
     at.vector.cache(vm, it.feedback, Value::int(vm.shapes.keep(shape).0 as i32));
     shape
 }

@@ -3,11 +3,12 @@
 use super::dictionary::Dictionary;
 use super::{Array, Attributes, List, Object, Property, watch};
 use crate::cell::Kind;
+use crate::journal::records::DictionaryCause;
 use crate::key::PropertyKey;
 use crate::shape::{Mode, Root, SHAPE_SIZE};
 use crate::string::names;
 use crate::table::Table;
-use crate::{Completion, Value, Vm, function, gc};
+use crate::{Completion, Value, Vm, function, gc, journal};
 
 /// How many properties an object may have before a new shape would make it a dictionary. Assignment by computed key
 /// suggests a hash table; assignment by name suggests a structure.
@@ -121,6 +122,7 @@ fn put_within(vm: &mut Vm, object: Object, key: PropertyKey, property: Property,
         if dense_index(object, key).is_some() && put_dense(vm, object, index as usize, property) {
             return;
         }
+        journal::record(vm, |it, vm| it.leaving_shape(vm, object, key, DictionaryCause::Sparse));
         make_sparse(vm, object);
         object.cast::<Array>().inspect(|array| array.cover(index));
     }
@@ -128,6 +130,7 @@ fn put_within(vm: &mut Vm, object: Object, key: PropertyKey, property: Property,
     if !object.is(Object::DICTIONARY) && put_in_slot(vm, object, key, property, limit) {
         return;
     }
+    journal::record(vm, |it, vm| it.leaving_shape(vm, object, key, DictionaryCause::Grown));
     let dictionary = Dictionary::convert(vm, object, 1);
     match dictionary.find(key) {
         Some(index) => dictionary.put_at(vm, index, property),
@@ -150,7 +153,9 @@ pub fn next_shape(
         let has_room = from.count < limit && (limit == NAMED_LIMIT || from.transition_count() < TRANSITION_LIMIT);
         has_room.then(|| {
             vm.heap.charge(SHAPE_SIZE);
-            vm.shapes.add(shape, key, attributes)
+            let next = vm.shapes.add(shape, key, attributes);
+            journal::record(vm, |it, vm| it.shape_given(vm, next));
+            next
         })
     })
 }
@@ -169,6 +174,7 @@ fn put_in_slot(vm: &mut Vm, object: Object, key: PropertyKey, property: Property
                 vm.shapes.replay(shape, root, |it, old| if it == key { property.attributes } else { old }),
                 &vm.shapes,
             );
+            journal::record(vm, |it, vm| it.shape_given(vm, object.shape()));
         }
         object.set_value_at(vm, index, property.value);
         return true;
@@ -237,6 +243,7 @@ pub fn remove(vm: &mut Vm, object: Object, key: PropertyKey) {
         object.set_value_at(vm, last, Value::UNDEFINED);
         return object.set_shape(parent, &vm.shapes);
     }
+    journal::record(vm, |it, vm| it.leaving_shape(vm, object, key, DictionaryCause::Deleted));
     let dictionary = Dictionary::convert(vm, object, 0);
     dictionary.find(key).inspect(|&index| dictionary.remove_at(vm, index));
 }
@@ -331,6 +338,7 @@ fn reshape(
         }
     } else {
         object.set_shape(vm.shapes.replay(object.shape(), root, change), &vm.shapes);
+        journal::record(vm, |it, vm| it.shape_given(vm, object.shape()));
     }
 }
 

@@ -73,6 +73,10 @@ impl PropertyCell {
         self.0.holder
     }
 
+    pub(crate) fn key(self) -> Option<PropertyKey> {
+        self.0.key
+    }
+
     #[inline]
     pub fn is_dead(self) -> bool {
         self.0.header.has(Self::DEAD)

@@ -10,7 +10,7 @@ use smallblock_bytecode::{self as bytecode, EvalScope, FunctionInfo, Goal, Progr
 use super::limits::compile_within_limits;
 use crate::gc::{Collection, Tracer};
 use crate::record::Payload;
-use crate::{Completion, Vm, error};
+use crate::{Completion, Vm, error, journal};
 
 /// What an entry weighs beside its source's footprint.
 const ENTRY_WEIGHT: usize = 1024;
@@ -114,12 +114,16 @@ fn find_or_compile(
     source.fingerprint();
     let found = programs().find(&key);
     vm.counters.compilation_cache_hits += u64::from(found.is_some());
+    let mut is_cached = true;
     let program = match found {
         Some(program) => program,
         None => {
             let program = match store.and_then(|store| (store.load)(vm, source, goal)) {
                 Some(program) => program,
-                None => compile_within_limits(vm, source, |options| Program::compile(source, goal, options))?,
+                None => {
+                    is_cached = false;
+                    compile_within_limits(vm, source, |options| Program::compile(source, goal, options))?
+                }
             };
             // The code lives outside the heap, but only a collection frees it.
             vm.heap.charge(source.text.len());
@@ -127,6 +131,7 @@ fn find_or_compile(
             program
         }
     };
+    journal::record(vm, |it, _| it.loaded(&program.root.function().source, is_cached));
     store.inspect(|store| (store.track)(vm, &program));
     vm.poll().map(|()| program)
 }

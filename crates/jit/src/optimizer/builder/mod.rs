@@ -130,7 +130,8 @@ pub fn build(vm: &mut Vm, frame: Frame, start: Option<Offset>, serial: Serial) -
         Some(_) => Entry::Takeover { registers: code.register_count },
     };
     let mut graph = Graph::new(entry, serial.first_site());
-    (graph.wants_listing, graph.disabled_passes) = (vm.options.trace.graphs, vm.options.disabled_passes);
+    graph.wants_listing = vm.options.trace.graphs || vm.options.trace.journal;
+    graph.disabled_passes = vm.options.disabled_passes;
     let undefined = graph.constant(Value::UNDEFINED.bits(), Representation::Tagged, Type::UNDEFINED);
     let mut builder = Builder {
         vm,
@@ -181,6 +182,9 @@ impl Builder<'_> {
     fn add(&mut self, operation: Operation, inputs: &[NodeId], representation: Representation, ty: Type) -> NodeId {
         let (block, node) = (self.block(), self.graph.add(operation, inputs, representation, ty));
         self.graph[block].nodes.push(node);
+        if self.graph.wants_listing {
+            self.graph.origins.insert(node, (self.activation.body, self.activation.offset));
+        }
         node
     }
 

@@ -91,7 +91,7 @@ impl Builder<'_> {
     /// The target, `this` and arguments of a bound function that this code makes.
     pub(super) fn bindings_of(&self, function: NodeId) -> Option<Vec<NodeId>> {
         let Operation::Allocate(header) = self.graph[function].operation else { return None };
-        let is_bound = (header >> (Header::KIND * 8)) as u8 == Kind::BoundFunction as u8;
+        let is_bound = Header::kind_in(header) == Kind::BoundFunction;
         is_bound.then(|| self.graph[self.graph[function].inputs[Function::ENVIRONMENT / 8 - 1]].inputs.to_vec())
     }
 }

@@ -22,6 +22,7 @@ use super::graph::{BlockId, Entry, Graph, NodeId};
 use super::operation::{Operation, Representation};
 use crate::code::Serial;
 use crate::convention::{FRAME, Masm, RESULT, slot};
+use crate::listing::{Annotated, Note, Notes};
 use crate::stubs::{Preserving, Stub};
 
 /// Code that is not installed yet.
@@ -33,7 +34,7 @@ pub struct Compiled {
     pub exits: Exits,
     /// How many registers the frame uses.
     pub extent: u32,
-    pub listing: Option<String>,
+    pub annotated: Option<Box<Annotated>>,
 }
 
 type RarePath<'a> = Box<dyn FnOnce(&mut Emitter<'a>) + 'a>;
@@ -56,10 +57,16 @@ struct Emitter<'a> {
     reads_floats: bool,
 }
 
-pub fn emit(graph: &Graph, allocation: &Allocation, exits: Exits, descriptions: &Descriptions) -> Option<Compiled> {
+pub fn emit(
+    graph: &Graph,
+    allocation: &Allocation,
+    exits: Exits,
+    descriptions: &Descriptions,
+) -> Option<(Compiled, Notes)> {
     // Places number slots in 16 bits, those that save registers included.
     u16::try_from(allocation.frame_size + 64).ok()?;
-    let mut masm = Masm::default();
+    let mut masm = Masm::new(graph.wants_listing);
+    masm.note(Note::Section("prologue"));
     let (labels, destinations) = (graph.block_ids().map(|_| masm.label()).collect(), destinations(graph, allocation));
     let mut order: Vec<BlockId> =
         graph.block_ids().filter(|&it| !graph[it].nodes.is_empty() && destinations[it.index()] == it).collect();
@@ -96,25 +103,23 @@ pub fn emit(graph: &Graph, allocation: &Allocation, exits: Exits, descriptions: 
         emitter.block(block);
     }
     emitter.next = None;
+    emitter.masm.note(Note::Section("rare paths"));
     while let Some(path) = emitter.rare_paths.pop() {
         path(&mut emitter);
     }
     let Emitter { mut masm, mut exits, exit_labels, lazy_branches, extent, .. } = emitter;
     prologue.into_iter().for_each(|prologue| masm.finish_prologue(prologue));
     for (site, label) in (graph.first_site..).zip(exit_labels) {
+        let frame = exits.frames[exits.at(site).frame as usize];
+        masm.note(Note::Exit { body: frame.body, offset: frame.offset });
         masm.bind(label);
         masm.push(site as i32);
         masm.jump_stub(Stub::Deoptimize);
     }
     exits.shrink();
-    (exits.all.len() < 1 << Serial::EXIT_BITS).then(|| Compiled {
-        bytes: masm.finish(),
-        takeover,
-        lazy_branches: lazy_branches.into(),
-        exits,
-        extent,
-        listing: graph.wants_listing.then(|| graph.to_string()),
-    })
+    let (notes, lazy_branches) = (masm.take_notes(), lazy_branches.into());
+    (exits.all.len() < 1 << Serial::EXIT_BITS)
+        .then(|| (Compiled { bytes: masm.finish(), takeover, lazy_branches, exits, extent, annotated: None }, notes))
 }
 
 fn destinations(graph: &Graph, allocation: &Allocation) -> Vec<BlockId> {
@@ -160,6 +165,7 @@ impl<'a> Emitter<'a> {
             self.masm.align(16);
         }
         self.masm.bind(self.labels[block.index()]);
+        self.masm.note(Note::Block(block.0));
         for step in &self.allocation.steps[block.index()] {
             match *step {
                 Step::Load(value, register) => {
@@ -167,6 +173,7 @@ impl<'a> Emitter<'a> {
                 }
                 Step::Define(value, register) => self.spill(value, register),
                 Step::Run(ref run) => {
+                    self.masm.note(Note::Node(run.node));
                     self.run(block, run);
                     run.output.inspect(|&register| self.spill(run.node, register));
                 }
