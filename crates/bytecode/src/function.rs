@@ -94,6 +94,8 @@ pub struct SourceFile {
     pub prologue: u32,
     /// For an evaluated string, where it was first compiled.
     pub origin: OnceLock<EvalOrigin>,
+    /// Whether its code is made for a debugger. Such code belongs to one isolate, and is never cached.
+    pub is_debuggable: bool,
     fingerprint: OnceLock<u128>,
     compiled_bytes: AtomicUsize,
 }
@@ -104,11 +106,20 @@ impl SourceFile {
     }
 
     pub fn with_prologue(name: &str, text: impl Into<Box<[u8]>>, prologue: u32) -> Arc<Self> {
+        Self::make(name, text.into(), prologue, false)
+    }
+
+    pub fn debuggable_copy(&self) -> Arc<Self> {
+        Self::make(&self.name, self.text.clone(), self.prologue, true)
+    }
+
+    fn make(name: &str, text: Box<[u8]>, prologue: u32, is_debuggable: bool) -> Arc<Self> {
         Arc::new(Self {
             name: name.into(),
-            text: text.into(),
+            text,
             prologue,
             origin: OnceLock::new(),
+            is_debuggable,
             fingerprint: OnceLock::new(),
             compiled_bytes: AtomicUsize::new(0),
         })
@@ -218,6 +229,7 @@ pub struct FunctionCode {
     pub jump_tables: Box<[JumpTable]>,
     pub eval_scopes: Box<[Arc<crate::EvalScope>]>,
     pub positions: Positions,
+    pub debug: Option<Box<crate::debug::DebugInfo>>,
     /// Formal parameters, not counting a rest parameter.
     pub parameter_count: u16,
     /// The frame's size, from its header to the end of its highest call window.

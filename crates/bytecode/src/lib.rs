@@ -8,6 +8,7 @@
 mod budget;
 mod cache;
 mod compile;
+pub mod debug;
 mod disassemble;
 mod function;
 mod generator;

@@ -1,6 +1,6 @@
 //! Which registers hold a value that may still be read.
 //!
-//! Inside a protected range, whatever the handler needs is live throughout.
+//! Inside a protected range, whatever the handler needs is live throughout. In debuggable code, so is whatever is in scope.
 
 use crate::{FunctionCode, Instruction, Offset, Register};
 
@@ -43,6 +43,8 @@ struct Step {
     reads: std::ops::Range<usize>,
     targets: std::ops::Range<usize>,
     handler: Option<usize>,
+    /// In debuggable code, the innermost scope.
+    scope: Option<usize>,
 }
 
 impl Liveness {
@@ -76,12 +78,14 @@ impl Liveness {
                 reads: first_read..reads.len(),
                 targets: first_target..targets.len(),
                 handler: code.handler_for(offset).map(|target| target.0 as usize),
+                scope: code.debug.as_ref().and_then(|debug| debug.scope_at(offset)),
             });
         }
 
         let width = usize::from(code.register_count).div_ceil(64);
         let mut sets = vec![0; width * (steps.len() + 1)];
         let mut live = vec![0u64; width];
+        let mut kept = (None, Vec::new());
         loop {
             let mut changed = false;
             for (number, step) in steps.iter().enumerate().rev() {
@@ -99,6 +103,13 @@ impl Liveness {
                 reads[step.reads.clone()].iter().for_each(|register| live[register / 64] |= 1 << (register % 64));
                 if let Some(handler) = step.handler {
                     include(&mut live, numbers[handler] as usize);
+                }
+                if let Some(debug) = &code.debug {
+                    if kept.0 != Some(step.scope) {
+                        kept = (Some(step.scope), vec![0u64; width]);
+                        debug.kept_registers(step.scope).for_each(|it| kept.1[it.index() / 64] |= 1 << (it.0 % 64));
+                    }
+                    live.iter_mut().zip(&kept.1).for_each(|(word, other)| *word |= other);
                 }
                 for (stored, &word) in sets[number * width..].iter_mut().zip(&live) {
                     changed |= std::mem::replace(stored, word) != word;

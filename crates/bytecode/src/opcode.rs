@@ -320,6 +320,9 @@ opcodes! {
     Suspend { destination: Destination, coroutine: Source, value: Source, reason: u16 }
     /// Whether the coroutine was last resumed by `return(value)`. Tested after each yield.
     JumpIfReturning(Test)
+
+    /// Where a debugger can pause, in debuggable code only. `kind` is a `StopKind`. The feedback holds `true` while it is armed.
+    Stop { operand: Source, kind: u16, feedback: SiteFeedback }
 }
 
 /// The most values that `NewObject` and `NewArray` take.

@@ -118,8 +118,6 @@ runtime! {
     DynamicImport,
     /// `()`: the `import.meta` of the module that the running function's source belongs to.
     ImportMeta,
-    /// `()`: the `debugger` statement.
-    Debugger,
 }
 
 /// The first argument of `Runtime::ThrowError`.

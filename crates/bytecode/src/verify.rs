@@ -99,6 +99,7 @@ fn has_fitting_tables(code: &FunctionCode, instruction: &Instruction) -> Option<
         I::GetTemplate(it) => matches!(constant(it.template), Some(Constant::Template { .. })),
         I::NewClosure(it) => (it.function as usize) < code.functions.len(),
         I::Switch(it) => (it.table as usize) < code.jump_tables.len(),
+        I::Stop(_) => code.debug.is_some(),
         I::NewEnvironment(it) => it.holes <= it.size,
         I::ArgumentCount(_)
         | I::GetArgument(_)
@@ -183,6 +184,7 @@ mod tests {
         let mut words = Vec::new();
         operation.write(&mut words);
         verify(&FunctionCode {
+            debug: None,
             words: words.into(),
             constants: Box::default(),
             functions: Box::default(),

@@ -187,7 +187,12 @@ impl Masm {
     }
 
     pub fn branch_past_limit(&mut self, address: Gpr, target: Label) {
-        self.branch(W64, AboveOrEqual, address, at(VM, Vm::FRAME_LIMIT), target);
+        self.branch_past(Vm::FRAME_LIMIT, address, target);
+    }
+
+    /// `limit` is an offset in the VM.
+    pub fn branch_past(&mut self, limit: usize, address: Gpr, target: Label) {
+        self.branch(W64, AboveOrEqual, address, at(VM, limit), target);
     }
 
     /// A function's entry. `DATA` survives it. `finish_prologue` adds its rare paths.

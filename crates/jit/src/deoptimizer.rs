@@ -6,10 +6,11 @@ use std::rc::Rc;
 use smallblock_bytecode::{Offset, Register};
 use smallblock_masm::{Fpr, Gpr};
 use smallblock_vm::bigint::BigInt;
-use smallblock_vm::cell::{Gc, Header};
+use smallblock_vm::cell::Header;
 use smallblock_vm::frame::{Activation, Frame};
-use smallblock_vm::function::FunctionData;
+use smallblock_vm::gc::Tracer;
 use smallblock_vm::interpreter::{self, Outcome};
+use smallblock_vm::record::Payload;
 use smallblock_vm::{Array, Kind, Value, Vm};
 
 use crate::code::{Body, MachineCode, References};
@@ -18,6 +19,7 @@ use crate::optimizer::{Exit, ExitKind, Exits, Place, Recipe, SavedFrame};
 use crate::{tiering, trace};
 
 /// The machine's registers at an exit.
+#[derive(Default)]
 #[repr(C)]
 pub struct Registers {
     general: [u64; 16],
@@ -116,6 +118,57 @@ impl<'a> Reader<'a> {
     fn registers(&mut self, body: Body, frame: SavedFrame) -> Vec<(Register, Value)> {
         body.data.saved_registers(frame.offset, frame.is_in_call).map(|register| (register, self.value())).collect()
     }
+
+    fn all(mut self, saved: &[(Body, SavedFrame)]) -> Contents {
+        let read = |(depth, &(body, frame)): (usize, &(Body, SavedFrame))| {
+            ((depth > 0).then(|| self.call(body)), self.registers(body, frame))
+        };
+        saved.iter().rev().enumerate().map(read).collect()
+    }
+}
+
+/// For each function of an optimized frame, outermost first: its call if that is inlined, and its registers.
+type Contents = Vec<(Option<Vec<Value>>, Vec<(Register, Value)>)>;
+
+/// The frames that a debugger has looked into, each with its site. Their removed objects exist, and must not be made again.
+#[derive(Default)]
+struct Inspected(Vec<(Frame, u32, Contents)>);
+
+impl Payload for Inspected {
+    fn trace(&self, tracer: &mut Tracer) {
+        for (call, registers) in self.0.iter().flat_map(|entry| &entry.2) {
+            call.iter().flatten().chain(registers.iter().map(|it| &it.1)).for_each(|&value| tracer.visit(value));
+        }
+    }
+}
+
+impl Inspected {
+    /// For a frame that is leaving its code, as those above it have.
+    fn take(&mut self, frame: Frame, site: u32) -> Option<Contents> {
+        let gone = Vec::from_iter(self.0.extract_if(.., |entry| entry.0.0 >= frame.0));
+        gone.into_iter().find(|entry| (entry.0, entry.1) == (frame, site)).map(|entry| entry.2)
+    }
+}
+
+pub fn registers(vm: &mut Vm, frame: Frame, depth: usize) -> &mut [(Register, Value)] {
+    let site = frame.site();
+    let known = vm.extension::<Inspected>().0.iter().position(|entry| (entry.0, entry.1) == (frame, site));
+    let index = known.unwrap_or_else(|| {
+        // During a call, nothing is in the machine's registers.
+        let ((exits, references), machine) = (tables(frame, site), Registers::default());
+        let exit = exits.at(site);
+        let saved = saved_frames(&exits, &references, exit);
+        let contents = Reader::new(&exits, exit, frame, Some((vm, &machine))).all(&saved);
+        let inspected = &mut vm.extension::<Inspected>().0;
+        inspected.push((frame, site, contents));
+        inspected.len() - 1
+    });
+    vm.extension::<Inspected>().0[index].2.iter_mut().nth_back(depth).map_or(&mut [], |function| &mut function.1)
+}
+
+/// Innermost first.
+fn saved_frames(exits: &Exits, references: &References, exit: Exit) -> Vec<(Body, SavedFrame)> {
+    exits.frames_of(exit).map(|it| (references.bodies[usize::from(it.body)], it)).collect()
 }
 
 /// A small cell with these words. Does not collect, since the values read so far are in no root.
@@ -161,19 +214,16 @@ pub extern "C" fn deoptimize(vm: &mut Vm, frame: Frame, site: u32, registers: &R
 fn rebuild(vm: &mut Vm, root: Frame, site: u32, registers: &Registers) -> Option<(Frame, Option<Offset>)> {
     let (exits, references) = tables(root, site);
     let exit = exits.at(site);
-    let saved: Vec<(Body, SavedFrame)> =
-        exits.frames_of(exit).map(|it| (references.bodies[usize::from(it.body)], it)).collect();
+    let saved = saved_frames(&exits, &references, exit);
     let result = Some(registers.general[RESULT.index()]).filter(|_| exit.kind == ExitKind::AfterCall);
-    if result == Some(0) && saved.iter().all(|(body, frame)| body.data.code().handler_for(frame.offset).is_none()) {
+    let is_caught = saved.iter().any(|(body, frame)| body.data.code().handler_for(frame.offset).is_some());
+    if result == Some(0) && !is_caught && !vm.options.debuggable {
         return None;
     }
 
     // The new frames overlap the old one, so everything is read before anything is written.
-    let mut reader = Reader::new(&exits, exit, root, Some((vm, registers)));
-    let read = |(depth, &(body, frame)): (usize, &(Body, SavedFrame))| {
-        ((depth > 0).then(|| reader.call(body)), reader.registers(body, frame))
-    };
-    let contents: Vec<_> = saved.iter().rev().enumerate().map(read).collect();
+    let inspected = vm.options.debuggable.then(|| vm.extension::<Inspected>().take(root, site)).flatten();
+    let contents = inspected.unwrap_or_else(|| Reader::new(&exits, exit, root, Some((vm, registers))).all(&saved));
 
     let mut frame = root;
     for (&(body, saved), (call, values)) in saved.iter().rev().zip(contents) {
@@ -211,15 +261,6 @@ fn inlined_activation(vm: &Vm, reader: &mut Reader, body: Body, offset: Offset) 
     let arguments = body.data.keeps_arguments.get().then(|| (0..body.argument_count).map(|_| reader.value()).collect());
     let (this, is_this_removed) = (prototype.unwrap_or(this), prototype.is_some());
     Activation { function, this, is_this_removed, offset: Some(offset), is_construct, arguments }
-}
-
-pub fn instructions(frame: Frame) -> Vec<(Gc<FunctionData>, Offset)> {
-    MachineCode::of(&frame.data(), |code| {
-        let code = code.optimized.iter().find(|code| code.serial.owns(frame.site()))?;
-        let frames = code.exits.frames_of(code.exits.find(frame.site())?);
-        Some(frames.map(|it| (code.references.bodies[usize::from(it.body)].data, it.offset)).collect())
-    })
-    .unwrap_or_default()
 }
 
 pub fn activations(vm: &Vm, frame: Frame) -> Vec<Activation> {

@@ -12,6 +12,7 @@ mod hints;
 mod listing;
 mod optimizer;
 mod runtime;
+mod sampling;
 mod stubs;
 mod tiering;
 mod trace;
@@ -24,6 +25,9 @@ pub static TIERS: Tiers = Tiers {
     resumption: tiering::resumption,
     invalidate: tiering::invalidate,
     activations: deoptimizer::activations,
-    instructions: deoptimizer::instructions,
+    registers: deoptimizer::registers,
+    running_frame: sampling::running_frame,
+    is_running: sampling::is_running,
+    sampled: sampling::sampled,
     release: tiering::release,
 };

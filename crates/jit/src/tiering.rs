@@ -133,9 +133,9 @@ pub fn compile_baseline(vm: &mut Vm, data: Gc<FunctionData>) {
 }
 
 pub fn resumption(vm: &mut Vm, data: Gc<FunctionData>, offset: Offset) -> Option<usize> {
-    // Optimized loops exit at once in a frame that lies past the limit.
+    // Optimized loops exit at once in a frame that lies past a limit.
     let is_loop = data.code().opcode_at(offset) == Opcode::Loop;
-    let is_roomy = !vm.is_past_limit(vm.top_frame.0);
+    let is_roomy = !vm.is_past_limit(vm.top_frame.0) && !vm.stops_anywhere();
     MachineCode::of(&data, |code| {
         // A loop may have just left optimized code, and goes back to it only once it is hot again.
         let optimized = code.starting_at(Some(offset)).filter(|it| (it.taken.is_empty() || !is_loop) && is_roomy);
@@ -173,7 +173,8 @@ pub extern "C" fn budget_spent(vm: &mut Vm, frame: Frame, is_within: bool) -> us
         if optimizer::nests_too_deeply(data.code()) { data.budget.set(i32::MAX) } else { optimize(vm, frame, start) }
     }
     let takeover = |code: &mut MachineCode| code.starting_at(here).map(|it| it.block.address() + it.takeover);
-    here.and_then(|offset| MachineCode::of(&data, takeover).inspect(|_| tidy_for_loop(frame, &data, offset)))
+    here.filter(|_| !vm.stops_anywhere())
+        .and_then(|offset| MachineCode::of(&data, takeover).inspect(|_| tidy_for_loop(frame, &data, offset)))
         .unwrap_or(0)
 }
 

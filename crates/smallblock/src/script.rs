@@ -1,10 +1,13 @@
 //! Classic scripts.
 
 use smallblock_bytecode::{Goal, Program, SourceFile};
-use smallblock_vm::script;
+use smallblock_vm::{debugger, script};
 
 use crate::function::Held;
 use crate::{Code, HandleScope, Local, Result, Value};
+
+/// What follows the body of a function that the host has wrapped.
+pub(crate) const EPILOGUE: &[u8] = b"\n})";
 
 /// A compiled classic script. It belongs to no isolate, so any context on any thread can run it without compiling it again.
 ///
@@ -62,7 +65,7 @@ impl Script {
     /// ```
     pub fn compile_function(scope: &mut HandleScope, name: &str, parameters: &str, body: &str) -> Result<Self> {
         let (prologue, body) = (format!("(function ({parameters}) {{"), body.strip_prefix('\u{feff}').unwrap_or(body));
-        let mut text = [prologue.as_bytes(), body.as_bytes(), b"\n})"].concat();
+        let mut text = [prologue.as_bytes(), body.as_bytes(), EPILOGUE].concat();
         if body.starts_with("#!") {
             text[prologue.len()..][..2].copy_from_slice(b"//");
         }
@@ -72,6 +75,9 @@ impl Script {
 
     /// Runs it in the current context, and gives its completion value.
     pub fn run<'s>(&self, scope: &mut HandleScope<'s>) -> Result<Local<'s, Value>> {
-        scope.attempt_value(|vm| script::run_compiled(vm, self.0.root.function().clone()))
+        scope.attempt_value(|vm| {
+            let function = debugger::prepare(vm, &self.0)?.root.function().clone();
+            script::run_compiled(vm, function)
+        })
     }
 }

@@ -168,7 +168,7 @@ impl Realm {
 
     /// Holds the top-level `let`, `const` and class bindings. Its prototype is the global object.
     #[inline]
-    pub(crate) fn lexicals(self) -> Object {
+    pub fn lexicals(self) -> Object {
         self.0.lexicals.get().expect("set when the realm is made")
     }
 

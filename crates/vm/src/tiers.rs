@@ -1,6 +1,6 @@
 //! How the VM reaches the compilers, of which it knows nothing else.
 
-use smallblock_bytecode::Offset;
+use smallblock_bytecode::{Offset, Register};
 
 use crate::cell::Gc;
 use crate::frame::{Activation, Frame};
@@ -27,6 +27,10 @@ pub enum Tier {
     Optimizer,
 }
 
+pub type Instructions = Vec<(Gc<FunctionData>, Offset)>;
+
+pub type Registers = [(Register, Value)];
+
 pub struct Tiers {
     /// Compiles a warm function. It may decline, and leave the function in the interpreter.
     pub compile_baseline: fn(&mut Vm, Gc<FunctionData>),
@@ -37,8 +41,16 @@ pub struct Tiers {
     pub invalidate: fn(&mut Vm, PropertyCell),
     /// The functions that an optimized frame stands for, innermost first.
     pub activations: fn(&Vm, Frame) -> Vec<Activation>,
-    /// Where those functions are, without reading their values. It is empty if the frame's site is not one of its code's.
-    pub instructions: fn(Frame) -> Vec<(Gc<FunctionData>, Offset)>,
+    /// The registers of one of those, counting from the innermost. The frame's code must have been invalidated, and the
+    /// interpreter will go on with whatever is written here.
+    pub registers: fn(&mut Vm, Frame, usize) -> &mut Registers,
+    /// The address of the current frame, if a thread's registers look like those of this VM's machine code.
+    pub running_frame: fn(vm: usize, registers: &[usize; 16]) -> Option<usize>,
+    /// Whether an address is in the function's machine code, or in a stub.
+    pub is_running: fn(Gc<FunctionData>, usize) -> bool,
+    /// The instructions that optimized code was in, innermost first, by the address that it had reached or else by its
+    /// frame's site. Empty if the function has no such code.
+    pub sampled: fn(Gc<FunctionData>, u32, Option<usize>) -> Instructions,
     /// The function is dead: frees its machine code.
     pub release: fn(&mut Vm, Gc<FunctionData>),
 }

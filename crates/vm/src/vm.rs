@@ -23,7 +23,7 @@ use crate::shape::{ShapeId, Shapes};
 use crate::string::Atoms;
 use crate::table::Table;
 use crate::tiers::{STUB_COUNT, Tier, Tiers};
-use crate::{Value, error};
+use crate::{Value, error, profiler};
 
 /// Says that something was thrown. The VM holds the value.
 #[derive(Debug)]
@@ -55,6 +55,8 @@ pub struct Options {
     pub trace: Trace,
     /// What the optimizer is not to do.
     pub disabled_passes: Passes,
+    /// Compile scripts so that a debugger can stop and inspect them.
+    pub debuggable: bool,
 }
 
 bitflags::bitflags! {
@@ -66,7 +68,7 @@ bitflags::bitflags! {
         const REDUNDANCY = 4;
         const ESCAPE = 8;
         const RANGES = 16;
-const FUSION = 32;
+        const FUSION = 32;
     }
 }
 
@@ -94,6 +96,7 @@ impl Default for Options {
             compiles_in_background: true,
             trace: Trace::default(),
             disabled_passes: Passes::empty(),
+            debuggable: false,
         }
     }
 }
@@ -127,6 +130,8 @@ pub(crate) struct Stacks {
 pub struct Vm {
     /// A frame or loop at or above this address calls `poll`. An interrupt lowers it to zero.
     frame_limit: AtomicUsize,
+    /// As `frame_limit`, for debuggable code: zero while the debugger wants the next `Stop`, and otherwise past every frame.
+    pub(crate) stop_limit: AtomicUsize,
     /// The innermost frame, whenever Rust code is running.
     pub top_frame: Frame,
     /// Addresses of shared machine code, which the compilers own. They are zero until some function is compiled.
@@ -165,6 +170,7 @@ pub struct Vm {
     pub tier_state: Option<Box<dyn Payload>>,
     pub options: Options,
     pub counters: Counters,
+    pub(crate) recording: Option<Box<profiler::Recording>>,
 }
 
 /// A register stack that belongs to the thread.
@@ -181,6 +187,7 @@ thread_local!(static SPARE_STACKS: RefCell<Vec<RegisterStack>> = const { RefCell
 
 impl Vm {
     pub const FRAME_LIMIT: usize = offset_of!(Self, frame_limit);
+    pub const STOP_LIMIT: usize = offset_of!(Self, stop_limit);
     pub const TOP_FRAME: usize = offset_of!(Self, top_frame);
     pub const STUBS: usize = offset_of!(Self, stubs);
     pub const SHARED_CACHE: usize = offset_of!(Self, shared_cache);
@@ -196,6 +203,7 @@ impl Vm {
             unsafe { (PropertyCell(crate::cell::Gc::from_address(8)), Table(crate::cell::Gc::from_address(8))) };
         let mut vm = Box::new(Self {
             frame_limit: AtomicUsize::new(0),
+            stop_limit: AtomicUsize::new(usize::MAX),
             top_frame: Frame::NONE,
             stubs: [0; STUB_COUNT],
             shared_cache: SharedCache::new(),
@@ -224,6 +232,7 @@ impl Vm {
             tier_state: None,
             options,
             counters: Counters::default(),
+            recording: None,
         });
         [vm.no_prototype_elements, vm.no_detached_buffers, vm.prototype_chains, vm.absence] =
             [(); 4].map(|()| PropertyCell::new(&mut vm, Value::UNDEFINED));
@@ -256,11 +265,18 @@ impl Vm {
             if self.is_terminating.load(Ordering::SeqCst) {
                 self.frame_limit.store(0, Ordering::Relaxed);
             }
+            profiler::follow_thread(self);
             work(self)
         });
         self.stacks = None;
+        profiler::follow_thread(self);
         SPARE_STACKS.with_borrow_mut(|spare| spare.push(registers));
         result
+    }
+
+    /// Where a frame can begin, while a thread is inside.
+    pub(crate) fn register_stack(&self) -> Option<std::ops::Range<usize>> {
+        self.stacks.map(|it| it.register_base..it.register_base + REGISTER_STACK)
     }
 
     /// Where the next frame that Rust code pushes goes.
@@ -339,6 +355,12 @@ impl Vm {
     #[inline(always)]
     pub fn is_past_limit(&self, address: *mut u64) -> bool {
         address as usize >= self.frame_limit.load(Ordering::Relaxed)
+    }
+
+    /// Whether the debugger wants to hear of the next `Stop`, armed or not.
+    #[inline(always)]
+    pub fn stops_anywhere(&self) -> bool {
+        self.stop_limit.load(Ordering::Relaxed) == 0
     }
 
     /// What to throw once `is_past_limit`.

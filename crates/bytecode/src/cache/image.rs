@@ -190,6 +190,7 @@ fn read_layout(mut input: Input<'_>, parent: Option<Link>) -> Option<Layout> {
         depth: input.get()?,
         names,
         parent,
+        owner: None,
     })
 }
 
@@ -252,6 +253,7 @@ impl Stored {
                 Some(Arc::new(EvalScope { outer: image.link(input)?, context: input.get()?, in_module: input.get()? }))
             })?,
             positions: input.get()?,
+            debug: None,
             parameter_count: input.get()?,
             register_count: input.get()?,
             feedback_words: input.get()?,

@@ -9,6 +9,7 @@ use foldhash::HashMap;
 use smallblock_syntax::Name;
 use smallblock_syntax::ast::Span;
 
+use crate::debug::DebugInfo;
 use crate::opcode::{self as op, Binary, Comparison, Plain, Test, Unary};
 use crate::positions::PositionsBuilder;
 use crate::{
@@ -75,6 +76,7 @@ pub(super) struct Builder<'a> {
     pub functions: Vec<Arc<FunctionInfo>>,
     pub eval_scopes: Vec<Arc<EvalScope>>,
     pub keeps_arguments: bool,
+    pub debug: Option<Box<DebugInfo>>,
 }
 
 impl<'a> Builder<'a> {
@@ -121,6 +123,22 @@ impl<'a> Builder<'a> {
     pub(super) fn here(&mut self) -> Offset {
         self.pinned = self.words.len() as u32;
         Offset(self.pinned)
+    }
+
+    /// In debuggable code, records something about the offset of the next instruction.
+    #[inline]
+    pub(super) fn note(&mut self, record: impl FnOnce(&mut DebugInfo, Offset)) {
+        if let Some(mut debug) = self.debug.take() {
+            record(&mut debug, self.here());
+            self.debug = Some(debug);
+        }
+    }
+
+    /// Marks the `Catch` that was just emitted as the start of a `catch` clause.
+    pub(super) fn note_catch_clause(&mut self) {
+        if let Some(debug) = self.debug.as_mut().filter(|_| !self.is_unreachable) {
+            debug.catch_clauses.extend(self.handlers.last().map(|handler| handler.target));
+        }
     }
 
     pub(super) fn label(&mut self) -> Label {
@@ -401,6 +419,7 @@ impl<'a> Builder<'a> {
             handlers: self.handlers.into(),
             eval_scopes: self.eval_scopes.into(),
             positions: self.positions.finish(),
+            debug: self.debug,
             parameter_count,
             register_count: self.register_count as u16,
             feedback_words: self.feedback_words,

@@ -262,6 +262,7 @@ impl<'a> Generator<'a> {
         let value = match initializer {
             Some((scope, value)) => {
                 self.enter_function_scope(scope, &[], None);
+                self.stop(value.span.start);
                 self.named(value, naming, None)
             }
             None => self.code.undefined(),

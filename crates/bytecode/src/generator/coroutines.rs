@@ -4,6 +4,7 @@ use smallblock_syntax::ast::Expr;
 
 use super::Generator;
 use super::builder::Literal;
+use crate::debug::StopKind;
 use crate::opcode as op;
 use crate::{Destination, ErrorClass, FunctionKind, Register, Runtime, Source, SuspendReason};
 
@@ -30,7 +31,9 @@ impl<'a> Generator<'a> {
 
     fn suspend(&mut self, destination: Register, value: Source, reason: SuspendReason) {
         let (destination, coroutine) = (Destination(destination), self.coroutine());
+        self.stop_for(StopKind::Suspend, self.code.position(), Some(coroutine));
         self.code.emit(op::Suspend { destination, coroutine, value, reason: reason as u16 });
+        self.stop_for(StopKind::Resume, self.code.position(), Some(coroutine));
     }
 
     pub(super) fn suspend_at_start(&mut self) {

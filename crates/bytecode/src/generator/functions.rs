@@ -249,7 +249,8 @@ impl<'a> Generator<'a> {
     fn needs_outer_scopes(&self, record: &FunctionRecord) -> bool {
         let is_outer = |name| name == Name::DIRECT_EVAL || !matches!(self.binding(name).storage, Storage::Global);
         self.outer.is_some()
-            && (record.flags.contains(FunctionFlags::USES_HOME_OBJECT)
+            && (self.is_debuggable()
+                || record.flags.contains(FunctionFlags::USES_HOME_OBJECT)
                 || (self.is_constructor() && self.field_initializer().is_some())
                 || self.may_search_objects()
                 || record.free_variables.iter().any(|reference| is_outer(reference.name)))
@@ -281,7 +282,10 @@ impl<'a> Generator<'a> {
         let (coroutine, result) = (self.new_coroutine(), self.code.temporary());
         self.try_catch(
             result,
-            |this| this.parameters_and_body(tree, body_start),
+            |this| {
+                this.parameters_and_body(tree, body_start);
+                (0..this.scopes.len()).for_each(|_| this.leave_scope());
+            },
             |this| {
                 this.code.runtime(Runtime::AsyncReject, &[coroutine.into(), result.into()], Some(result));
                 this.code.emit(op::Return { value: result.into() });
@@ -305,6 +309,7 @@ impl<'a> Generator<'a> {
             return self.derived_constructor_body(tree.body);
         }
         self.statements(tree.body);
+        self.stop_at_end(None);
         let undefined = self.code.undefined();
         self.return_value(undefined);
     }
@@ -313,6 +318,7 @@ impl<'a> Generator<'a> {
     fn derived_constructor_body(&mut self, body: &'a [ast::Statement<'a>]) {
         let result = self.code.temporary();
         let returns = self.region(result, |this| this.body_statements(body));
+        self.stop_at_end(None);
         let instance = self.implicit(Name::THIS, None);
         if !self.has_called_super {
             let (present, undefined) = (self.code.label(), self.code.undefined());
@@ -398,7 +404,9 @@ impl<'a> Generator<'a> {
         match name {
             Name::NEW_TARGET => self.code.emit(op::LoadNewTarget { destination: Destination(register) }),
             Name::EVAL_VARIABLES => self.code.runtime(Runtime::NewVariableObject, &[], Some(register)),
-            Name::ARGUMENTS if own.is_some() && !self.info.is_async && !self.info.is_generator => {
+            Name::ARGUMENTS
+                if own.is_some() && !self.info.is_async && !self.info.is_generator && !self.is_debuggable() =>
+            {
                 self.code.keeps_arguments = true;
                 self.lazy_arguments = own;
                 self.code.set(register, Literal::Hole);

@@ -10,7 +10,7 @@ use smallblock_syntax::{Name, Names};
 pub(super) const MAX_DEPTH: u16 = 4000;
 
 /// An `initialized_at` for variables whose state no source position tells.
-pub(super) const UNKNOWN_POSITION: u32 = u32::MAX;
+pub(crate) const UNKNOWN_POSITION: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Slot {
@@ -43,9 +43,23 @@ pub(crate) struct Layout {
     pub names: Arc<Names>,
     pub parent: Option<Link>,
     pub depth: u16,
+    /// In debuggable code, the name of the function that has the scope.
+    pub owner: Option<Box<str>>,
 }
 
 impl Layout {
+    pub(crate) fn new(
+        role: Role,
+        slots: HashMap<Name, Slot>,
+        size: u32,
+        names: Arc<Names>,
+        parent: Option<Link>,
+    ) -> Self {
+        let depth = parent.as_ref().map_or(0, |parent| parent.layout.depth.saturating_add(1));
+        let object = [Name::WITH_OBJECT, Name::EVAL_VARIABLES].into_iter().find(|name| slots.contains_key(name));
+        Self { role, slots, size, object, names, parent, depth, owner: None }
+    }
+
     pub(crate) fn size(&self) -> usize {
         size_of::<Self>() + self.slots.capacity() * size_of::<(Name, Slot)>()
     }
@@ -67,7 +81,7 @@ pub(crate) struct Link {
 
 /// A layout as seen from some code inside it.
 #[derive(Clone, Copy)]
-pub(super) struct Sighting<'l> {
+pub(crate) struct Sighting<'l> {
     pub layout: &'l Layout,
     /// The number of environments in between.
     pub depth: u16,
@@ -75,7 +89,7 @@ pub(super) struct Sighting<'l> {
 }
 
 /// The layouts from `link` outward.
-pub(super) fn chain(link: Option<&Link>) -> impl Iterator<Item = Sighting<'_>> {
+pub(crate) fn chain(link: Option<&Link>) -> impl Iterator<Item = Sighting<'_>> {
     fn follow(link: &Link, depth: u16, position: u32) -> Sighting<'_> {
         Sighting { layout: &link.layout, depth, position: link.created_at.unwrap_or(position) }
     }

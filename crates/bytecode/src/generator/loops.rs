@@ -28,6 +28,7 @@ impl<'a> Generator<'a> {
 
     fn leave_unless(&mut self, test: Expr<'a>) {
         let exit = self.jump_label(None, true);
+        self.stop(test.span.start);
         self.branch(test, false, exit);
     }
 
@@ -40,10 +41,14 @@ impl<'a> Generator<'a> {
     }
 
     pub(super) fn do_while_loop(&mut self, labels: Vec<Name>, body: Stmt<'a>, test: Expr<'a>) {
-        self.repeat(labels, |this| this.statement(body), |this, header| this.branch(test, true, header));
+        let end = |this: &mut Self, header| {
+            this.stop(test.span.start);
+            this.branch(test, true, header);
+        };
+        self.repeat(labels, |this| this.statement(body), end);
     }
 
-    pub(super) fn for_loop(&mut self, mut labels: Vec<Name>, statement: &'a For<'a>) {
+    pub(super) fn for_loop(&mut self, mut labels: Vec<Name>, statement: &'a For<'a>, start: u32) {
         // Iterations that never assign the variables cannot tell their copies apart.
         let needs_copies =
             statement.scope.variables.iter().any(|it| it.usage.contains(Usage::CAPTURED | Usage::ASSIGNED));
@@ -55,12 +60,15 @@ impl<'a> Generator<'a> {
             };
             next_iteration(this);
             let iteration = |this: &mut Self| {
-                statement.test.into_iter().for_each(|test| this.leave_unless(test));
+                match statement.test {
+                    Some(test) => this.leave_unless(test),
+                    None => this.stop(start),
+                }
                 this.statement(&statement.body);
             };
             this.repeat(std::mem::take(&mut labels), iteration, |this, header| {
                 next_iteration(this);
-                statement.update.into_iter().for_each(|update| this.effect(update));
+                statement.update.into_iter().for_each(|update| this.clause(update));
                 this.code.jump(header);
             });
         };
@@ -70,11 +78,17 @@ impl<'a> Generator<'a> {
                     return this.using(head, &mut run);
                 }
                 Some(ForHead::Declaration(head)) => this.declaration(head),
-                Some(ForHead::Expression(head)) => this.effect(head),
+                Some(ForHead::Expression(head)) => this.clause(head),
                 None => {}
             }
             run(this);
         });
+    }
+
+    /// An expression in the head of a `for`.
+    fn clause(&mut self, expression: Expr<'a>) {
+        self.stop(expression.span.start);
+        self.effect(expression);
     }
 
     fn copy_environment(&mut self) {
@@ -96,6 +110,7 @@ impl<'a> Generator<'a> {
         {
             self.declaration(*declaration);
         }
+        self.stop(subject.span.start);
         let record = self.code.temporary();
         if may_capture(subject) {
             self.enter_scope(scope, Role::Scope(scope.kind), |_| Placement::Ordinary);
@@ -202,6 +217,7 @@ impl<'a> Generator<'a> {
             register
         };
         let iteration = |this: &mut Self| {
+            this.stop(target.span.start);
             match kind {
                 DeclarationKind::Let | DeclarationKind::Const => {
                     this.bind(target, Mode::Initialize, target.span, |this, hint| fetch(this, hint).into());

@@ -25,6 +25,7 @@ mod programs;
 mod references;
 mod scopes;
 mod statements;
+mod stops;
 mod variables;
 
 use std::sync::Arc;
@@ -34,12 +35,13 @@ use smallblock_syntax::ast::Expr;
 use smallblock_syntax::{FunctionRecord, Name, Names};
 
 use crate::budget::Budget;
+use crate::debug::DebugInfo;
 use crate::opcode as op;
 use crate::{CompileError, Destination, FunctionCode, FunctionInfo, Liveness, Register, Source, SourceFile};
 use builder::{Builder, Label};
 use control::Control;
 pub(crate) use functions::{Deferred, dynamic_function};
-pub(crate) use layout::{Layout, Link, Role, Slot};
+pub(crate) use layout::{Layout, Link, Role, Slot, UNKNOWN_POSITION, chain};
 pub(crate) use modules::module;
 use naming::Naming;
 use outline::Outline;
@@ -96,6 +98,7 @@ impl<'a> Generator<'a> {
         code.name_register(Register::THIS, Name::THIS);
         code.name_register(Register::CALLEE, Name::ACTIVE_FUNCTION);
         code.at(info.span.start);
+        code.debug = unit.source.is_debuggable.then(|| DebugInfo::begin(unit, info, &outer));
         Self {
             unit,
             info,

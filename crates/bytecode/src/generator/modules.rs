@@ -72,6 +72,7 @@ impl<'a> Generator<'a> {
         if !cells.is_empty() {
             let layout = self.new_layout(Role::Cells, slots.collect(), cells.len() as u32);
             self.push_scope(ScopeKind::Module, Some((layout, self.outer_environment)));
+            self.describe_scope();
         }
         self.enter_scope(scope, Role::Scope(scope.kind), |variable| {
             if cells.contains_key(&variable.name) { Placement::Elsewhere } else { Placement::Ordinary }
@@ -83,6 +84,7 @@ impl<'a> Generator<'a> {
         self.hoist_functions(body, 0);
         self.suspend_at_start();
         self.statements(body);
+        self.stop_at_end(None);
         self.return_value(undefined);
     }
 }

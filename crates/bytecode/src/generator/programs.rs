@@ -82,6 +82,7 @@ impl<'a> Generator<'a> {
         self.code.set(completion, Literal::Undefined);
         self.completion = Some(completion);
         self.statements(counted);
+        self.stop_at_end(Some(completion.into()));
         self.code.emit(op::Return { value: completion.into() });
     }
 

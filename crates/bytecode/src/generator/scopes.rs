@@ -77,6 +77,8 @@ pub(super) struct OpenScope<'a> {
     object: Option<Name>,
     first_register: usize,
     outlined: Option<Entered<'a>>,
+    /// Its index in the `DebugInfo`.
+    pub description: Option<usize>,
 }
 
 /// What a function or program has decided about one of its variables before its scope is entered.
@@ -175,13 +177,11 @@ impl<'a> Generator<'a> {
     }
 
     pub(super) fn new_layout(&mut self, role: Role, slots: HashMap<Name, Slot>, size: u32) -> Arc<Layout> {
-        let parent = self.enclosure(None).link;
-        let depth = parent.as_ref().map_or(0, |parent| parent.layout.depth.saturating_add(1));
-        if depth > MAX_DEPTH {
+        let mut layout = Layout::new(role, slots, size, self.unit.names.clone(), self.enclosure(None).link);
+        layout.owner = self.is_debuggable().then(|| self.info.debug_name().to_string().into());
+        if layout.depth > MAX_DEPTH {
             self.fail(CompileError::TooDeep);
         }
-        let object = [Name::WITH_OBJECT, Name::EVAL_VARIABLES].into_iter().find(|name| slots.contains_key(name));
-        let layout = Layout { role, slots, size, object, names: self.unit.names.clone(), parent, depth };
         self.unit.budget.keep(layout.size());
         Arc::new(layout)
     }
@@ -203,12 +203,14 @@ impl<'a> Generator<'a> {
             object: None,
             first_register,
             outlined: None,
+            description: None,
         });
     }
 
     pub(super) fn leave_scope(&mut self) {
         if let Some(scope) = self.scopes.pop() {
             self.code.release(scope.first_register);
+            self.note_innermost_scope();
         }
     }
 
@@ -272,6 +274,7 @@ impl<'a> Generator<'a> {
             open.object = open.object.or(layout.as_ref().and_then(|(layout, _)| layout.object));
             open.layout = layout;
         }
+        self.describe_scope();
         if let Some(entered) = self.unit.outline.and_then(|outline| self.outline_scope(outline, scope, role))
             && let Some(open) = self.scopes.last_mut()
         {
@@ -299,12 +302,12 @@ impl<'a> Generator<'a> {
             Placement::Elsewhere => return,
             Placement::Arrives(register) if !is_captured => return self.add_local(variable, register, readiness),
             // Closures read the slot; the function itself can go on using the register, which stays equal to it.
-            Placement::Arrives(register) if is_settled && initialized_at == 0 => {
+            Placement::Arrives(register) if is_settled && initialized_at == 0 && !self.is_debuggable() => {
                 self.add_local(variable, register, readiness)
             }
             Placement::Ordinary if !is_captured && self.code.mark() < MAX_VARIABLE_REGISTERS => {
                 let register = self.code.temporary();
-                if readiness == Readiness::Unknown {
+                if readiness == Readiness::Unknown || self.is_debuggable() {
                     self.code.set(register, Literal::Hole);
                 }
                 return self.add_local(variable, register, readiness);

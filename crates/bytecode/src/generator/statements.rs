@@ -12,6 +12,7 @@ use super::naming::Naming;
 use super::patterns::Mode;
 use super::scopes::Readiness;
 use super::{Generator, disposal};
+use crate::debug::StopKind;
 use crate::opcode as op;
 use crate::{Runtime, Source};
 
@@ -66,6 +67,12 @@ impl<'a> Generator<'a> {
         {
             self.reset_completion();
         }
+        let is_simple =
+            matches!(statement.kind, S::Expression(_) | S::Break(_) | S::Continue(_) | S::Return(_) | S::Throw(_));
+        let has_head = matches!(statement.kind, S::If { .. } | S::Switch(_) | S::With { .. } | S::ExportDefault(_));
+        if (is_simple || has_head) && labels.is_empty() {
+            self.stop(statement.span.start);
+        }
         match statement.kind {
             S::Labeled { label, body } => {
                 labels.push(label);
@@ -73,14 +80,11 @@ impl<'a> Generator<'a> {
             }
             S::While { test, body } => self.while_loop(labels, test, body),
             S::DoWhile { body, test } => self.do_while_loop(labels, body, test),
-            S::For(statement) => self.for_loop(labels, statement),
+            S::For(it) => self.for_loop(labels, it, statement.span.start),
             S::ForEach(statement) => self.for_each_loop(labels, statement),
             _ if !labels.is_empty() => self.breakable(labels, false, None, |this| this.statement(statement)),
             S::Empty | S::ModuleLink => {}
-            S::Debugger => {
-                self.code.at(statement.span.start);
-                self.code.runtime(Runtime::Debugger, &[], None);
-            }
+            S::Debugger => self.stop_for(StopKind::Debugger, statement.span.start, None),
             S::Expression(expression) => match self.completion {
                 Some(completion) => self.evaluate_into(expression, completion),
                 None => self.effect(expression),
@@ -109,10 +113,11 @@ impl<'a> Generator<'a> {
                 let target = self.jump_label(label, matches!(statement.kind, S::Break(_)));
                 self.code.jump(target);
             }
-            S::Return(operand) => self.return_statement(operand),
+            S::Return(operand) => self.return_statement(operand, statement.span.end),
             S::Throw(operand) => {
                 let value = self.operand(operand);
                 self.code.at(statement.span.start);
+                self.code.note(|debug, here| debug.throw_statements.push(here));
                 self.code.emit(op::Throw { value });
             }
             S::Export(declaration) => self.statement(declaration),
@@ -142,6 +147,9 @@ impl<'a> Generator<'a> {
     pub(super) fn declaration(&mut self, declaration: Declaration<'a>) {
         let mode = if declaration.kind == DeclarationKind::Var { Mode::Assign } else { Mode::Initialize };
         for &Declarator { target, value } in declaration.declarators {
+            if value.is_some() || mode == Mode::Initialize {
+                self.stop(value.unwrap_or(target).span.start);
+            }
             match value {
                 Some(value) => {
                     self.bind(target, mode, value.span, |this, hint| this.named(value, this.naming_for(target), hint))
@@ -154,19 +162,22 @@ impl<'a> Generator<'a> {
         }
     }
 
-    fn return_statement(&mut self, operand: Option<Expr<'a>>) {
+    fn return_statement(&mut self, operand: Option<Expr<'a>>, end: u32) {
         let mut value = self.operand_or_undefined(operand);
         if operand.is_some() && self.info.is_async && self.info.is_generator {
             let awaited = self.code.temporary();
             self.await_value(awaited, value);
             value = awaited.into();
         }
+        self.stop_for(StopKind::Return, end, Some(value));
         self.return_value(value);
     }
 
     fn if_statement(&mut self, test: Expr<'a>, consequent: Stmt<'a>, alternate: Option<Stmt<'a>>) {
         let only = if let S::Block(Block { body: [only], .. }) = consequent.kind { only } else { consequent };
-        if let S::Break(label) | S::Continue(label) = only.kind {
+        if let S::Break(label) | S::Continue(label) = only.kind
+            && !self.is_debuggable()
+        {
             let target = self.jump_label(label, matches!(only.kind, S::Break(_)));
             self.branch(test, true, target);
             return alternate.into_iter().for_each(|alternate| self.statement(alternate));
@@ -254,6 +265,7 @@ impl<'a> Generator<'a> {
             let Some(catch) = &statement.catch else { return this.block(&statement.block, position) };
             let thrown = this.code.temporary();
             let handler = |this: &mut Self| {
+                this.code.note_catch_clause();
                 this.reset_completion();
                 this.in_scope(&catch.scope, |this| {
                     if let Some(parameter) = catch.parameter {

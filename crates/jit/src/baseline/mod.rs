@@ -17,7 +17,7 @@ use smallblock_vm::cache::StoreMode;
 use smallblock_vm::feedback::Vector;
 use smallblock_vm::function::FunctionData;
 use smallblock_vm::record::Environment;
-use smallblock_vm::{Function, Kind, Record, Value};
+use smallblock_vm::{Function, Kind, Record, Value, Vm};
 
 use crate::convention::{DATA, FRAME, Masm, NEW_FRAME, RESULT, SPARE, VECTOR, address_of, at, bits, slot};
 use crate::listing::{Note, Notes};
@@ -254,6 +254,11 @@ impl Compiler<'_> {
                 self.deferred.push(Deferred::Resumption { offset, resume });
                 self.spend(tiering::call_cost(self.code), Some(offset));
             }
+
+            Instruction::Stop(it) => self.with_slow_path(|this, slow| {
+                this.masm.branch_past(Vm::STOP_LIMIT, FRAME, slow);
+                this.masm.branch_value(true, feedback(it.feedback), Value::TRUE, slow);
+            }),
 
             Instruction::LoadEnvironment(it) => {
                 self.masm.load(W64, RESULT, slot(Register::CALLEE.index()));

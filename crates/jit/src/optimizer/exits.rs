@@ -74,6 +74,8 @@ pub struct Exit {
     pub frame: u32,
     pub recipes: u32,
     pub places: u32,
+    /// Where in the machine code it is first needed.
+    pub first_use: u32,
     pub kind: ExitKind,
 }
 
@@ -91,8 +93,14 @@ impl Exits {
         self.find(site).expect("each site is an exit's")
     }
 
+    /// As `at`, for a site that may be stale.
     pub fn find(&self, site: u32) -> Option<Exit> {
         self.all.get(site as usize % (1 << Serial::EXIT_BITS)).copied()
+    }
+
+    /// The last one that the machine code has before an offset.
+    pub fn before(&self, offset: usize) -> Option<Exit> {
+        self.all[..self.all.partition_point(|exit| exit.first_use as usize <= offset)].last().copied()
     }
 
     pub fn shrink(&mut self) {

@@ -237,8 +237,8 @@ pub enum Operation {
 
     /// Exits unless the test gives this answer.
     Guard(Test, bool),
-    /// Exits if the script has been told to stop.
-    Poll,
+    /// Exits if the frame is past the limit at this offset in the VM: the script must end, or the debugger wants it.
+    Poll(usize),
 
     /// Takes the callee, `this`, `new.target` for a `new`, and the arguments unless it forwards the frame's own.
     /// `data` is the callee's `FunctionData`, or zero if that is unknown.

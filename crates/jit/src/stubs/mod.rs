@@ -112,6 +112,11 @@ pub fn table() -> Option<&'static [usize; STUB_COUNT]> {
     TABLE.get_or_init(generate).as_ref()
 }
 
+/// Whether an address is in a stub other than the last.
+pub fn contain(address: usize) -> bool {
+    table().is_some_and(|table| table.iter().any(|&it| it <= address) && table.iter().any(|&it| it > address))
+}
+
 pub fn name_for_perf(table: &[usize; STUB_COUNT]) {
     for (index, &address) in table.iter().enumerate() {
         let size = table.iter().filter(|&&other| other > address).min().map_or(64, |next| next - address);

@@ -10,17 +10,27 @@
 //! ```
 
 mod bytecode;
+mod debugger;
 pub mod journal;
 mod lines;
+mod pause;
+mod profiler;
 mod scopes;
 
 use std::fmt::{self, Display};
 use std::sync::Arc;
 
+pub use debugger::{
+    BreakLocation, DebugScript, Debugger, Point, attach, detach, interrupter, pause_on, request_pause, script, scripts,
+};
 pub use lines::Lines;
+pub use pause::{CallFrame, Pause, PauseReason, Scope, ScopeKind, Variable, script_variables};
+pub use profiler::{Profile, ProfileNode, ProfiledFunction, start_profiling, stop_profiling};
 use smallblock_bytecode::syntax::ast::Span;
 use smallblock_bytecode::syntax::estree::{self, Description, Json};
 use smallblock_bytecode::{CompileError, Goal, Options, SourceFile};
+pub use smallblock_vm::debugger::{Exceptions, Interrupter, Resume, ScriptId};
+pub use smallblock_vm::profiler::Sample;
 use smallblock_vm::script;
 
 use crate::{HandleScope, Result};

@@ -39,6 +39,11 @@ pub fn line_starts(text: &[u8]) -> Box<[u32]> {
     starts.map(|at| at as u32).collect()
 }
 
+/// How many units the character that starts with this byte has; zero if none does.
+fn utf16_units(byte: u8) -> u32 {
+    u32::from(byte & 0xc0 != 0x80) + u32::from(byte >= 0xf0)
+}
+
 /// Where each line starts, for the sources that were last asked about.
 #[derive(Default)]
 struct LineTables(Vec<(Weak<SourceFile>, Box<[u32]>)>);
@@ -88,6 +93,21 @@ impl Position {
         Self { source: function.source.clone(), offset: offset.unwrap_or(function.span.start) }
     }
 
+    /// The inverse of `line_and_column`. What lies past the end of a line, or of the source, is taken for that end.
+    pub fn at(vm: &mut Vm, source: Arc<SourceFile>, line: u32, column: u32) -> Self {
+        let start = vm.extension::<LineTables>().of(&source).get(line.saturating_sub(1) as usize).copied();
+        let mut position = Self { offset: start.unwrap_or(source.text.len() as u32).max(source.prologue), source };
+        let (mut units, end) = (1, position.line(vm).1.end);
+        for &byte in &position.source.text[position.offset as usize..end] {
+            units += utf16_units(byte);
+            if units > column {
+                break;
+            }
+            position.offset += 1;
+        }
+        position
+    }
+
     /// An evaluated string has a name only if it gives itself one.
     pub fn source_name(&self) -> Option<&str> {
         if self.source.name.is_empty() { source_url(&self.source.text) } else { Some(&self.source.name) }
@@ -126,7 +146,7 @@ impl Position {
     pub fn line_and_column(&self, vm: &mut Vm) -> (u32, u32) {
         let (line, range) = self.line(vm);
         let before = &self.source.text[range.start..range.end.min(self.offset as usize)];
-        (line, 1 + before.iter().map(|&byte| u32::from(byte & 0xc0 != 0x80) + u32::from(byte >= 0xf0)).sum::<u32>())
+        (line, 1 + before.iter().map(|&byte| utf16_units(byte)).sum::<u32>())
     }
 
     pub fn location(&self, vm: &mut Vm) -> Location {

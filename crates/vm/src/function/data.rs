@@ -173,7 +173,7 @@ impl FunctionData {
         };
         liveness.before(offset).iter().filter(move |&register| {
             let has = |set: Option<RegisterSet>| set.is_some_and(|set| set.contains(register));
-            overwritten != Some(register) && has(next) || has(target) || has(handler)
+            overwritten != Some(register) && has(next) || has(target) || has(handler) || code.debug.is_some()
         })
     }
 
@@ -208,6 +208,9 @@ impl FunctionData {
         data.words.set(code.words.as_ptr());
         vm.counters.functions_linked += 1;
         journal::record(vm, |it, vm| it.linked(vm, &data));
+        if code.debug.is_some() {
+            crate::debugger::arm(vm, data);
+        }
         Ok(())
     }
 

@@ -11,7 +11,7 @@ use crate::frame::Frame;
 use crate::function::FunctionData;
 use crate::record::{Owned, OwnedCell};
 use crate::shape::{SHAPE_SIZE, Shapes};
-use crate::{Termination, Value, Vm, journal};
+use crate::{Termination, Value, Vm, journal, profiler};
 
 #[derive(Default)]
 pub(crate) struct Collector {
@@ -59,6 +59,7 @@ pub fn collect(vm: &mut Vm, collection: Collection) {
 #[inline(never)]
 pub(super) fn pause(vm: &mut Vm, pause: Pause) {
     let start = Instant::now();
+    profiler::set_collecting(vm, true);
     if pause == Pause::Full && vm.heap.is_marking() {
         // A marking in pieces keeps cells that have died since it began, so it is ended and another is made.
         run(vm, pause);
@@ -70,6 +71,7 @@ pub(super) fn pause(vm: &mut Vm, pause: Pause) {
             vm.terminate(Termination::OutOfMemory);
         }
     }
+    profiler::set_collecting(vm, false);
     vm.heap.count_pause(start);
     journal::record(vm, |it, vm| it.paused(vm, pause, start));
 }
@@ -88,6 +90,7 @@ fn run(vm: &mut Vm, pause: Pause) {
             words(native_top, stacks.native_base).chain(words(stacks.register_base, vm.stack_top() as usize));
         let mut tracer = Tracer::new(vm.heap.begin(pause, ambiguous), std::mem::take(&mut vm.collector.backlog));
         if pause != Pause::Increment {
+            profiler::resolve_samples(vm, &mut tracer);
             vm.trace_roots(&mut tracer);
             if !is_whole {
                 vm.shapes.trace_young(&mut tracer);

@@ -24,7 +24,7 @@ macro_rules! for_each_handler {
                 ArgumentCount GetArgument NewArguments NewRest IteratorOpen IteratorStep IteratorStepOrDefer
                 ForInOpen ForInStep;
             effects: Clear Throw SetVariable SetCell CheckInitialized SetGlobal SetProperty DefineProperty SetElement
-                DefineElement SetPrivate DefinePrivate Append IteratorClose;
+                DefineElement SetPrivate DefinePrivate Append IteratorClose Stop;
             tests: JumpIfEqual JumpIfStrictEqual JumpIfLess JumpIfLessOrEqual JumpIfGreater JumpIfGreaterOrEqual
                 JumpIfTruthy JumpIfNullish JumpIfHole JumpIfObject JumpIfApply JumpIfTypeOf JumpIfReturning;
         }

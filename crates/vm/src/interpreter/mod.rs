@@ -17,6 +17,7 @@ pub use creation::new_arguments;
 pub use enumeration::ForIn;
 use handlers::{Context, Execute, for_each_handler};
 use smallblock_bytecode::{Offset, Opcode, Operation, Register, Window, opcode as op};
+pub(crate) use variables::environment;
 
 use crate::cell::{Gc, Kind};
 use crate::frame::Frame;
@@ -201,8 +202,11 @@ pub fn switch_target(data: &FunctionData, switch: op::Switch, operand: Value) ->
     index.and_then(|index| table.targets.get(index as usize).copied()).unwrap_or(switch.target)
 }
 
-/// Where the frame catches a throw from its current site.
-pub fn handler_in(vm: &Vm, frame: Frame) -> Option<Offset> {
+/// Where the frame catches a throw from its current site. The frames that it called are gone.
+pub fn handler_in(vm: &mut Vm, frame: Frame) -> Option<Offset> {
+    if frame.data().code().debug.is_some() {
+        crate::debugger::unwinding(vm, frame);
+    }
     frame.data().code().handler_for(Offset(frame.site())).filter(|_| !vm.is_terminating())
 }
 

@@ -36,7 +36,7 @@ fn call(vm: &mut Vm, at: Context, function: Runtime, arguments: &[Value]) -> Com
         Runtime::Concatenate => JsString::concat_all(vm, arguments).map(Value::from),
         Runtime::ToObject => a.to_object(vm).map(Value::from),
         Runtime::CheckDestructurable if a.is_nullish() => Err(error::not_destructurable(vm, a, b)),
-        Runtime::CheckDestructurable | Runtime::Debugger => Ok(Value::UNDEFINED),
+        Runtime::CheckDestructurable => Ok(Value::UNDEFINED),
 
         Runtime::DeclareGlobals => globals::declare(vm, known(a), b.to_boolean()).map(done),
         Runtime::InitializeGlobalFunction => globals::initialize_function(vm, name(a), b, c.to_boolean()).map(done),

@@ -1,6 +1,7 @@
 //! Handlers for registers, environments, arguments, and the ways of leaving a function.
 
 use smallblock_bytecode::Offset;
+use smallblock_bytecode::debug::StopKind;
 use smallblock_bytecode::opcode::{Suspend, VariableLoad};
 
 use super::handlers::{Context, handlers};
@@ -11,7 +12,7 @@ use crate::key::PropertyKey;
 use crate::object::PropertyCell;
 use crate::record::{Environment, Record};
 use crate::string::names;
-use crate::{Completion, Throw, Value, Vm, error, generator};
+use crate::{Completion, Throw, Value, Vm, debugger, error, generator};
 
 handlers! {
     Move(it, _, at) => Ok(at.read(it.0.operand));
@@ -55,10 +56,16 @@ handlers! {
     };
     Catch(_, vm, _) => vm.catch(vm.pending_throw());
     Suspend(it, vm, at) => suspend(vm, at, it);
+    Stop(it, vm, at) => {
+        if vm.stops_anywhere() || at.vector.cached(it.feedback) == Some(Value::TRUE) {
+            debugger::stop(vm, StopKind::of(it.kind), at.read(it.operand))?;
+        }
+        Ok(Value::UNDEFINED)
+    };
 }
 
 #[inline(always)]
-fn environment(mut environment: Value, depth: u16) -> Record {
+pub(crate) fn environment(mut environment: Value, depth: u16) -> Record {
     // SAFETY: the generator passes only environments here, and no depth beyond the outermost.
     let record = |value: Value| Record(unsafe { crate::cell::Gc::from_address(value.bits() as usize) });
     for _ in 0..depth {

@@ -79,7 +79,7 @@ pub(super) fn is_builtin(data: &FunctionData) -> bool {
 /// Optimized code records no site before a quick call. What is read then is out of date, but never out of bounds.
 pub(super) fn running(vm: &Vm) -> impl Iterator<Item = (Gc<FunctionData>, Offset)> {
     vm.top_frame.and_callers().filter(|frame| frame.data().is_linked()).flat_map(|frame| match vm.tiers {
-        Some(tiers) if frame.site() & Frame::OPTIMIZED_SITE != 0 => (tiers.instructions)(frame),
+        Some(tiers) if frame.site() & Frame::OPTIMIZED_SITE != 0 => (tiers.sampled)(frame.data(), frame.site(), None),
         _ => vec![(frame.data(), Offset(frame.site()))],
     })
 }

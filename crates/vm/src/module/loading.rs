@@ -147,7 +147,7 @@ pub(super) fn load(vm: &mut Vm, specifier: &str, referrer: &str, is_json: bool) 
     };
     match loaded {
         Loaded::Source(source) => register(vm, source, is_json),
-        Loaded::Compiled(program) => Ok(register_compiled(vm, &program)),
+        Loaded::Compiled(program) => register_compiled(vm, &program),
         Loaded::Exports(exports) => {
             let id = add_synthetic(vm, &name, exports)?;
             registry(vm).by_name.insert((name.into(), is_json), id);
@@ -176,7 +176,7 @@ fn add_synthetic(vm: &mut Vm, name: &str, exports: Object) -> Completion<ModuleI
 
 pub(super) fn register(vm: &mut Vm, source: Arc<SourceFile>, is_json: bool) -> Completion<ModuleId> {
     if !is_json {
-        return script::compile_program(vm, &source, Goal::Module).map(|program| register_compiled(vm, &program));
+        return script::compile_program(vm, &source, Goal::Module).and_then(|program| register_compiled(vm, &program));
     }
     JsString::check_length(vm, source.text.len())?;
     let text = JsString::from_wtf8(vm, &source.text);
@@ -187,7 +187,8 @@ pub(super) fn register(vm: &mut Vm, source: Arc<SourceFile>, is_json: bool) -> C
     Ok(id)
 }
 
-pub(super) fn register_compiled(vm: &mut Vm, program: &Program) -> ModuleId {
+pub(super) fn register_compiled(vm: &mut Vm, program: &Program) -> Completion<ModuleId> {
+    let program = crate::debugger::prepare(vm, program)?;
     let (Root::Module(code), source) = (&program.root, program.source()) else { unreachable!("the goal was a module") };
     let values = Record::filled(vm, code.local_cells as usize, Value::HOLE);
     let indices = code.exports.iter().enumerate().filter_map(|(index, export)| match export {
@@ -197,7 +198,7 @@ pub(super) fn register_compiled(vm: &mut Vm, program: &Program) -> ModuleId {
     let id = add(vm, &source.name, Some(code.clone()), values, indices.collect());
     registry(vm).by_source.insert(Arc::as_ptr(source), id);
     registry(vm).by_name.insert((source.name.clone(), false), id);
-    id
+    Ok(id)
 }
 
 /// Each value in `cells` is replaced with a cell that holds it.

@@ -133,7 +133,7 @@ pub fn run(vm: &mut Vm, program: &Program) -> Completion<Promise> {
         promise::caught(vm, evaluation).and_then(|outcome| finish_import(vm, call, outcome))
     });
     let module =
-        loading::find(vm, &program.source().name, false).unwrap_or_else(|| loading::register_compiled(vm, program));
+        loading::find(vm, &program.source().name, false).map_or_else(|| loading::register_compiled(vm, program), Ok)?;
     if !fetching::is_needed(vm) {
         return module.start(vm);
     }

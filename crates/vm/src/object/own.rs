@@ -250,7 +250,7 @@ pub fn remove(vm: &mut Vm, object: Object, key: PropertyKey) {
 
 /// Every key but dense indices and an array's `length`, private ones included, in the order of creation.
 /// The object keeps them alive only until it changes.
-pub(crate) fn stored_keys(vm: &mut Vm, object: Object) -> Vec<(PropertyKey, Attributes)> {
+pub fn stored_keys(vm: &mut Vm, object: Object) -> Vec<(PropertyKey, Attributes)> {
     function::materialize(vm, object);
     match Dictionary::of(object) {
         Some(dictionary) => {

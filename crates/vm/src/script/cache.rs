@@ -10,7 +10,7 @@ use smallblock_bytecode::{self as bytecode, EvalScope, FunctionInfo, Goal, Progr
 use super::limits::compile_within_limits;
 use crate::gc::{Collection, Tracer};
 use crate::record::Payload;
-use crate::{Completion, Vm, error, journal};
+use crate::{Completion, Vm, debugger, error, journal};
 
 /// What an entry weighs beside its source's footprint.
 const ENTRY_WEIGHT: usize = 1024;
@@ -192,6 +192,7 @@ pub(super) fn compile_evaluated(
         vm.counters.compilation_cache_hits += 1;
         return Ok(info);
     }
+    let source = &if vm.options.debuggable { source.debuggable_copy() } else { source.clone() };
     super::limits::adopt(vm, source);
     let info = compile_within_limits(vm, source, |options| match &key.1 {
         Evaluation::Eval(scope) => bytecode::compile_eval(source.clone(), scope.as_ref(), options),
@@ -206,5 +207,8 @@ pub(super) fn compile_evaluated(
     let evaluated = vm.extension::<Evaluated>();
     evaluated.is_limited = is_limited;
     evaluated.code.insert(key, info.clone());
+    if source.is_debuggable {
+        debugger::add_script(vm, &info)?;
+    }
     Ok(info)
 }

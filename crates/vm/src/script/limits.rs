@@ -26,7 +26,7 @@ impl Supervisor for Vm {
 }
 
 /// Runs a compilation of `source`, again after a collection if it lacks room, and charges the heap for the code.
-pub(super) fn compile_within_limits<T>(
+pub(crate) fn compile_within_limits<T>(
     vm: &mut Vm,
     source: &Arc<SourceFile>,
     compile: impl Fn(Options<'_>) -> Result<T, CompileError>,

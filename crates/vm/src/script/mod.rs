@@ -11,8 +11,8 @@ use std::sync::Arc;
 
 use cache::Evaluation;
 pub use cache::{Store, compile, compile_program, set_store};
-pub(crate) use limits::{code, hold, release};
-use smallblock_bytecode::{CompileError, EvalScope, FunctionInfo, SourceFile};
+pub(crate) use limits::{code, compile_within_limits, hold, release};
+use smallblock_bytecode::{CompileError, EvalScope, FunctionInfo, SourceFile, compile_eval};
 
 use crate::error::source::Position;
 use crate::function::{self, FunctionData};
@@ -43,6 +43,13 @@ pub(crate) fn instantiate(vm: &mut Vm, info: Arc<FunctionInfo>, environment: Val
 fn closure(vm: &mut Vm, source: Arc<SourceFile>, how: Evaluation, environment: Value) -> Completion<Function> {
     let info = cache::compile_evaluated(vm, &source, how)?;
     Ok(instantiate(vm, info, environment))
+}
+
+/// Direct `eval` for a debugger, which neither sees this code nor stops in it.
+pub(crate) fn evaluate_unseen(vm: &mut Vm, code: &str, environment: Value, scope: &Arc<EvalScope>) -> Completion {
+    let source = SourceFile::new("", code.as_bytes());
+    let info = compile_within_limits(vm, &source, |options| compile_eval(source.clone(), Some(scope), options))?;
+    instantiate(vm, info, environment).value().call(vm, Value::UNDEFINED, &[])
 }
 
 /// Returns the script's completion value.

@@ -2,7 +2,7 @@
 
 use smallblock_bytecode::opcode::Switch;
 use smallblock_bytecode::{Instruction, Offset, Opcode, Register};
-use smallblock_vm::ShapeId;
+use smallblock_vm::{ShapeId, Vm};
 use smallvec::SmallVec;
 
 use super::Builder;
@@ -356,8 +356,8 @@ impl Builder<'_> {
         for &register in &assigned {
             self.path.registers[register.index()] = self.phi(block, &[self.get(register)], Type::all());
         }
-        let poll = self.effect(Operation::Poll, &[]);
-        self.attach_exit(poll, ExitKind::Deliberate);
+        self.poll(Vm::FRAME_LIMIT);
+        self.poll_for_debugger();
         self.proceed();
         self.walk(body, end);
 
@@ -366,6 +366,18 @@ impl Builder<'_> {
         self.connect(&edges, block);
         for (phi, register) in self.graph[block].phis.clone().into_iter().zip(assigned) {
             self.graph[phi].inputs.extend(latches.iter().map(|path| path.registers[register.index()]));
+        }
+    }
+
+    fn poll(&mut self, limit: usize) {
+        let poll = self.effect(Operation::Poll(limit), &[]);
+        self.attach_exit(poll, ExitKind::Deliberate);
+    }
+
+    /// Optimized code has no `Stop`s, so at its entry and in its loops it leaves when the debugger wants the next.
+    pub(super) fn poll_for_debugger(&mut self) {
+        if self.vm.options.debuggable {
+            self.poll(Vm::STOP_LIMIT);
         }
     }
 

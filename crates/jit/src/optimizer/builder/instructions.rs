@@ -70,7 +70,10 @@ impl Builder<'_> {
             Instruction::JumpIfApply(it) => self.jump_if_apply(it.0),
             Instruction::Jump(it) => self.go_to(it.target),
             Instruction::Switch(it) => self.switch(it),
-            Instruction::Loop(_) => self.proceed(),
+            Instruction::Stop(it) if data.vector.get().cached(it.feedback) == Some(Value::TRUE) => {
+                self.exit(ExitKind::Deliberate)
+            }
+            Instruction::Loop(_) | Instruction::Stop(_) => self.proceed(),
             Instruction::Return(it) => {
                 let result = self.read(it.value);
                 self.leave(result);

@@ -26,7 +26,7 @@ use smallblock_vm::cell::Gc;
 use smallblock_vm::frame::Frame;
 use smallblock_vm::function::FunctionData;
 use smallblock_vm::object::PropertyCell;
-use smallblock_vm::{ShapeId, Value, Vm};
+use smallblock_vm::{ShapeId, Value, Vm, debugger};
 
 use self::flow::{Path, Pending};
 use super::exits::ExitKind;
@@ -171,9 +171,13 @@ impl Builder<'_> {
             self.path.registers[register.index()] =
                 self.add(Operation::Slot(register.0), &[], Representation::Tagged, ty);
         }
+        self.activation.offset = offset;
+        if let Some(cell) = debugger::assumption(self.vm) {
+            self.assume(cell);
+            self.poll_for_debugger();
+        }
         // The one closure of a function has constant surroundings.
         if data.closure_count.get() == 1 {
-            self.activation.offset = offset;
             self.path.registers[Register::CALLEE.index()] =
                 self.expect(self.get(Register::CALLEE), frame.callee().into());
         }

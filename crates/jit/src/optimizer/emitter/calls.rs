@@ -25,6 +25,8 @@ impl Emitter<'_> {
     pub(super) fn call(&mut self, run: &Run, operation: Operation) {
         if let Operation::FloatCall(function) = operation {
             self.pass(run, FLOAT_ARGUMENTS.map(Place::Float));
+            // For the profiler.
+            self.masm.store(W64, at(VM, Vm::TOP_FRAME), FRAME);
             return self.masm.call(function);
         }
         let (exit, site) = self.exit_with_site(run);

@@ -244,6 +244,7 @@ impl<'a> Emitter<'a> {
                 frame: description.frame,
                 recipes: description.recipes,
                 places: self.exits.places.len() as u32,
+                first_use: self.masm.offset() as u32,
                 kind,
             });
             self.exits.places.extend(places);
@@ -291,9 +292,9 @@ impl<'a> Emitter<'a> {
                 let exit = self.exit(run);
                 self.test(run, test, !expected, exit);
             }
-            Operation::Poll => {
+            Operation::Poll(limit) => {
                 let exit = self.exit(run);
-                self.masm.branch_past_limit(FRAME, exit);
+                self.masm.branch_past(limit, FRAME, exit);
             }
             Operation::Jump => self.follow(block, 0),
             Operation::Branch(test) => {
