@@ -219,14 +219,19 @@ fn to_string(vm: &mut Vm, call: Call) -> Completion {
     let Some(function) = call.this().cast::<Function>() else {
         return Err(error::type_error(vm, "Function.prototype.toString requires that 'this' be a Function"));
     };
+    Ok(function_text(vm, function).into())
+}
+
+/// What `Function.prototype.toString` gives.
+pub fn function_text(vm: &mut Vm, function: Function) -> JsString {
     if let Some(info) = function.info().cloned() {
-        return Ok(JsString::from_wtf8(vm, &info.source.text[info.span.start as usize..info.span.end as usize]).into());
+        return JsString::from_wtf8(vm, &info.source.text[info.span.start as usize..info.span.end as usize]);
     }
     // The result must parse as a function, which a name such as `get $&` would prevent.
     let name = function.original_name(vm).to_string();
     let is_showable = name.chars().all(|it| it.is_alphanumeric() || " _$.[]".contains(it));
     let text = format!("function {}() {{ [native code] }}", if is_showable { &name } else { "" });
-    Ok(JsString::new(vm, &text).into())
+    JsString::new(vm, &text)
 }
 
 /// <https://tc39.es/ecma262/#sec-function.prototype-%symbol.hasinstance%>

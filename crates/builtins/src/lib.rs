@@ -35,6 +35,8 @@ mod uri;
 mod weak;
 
 pub use collection::iteration::copy_collection_iterator;
+pub use function::function_text;
+pub use regexp::regexp_literal;
 use smallblock_vm::Intrinsic;
 use smallblock_vm::library::{Definition, Library};
 pub use weak::clean_up_weak_references;

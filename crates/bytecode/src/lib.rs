@@ -7,6 +7,7 @@
 
 mod budget;
 mod cache;
+mod captures;
 mod compile;
 pub mod debug;
 mod disassemble;

@@ -168,6 +168,11 @@ impl Marker {
         }
     }
 
+    /// Takes back the cells that `mark` was given, so that a client can list references without marking any.
+    pub fn take_referred(&mut self) -> impl Iterator<Item = Address> {
+        self.worklist.drain(..)
+    }
+
     /// The size of a cell as allocated. Bytes that the client never wrote are zero.
     ///
     /// # Safety

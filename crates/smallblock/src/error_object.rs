@@ -23,6 +23,7 @@ use crate::{Error, Exception, HandleScope, Local, Object, Result, String, Value}
 #[non_exhaustive]
 pub enum ErrorClass {
     Error,
+    EvalError,
     RangeError,
     ReferenceError,
     SyntaxError,
@@ -52,6 +53,7 @@ impl ErrorObject {
     pub fn new<'s>(scope: &mut HandleScope<'s>, class: ErrorClass, message: Local<String>) -> Local<'s, Self> {
         let prototype = match class {
             ErrorClass::Error => Intrinsic::ErrorPrototype,
+            ErrorClass::EvalError => Intrinsic::EvalErrorPrototype,
             ErrorClass::RangeError => Intrinsic::RangeErrorPrototype,
             ErrorClass::ReferenceError => Intrinsic::ReferenceErrorPrototype,
             ErrorClass::SyntaxError => Intrinsic::SyntaxErrorPrototype,

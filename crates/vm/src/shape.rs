@@ -386,7 +386,7 @@ impl Shapes {
         self.all[id.0 as usize].last_spread = Some((before, after));
     }
 
-    fn trace_one(&self, id: ShapeId, tracer: &mut Tracer) {
+    pub(crate) fn trace_one(&self, id: ShapeId, tracer: &mut Tracer) {
         let shape = &self[id];
         tracer.visit(shape.root.prototype);
         shape.enumerable_keys.inspect(|&keys| tracer.visit(keys));

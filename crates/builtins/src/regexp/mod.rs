@@ -198,6 +198,12 @@ fn flags(vm: &mut Vm, call: Call) -> Completion {
     Ok(JsString::from_latin1(vm, &letters).into())
 }
 
+/// A regular expression as a literal, whatever a script has done to its properties.
+pub fn regexp_literal(vm: &mut Vm, value: Value) -> Option<Completion<String>> {
+    let regexp = RegExp::of(value)?;
+    Some(escape::as_literal(vm, regexp.pattern().source()).map(|source| format!("/{source}/{}", regexp.flags())))
+}
+
 /// <https://tc39.es/ecma262/#sec-regexp.prototype.tostring>
 fn to_string(vm: &mut Vm, call: Call) -> Completion {
     let (object, slash) = (this_object(vm, call)?, names::character(b'/'));

@@ -11,11 +11,14 @@
 
 mod bytecode;
 mod debugger;
+mod heap;
 pub mod journal;
 mod lines;
+mod mirror;
 mod pause;
 mod profiler;
 mod scopes;
+mod traces;
 
 use std::fmt::{self, Display};
 use std::sync::Arc;
@@ -23,7 +26,11 @@ use std::sync::Arc;
 pub use debugger::{
     BreakLocation, DebugScript, Debugger, Point, attach, detach, interrupter, pause_on, request_pause, script, scripts,
 };
+pub use heap::{
+    HeapEdge, HeapGraph, HeapLabel, HeapNode, HeapNodeKind, collect_garbage, heap_graph, heap_id, live_bytes,
+};
 pub use lines::Lines;
+pub use mirror::{Internals, internals, on_settled, private_fields, to_string_tag};
 pub use pause::{CallFrame, Pause, PauseReason, Scope, ScopeKind, Variable, script_variables};
 pub use profiler::{Profile, ProfileNode, ProfiledFunction, start_profiling, stop_profiling};
 use smallblock_bytecode::syntax::ast::Span;
@@ -32,6 +39,7 @@ use smallblock_bytecode::{CompileError, Goal, Options, SourceFile};
 pub use smallblock_vm::debugger::{Exceptions, Interrupter, Resume, ScriptId};
 pub use smallblock_vm::profiler::Sample;
 use smallblock_vm::script;
+pub use traces::{Place, StackEntry, origin_of, place_of, stack_trace, trace_of};
 
 use crate::{HandleScope, Result};
 

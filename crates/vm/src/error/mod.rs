@@ -8,7 +8,7 @@ pub mod stack;
 pub use description::{describe, describe_bare, to_string};
 use description::{describe_with_type, inherited, subject};
 pub(crate) use report::note_throw;
-pub use report::{Report, report};
+pub use report::{Report, origin, report, sites};
 pub use source::Location;
 
 use crate::cell::Kind;

@@ -43,17 +43,29 @@ fn throw_position(vm: &mut Vm, value: Value) -> Option<Position> {
     Some(Position::of(info, *offset))
 }
 
+fn trace_of(vm: &mut Vm, value: Value) -> Option<Trace> {
+    Trace::of(vm, value.as_object()?)
+}
+
+/// The calls that were running when an error was made, innermost first.
+pub fn sites(vm: &mut Vm, value: Value) -> impl Iterator<Item = Site> + use<> {
+    trace_of(vm, value).into_iter().flat_map(Trace::sites)
+}
+
+/// Where an error was made or found, or where any other value was thrown.
+pub fn origin(vm: &mut Vm, value: Value) -> Option<Position> {
+    let position = trace_of(vm, value).and_then(Trace::origin).or_else(|| sites(vm, value).find_map(Site::position));
+    position.or_else(|| throw_position(vm, value))
+}
+
 /// Runs no script.
 pub fn report(vm: &mut Vm, value: Value) -> Report {
-    let trace = value.as_object().and_then(|object| Trace::of(vm, object));
-    let sites = || trace.into_iter().flat_map(Trace::sites);
-    let position = trace.and_then(Trace::origin).or_else(|| sites().find_map(Site::position));
     let (class, message) = class_and_message(vm, value);
     Report {
         class,
         message,
-        location: position.or_else(|| throw_position(vm, value)).map(|position| position.location(vm)),
-        frames: sites().map(|site| site.format(vm)).collect(),
+        location: origin(vm, value).map(|position| position.location(vm)),
+        frames: sites(vm, value).map(|site| site.format(vm)).collect(),
     }
 }
 

@@ -186,13 +186,13 @@ impl Function {
     pub fn original_name(self, vm: &mut Vm) -> JsString {
         match (self.info(), self.as_native()) {
             (Some(info), _) => JsString::atom(vm, (&info.name).into()),
-            (_, native) => self
-                .0
-                .detail
-                .get()
-                .and_then(Value::as_string)
-                .unwrap_or_else(|| JsString::new(vm, native.map_or("", |it| it.name))),
+            (_, native) => self.given_name().unwrap_or_else(|| JsString::new(vm, native.map_or("", |it| it.name))),
         }
+    }
+
+    /// What [`set_native_name`](Self::set_native_name) was given.
+    pub(crate) fn given_name(self) -> Option<JsString> {
+        self.0.detail.get()?.as_string()
     }
 
     pub(crate) fn instance_shape(self) -> Option<ShapeId> {

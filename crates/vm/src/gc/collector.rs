@@ -11,6 +11,7 @@ use crate::frame::Frame;
 use crate::function::FunctionData;
 use crate::record::{Owned, OwnedCell};
 use crate::shape::{SHAPE_SIZE, Shapes};
+use crate::vm::Stacks;
 use crate::{Termination, Value, Vm, journal, profiler};
 
 #[derive(Default)]
@@ -51,6 +52,11 @@ fn words(start: usize, end: usize) -> impl Iterator<Item = usize> {
     (start.next_multiple_of(8)..end).step_by(8).map(|address| unsafe { (address as *const usize).read_volatile() })
 }
 
+/// What both stacks hold, any of which may point into a cell.
+pub(super) fn stack_words(vm: &Vm, stacks: Stacks, native_top: usize) -> impl Iterator<Item = usize> + use<> {
+    words(native_top, stacks.native_base).chain(words(stacks.register_base, vm.stack_top() as usize))
+}
+
 /// Collects now. Outside `Vm::enter` there are no stacks to scan, and nothing happens.
 pub fn collect(vm: &mut Vm, collection: Collection) {
     pause(vm, if collection == Collection::Full { Pause::Full } else { Pause::Minor });
@@ -86,8 +92,7 @@ fn run(vm: &mut Vm, pause: Pause) {
         callees.map(Frame::caller).filter(|&caller| caller != Frame::NONE).for_each(Frame::tidy);
     }
     stack::with_registers_spilled(|native_top| {
-        let ambiguous =
-            words(native_top, stacks.native_base).chain(words(stacks.register_base, vm.stack_top() as usize));
+        let ambiguous = stack_words(vm, stacks, native_top);
         let mut tracer = Tracer::new(vm.heap.begin(pause, ambiguous), std::mem::take(&mut vm.collector.backlog));
         if pause != Pause::Increment {
             profiler::resolve_samples(vm, &mut tracer);

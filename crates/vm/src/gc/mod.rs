@@ -5,6 +5,7 @@
 
 mod barrier;
 mod collector;
+pub mod snapshot;
 mod tracer;
 
 pub use barrier::{barrier, keep, remember};

@@ -41,7 +41,7 @@ pub struct Tracer {
     pub(super) marker: Marker,
     pub(super) backlog: Backlog,
     pub(super) shapes: Vec<ShapeId>,
-    /// When set, references are only checked to be marked already.
+    /// When set, every reference is left on the worklist, to be checked or listed.
     pub(super) is_verifying: bool,
     /// Arrays whose elements are on their way into the cache.
     arrays: VecDeque<Array>,
@@ -62,10 +62,11 @@ impl Tracer {
 
     #[inline(always)]
     pub(crate) fn visit_leaf(&mut self, cell: Gc<Header>) {
-        // SAFETY: as for `visit`.
-        if unsafe { self.marker.mark_leaf(cell.address()) }.is_some() && self.is_verifying {
-            panic!("heap verification: an array's storage was not marked");
+        if self.is_verifying {
+            return self.visit(cell);
         }
+        // SAFETY: as for `visit`.
+        unsafe { self.marker.mark_leaf(cell.address()) };
     }
 
     /// For a shape that code or a cache names.

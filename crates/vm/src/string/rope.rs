@@ -111,16 +111,20 @@ impl Iterator for Blocks {
 impl JsString {
     /// The text for a message to quote: all of it, unless that would take much memory outside the heap.
     pub fn excerpt(self) -> String {
-        const LONGEST: usize = 32 * 1024;
+        self.prefix(32 * 1024)
+    }
+
+    /// The first units, and then `...` if there are more. It does not flatten a rope.
+    pub(crate) fn prefix(self, longest: usize) -> String {
         let (mut units, mut pending) = (Vec::new(), vec![self]);
-        while let Some(next) = pending.pop().filter(|_| units.len() < LONGEST) {
+        while let Some(next) = pending.pop().filter(|_| units.len() < longest) {
             match next.halves() {
                 Some((left, right)) => {
-                    pending.extend((left.len() < LONGEST).then_some(right).into_iter().chain([left]))
+                    pending.extend((left.len() < longest).then_some(right).into_iter().chain([left]))
                 }
-                None => units.extend(next.flat_chars().iter().take(LONGEST - units.len())),
+                None => units.extend(next.flat_chars().iter().take(longest - units.len())),
             }
         }
-        String::from_utf16_lossy(&units) + if self.len() > LONGEST { "..." } else { "" }
+        String::from_utf16_lossy(&units) + if self.len() > longest { "..." } else { "" }
     }
 }
