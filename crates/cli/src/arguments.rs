@@ -8,6 +8,8 @@ use clap::{Parser, ValueEnum, ValueHint};
 use smallblock::{Options, Passes, Tier, Trace};
 use smallblock_host::Format;
 
+use crate::cpu_profile::ProfileOptions;
+use crate::inspect::InspectOptions;
 use crate::limits;
 
 const EXAMPLES: &str = "Examples:
@@ -95,6 +97,12 @@ pub struct Arguments {
     /// Be a host for the test262 suite: define only `$262`, `print` and `console`, and ignore unhandled rejections
     #[arg(long, help_heading = "Engine")]
     pub test262: bool,
+
+    #[command(flatten)]
+    pub inspect: InspectOptions,
+
+    #[command(flatten)]
+    pub profile: ProfileOptions,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -174,6 +182,7 @@ impl Arguments {
             stress_deopt: self.stress.contains(&Stress::Deopt),
             stress_gc: self.stress.contains(&Stress::Gc),
             heap_limit: self.max_heap.as_ref().map_or(defaults.heap_limit, |size| size.bytes),
+            debuggable: self.inspect.is_on(),
             disabled_passes: self.disable.iter().copied().collect(),
             trace: Trace {
                 tiers: self.trace.contains(&Traced::Tiers),

@@ -5,9 +5,11 @@
 #[cfg(unix)]
 mod addons;
 mod arguments;
+mod cpu_profile;
 mod dump;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod entry;
+mod inspect;
 mod limits;
 mod repl;
 mod report;
@@ -18,6 +20,7 @@ use std::sync::Arc;
 
 use arguments::Arguments;
 use clap::CommandFactory;
+use inspect::Inspection;
 use smallblock::{Context, Error, HandleScope, Isolate, Result, Script};
 use smallblock_host::{DiskCache, Exit, Format, Host, NodeModule};
 
@@ -98,17 +101,25 @@ fn start(scope: &mut HandleScope, context: &Context, arguments: &Arguments, inpu
 fn run(context: &Context, arguments: &Arguments) -> u8 {
     let input = Input::of(arguments);
     let installed = host(arguments, &input).install(context);
+    let file = if let Input::File(path) = input { Some(path) } else { None };
+    let mut inspection = None;
+    let installed =
+        installed.and_then(|()| Inspection::start(context, &arguments.inspect, file).map(|it| inspection = it));
     context.scope(|scope| {
         #[cfg(unix)]
         smallblock_host::set_addon_loader(scope, addons::load);
+        let installed = installed.and_then(|()| cpu_profile::start(scope, &arguments.profile));
         let started = installed.and_then(|()| start(scope, context, arguments, &input));
         let Exit { code, error } = smallblock_host::finish(scope, started);
         #[cfg(unix)]
         if error.is_none() {
             addons::shut_down(scope);
         }
-        if let Some(error) = error {
+        if let Some(error) = error.clone() {
             let _ = writeln!(io::stderr(), "{}", report::render(scope, error, arguments.max_heap.as_ref()));
+        }
+        if let Some(inspection) = inspection {
+            inspection.finish(scope, error.as_ref());
         }
         smallblock_host::shut_down(scope);
         code
