@@ -14,6 +14,7 @@ mod disassemble;
 mod function;
 mod generator;
 mod liveness;
+mod mentions;
 pub mod opcode;
 mod operand;
 mod positions;

@@ -50,7 +50,7 @@ pub struct Options {
     pub stress_gc: bool,
     /// The most bytes that may be live. A script that needs more is terminated.
     pub heap_limit: usize,
-    /// Whether the optimizer may start a thread.
+    /// Whether the parser and the optimizer may start threads.
     pub compiles_in_background: bool,
     pub trace: Trace,
     /// What the optimizer is not to do.

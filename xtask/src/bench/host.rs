@@ -6,10 +6,11 @@ use super::program::{Program, Suite};
 const START_UP: &str = "start-up";
 
 /// Each program's name and output. Output that is too long to keep is given by its length.
-pub const PROGRAMS: [(&str, &str); 9] = [
+pub const PROGRAMS: [(&str, &str); 10] = [
     (START_UP, "hello"),
     ("require-1000", "499500"),
     ("import-1000", "499500"),
+    ("import-three", "443"),
     ("log-million", "11888890 bytes"),
     ("timers-100000", "100000"),
     ("read-100mb", "100000000"),

@@ -1,15 +1,18 @@
 //! Reads a graph of modules ahead of time, for a host that reads asynchronously. Loading then finds them all registered.
 
 use std::cell::{Cell, RefCell};
+use std::sync::Arc;
 
 use foldhash::HashSet;
+use smallblock_bytecode::SourceFile;
 
 use super::loading::{self, Fetch, Lookup, Supplier};
 use super::{ModuleId, Status, registry};
 use crate::library::Native;
 use crate::promise::{self, Outcome, Promise};
 use crate::record::{Owned, Payload};
-use crate::{Call, Completion, JsString, Record, Value, Vm, error, script};
+use crate::script::PendingModule;
+use crate::{Call, Completion, Function, JsString, Record, Value, Vm, error, script};
 
 // The fields of a search.
 const PROGRESS: usize = 0;
@@ -78,15 +81,39 @@ fn request(
     Ok(None)
 }
 
-/// Its captures are the search, the module's name, and whether it is JSON.
+fn source_of(name: &str, text: Value) -> Arc<SourceFile> {
+    script::named_source(name, text.as_string().map(JsString::to_utf8).unwrap_or_default())
+}
+
+/// Its captures are the search, the module's name, and whether it is JSON. The rest waits for a later job, so that the
+/// texts that arrive together are compiled side by side.
 fn arrive(vm: &mut Vm, call: Call, text: Outcome) -> Completion {
+    static REGISTER: [Native; 2] = [
+        Native::new("", 0, |vm, call| register(vm, call, Ok(call.capture(3)))),
+        Native::new("", 0, |vm, call| register(vm, call, Err(call.capture(3)))),
+    ];
+    let (name, is_json) = (error::describe_bare(vm, call.capture(1)), call.capture(2).to_boolean());
+    let is_new = !is_json && loading::find(vm, &name, false).is_none() && !registry(vm).compiling.contains_key(&*name);
+    if is_new && let Ok(text) = text {
+        let pending = PendingModule::start(vm, source_of(&name, text))?;
+        registry(vm).compiling.insert(name.into(), pending);
+    }
+    let (Ok(value) | Err(value)) = text;
+    let captures = [call.capture(0), call.capture(1), call.capture(2), value];
+    let job = Function::native(vm, &REGISTER[usize::from(text.is_err())], &captures);
+    promise::enqueue_call(vm, job.into());
+    Ok(Value::UNDEFINED)
+}
+
+/// Its captures begin as those of `arrive`.
+fn register(vm: &mut Vm, call: Call, text: Outcome) -> Completion {
     let (name, is_json) = (error::describe_bare(vm, call.capture(1)), call.capture(2).to_boolean());
     registry(vm).fetches.remove(&*name);
-    let module = text.map_err(|reason| vm.throw(reason)).and_then(|text| match loading::find(vm, &name, is_json) {
-        Some(module) => Ok(module),
+    let pending = if is_json { None } else { registry(vm).compiling.remove(&*name) };
+    let module = text.map_err(|reason| vm.throw(reason)).and_then(|text| match pending {
+        Some(pending) => loading::register_pending(vm, pending),
         None => {
-            let text = text.as_string().map(JsString::to_utf8).unwrap_or_default();
-            loading::register(vm, script::named_source(&name, text), is_json)
+            loading::find(vm, &name, is_json).map_or_else(|| loading::register(vm, source_of(&name, text), is_json), Ok)
         }
     });
     let search = call.capture(0).cast().expect("set by `request`");

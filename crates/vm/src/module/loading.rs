@@ -4,13 +4,14 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use smallblock_bytecode::{Export, Goal, ModuleInfo, ModuleRequest, Program, Root, SourceFile, Text};
 
 use super::{Module, ModuleId, Status, linking, registry};
 use crate::object::PropertyCell;
 use crate::promise::Promise;
 use crate::record::Payload;
+use crate::script::PendingModule;
 use crate::{Completion, Intrinsic, JsString, Object, PropertyKey, Record, Throw, Value, Vm, error, script};
 
 /// How the host supplies modules. An error is a message, which the importer gets as an `Error`.
@@ -137,23 +138,42 @@ pub(super) fn look_up(vm: &mut Vm, specifier: &str, referrer: &str, is_json: boo
 
 /// One module, without what it imports.
 pub(super) fn load(vm: &mut Vm, specifier: &str, referrer: &str, is_json: bool) -> Completion<ModuleId> {
-    let name = match look_up(vm, specifier, referrer, is_json)? {
+    let read = match look_up(vm, specifier, referrer, is_json)? {
         Lookup::Known(module) => return Ok(module),
-        Lookup::Unread(name) => name,
+        Lookup::Unread(name) => read(vm, &name, is_json)?,
     };
-    let loaded = match registry(vm).loader {
-        Some(loader) => (loader.load)(vm, &name, is_json)?,
-        None => Loaded::Source(script::named_source(&name, ask(vm, |loader| loader.read(&name))?)),
-    };
-    match loaded {
-        Loaded::Source(source) => register(vm, source, is_json),
-        Loaded::Compiled(program) => register_compiled(vm, &program),
-        Loaded::Exports(exports) => {
-            let id = add_synthetic(vm, &name, exports)?;
-            registry(vm).by_name.insert((name.into(), is_json), id);
-            Ok(id)
-        }
+    match read {
+        Read::Registered(module) => Ok(module),
+        Read::Compiling(pending) => register_pending(vm, pending),
     }
+}
+
+pub(super) enum Read {
+    Registered(ModuleId),
+    Compiling(PendingModule),
+}
+
+pub(super) fn read(vm: &mut Vm, name: &str, is_json: bool) -> Completion<Read> {
+    let loaded = match registry(vm).loader {
+        Some(loader) => (loader.load)(vm, name, is_json)?,
+        None => Loaded::Source(script::named_source(name, ask(vm, |loader| loader.read(name))?)),
+    };
+    Ok(Read::Registered(match loaded {
+        Loaded::Source(source) if !is_json => return PendingModule::start(vm, source).map(Read::Compiling),
+        Loaded::Source(source) => register(vm, source, is_json)?,
+        Loaded::Compiled(program) => register_compiled(vm, &program)?,
+        Loaded::Exports(exports) => {
+            let id = add_synthetic(vm, name, exports)?;
+            registry(vm).by_name.insert((name.into(), is_json), id);
+            id
+        }
+    }))
+}
+
+/// A script that a loader ran meanwhile may have imported the same module.
+pub(super) fn register_pending(vm: &mut Vm, pending: PendingModule) -> Completion<ModuleId> {
+    let program = pending.finish(vm)?;
+    find(vm, &program.source().name, false).map_or_else(|| register_compiled(vm, &program), Ok)
 }
 
 /// Makes `specifier` mean, in the current realm, a module that exports the object's enumerable properties as they are now.
@@ -227,33 +247,6 @@ fn add(
         progress: Default::default(),
     });
     ModuleId(modules.len() - 1)
-}
-
-/// Loads everything that `root` needs, and lists the modules that are not linked yet, dependencies first.
-pub(super) fn load_graph(vm: &mut Vm, root: ModuleId) -> Completion<Vec<ModuleId>> {
-    let (mut unlinked, mut seen, mut path) = (Vec::new(), HashSet::from_iter([root]), vec![(root, 0)]);
-    let mut wanted_source = None;
-    while let Some((id, next)) = path.pop() {
-        let module = id.get(vm);
-        let Some(code) = module.code.clone().filter(|_| module.status == Status::Unlinked) else { continue };
-        let Some(request) = code.requests.get(next) else {
-            unlinked.push(id);
-            continue;
-        };
-        if next == module.dependencies.len() {
-            let is_json = wants_json(vm, request)?;
-            let dependency = load(vm, &request.specifier.to_string(), &code.function.source.name, is_json)?;
-            id.get(vm).dependencies.push(dependency);
-        }
-        let dependency = id.get(vm).dependencies[next];
-        path.push((id, next + 1));
-        if request.is_source {
-            wanted_source = Some(dependency);
-        } else if seen.insert(dependency) {
-            path.push((dependency, 0));
-        }
-    }
-    wanted_source.map_or(Ok(unlinked), |module| Err(no_source(vm, module)))
 }
 
 /// Neither JavaScript nor JSON modules have a source object.

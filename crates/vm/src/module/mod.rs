@@ -4,6 +4,7 @@
 
 mod evaluation;
 mod fetching;
+mod graph;
 mod linking;
 mod loading;
 mod namespace;
@@ -22,6 +23,7 @@ use crate::library::Native;
 use crate::object::PropertyCell;
 use crate::promise::{self, Promise};
 use crate::record::{Owned, Payload};
+use crate::script::PendingModule;
 use crate::supplied::{self, Key};
 use crate::{Call, Completion, Intrinsic, JsString, Kind, Object, PropertyKey, Record, Value, Vm, error, frame};
 
@@ -65,6 +67,8 @@ struct Registry {
     provided: HashMap<Box<str>, ModuleId>,
     /// The promises of the texts that are on their way, by name.
     fetches: HashMap<Box<str>, Promise>,
+    /// The texts that have just arrived, by name.
+    compiling: HashMap<Box<str>, PendingModule>,
     /// How many modules have had to wait, which orders them.
     async_count: u64,
     loader: Option<&'static RealmLoader>,
@@ -120,7 +124,7 @@ impl ModuleId {
 
     /// Loads what the module needs, links it, and starts to evaluate it.
     fn start(self, vm: &mut Vm) -> Completion<Promise> {
-        let unlinked = loading::load_graph(vm, self)?;
+        let unlinked = graph::load(vm, self)?;
         linking::link(vm, &unlinked)?;
         evaluation::evaluate(vm, self)
     }

@@ -109,29 +109,47 @@ fn find_or_compile(
     goal: Goal,
     store: Option<&'static Store>,
 ) -> Completion<Program> {
-    let key = Key(source.clone(), goal);
+    find(vm, source, goal, store)?.map_or_else(|| compile_anew(vm, source, goal, store), Ok)
+}
+
+/// A program that the process or the store has.
+pub(super) fn find(
+    vm: &mut Vm,
+    source: &Arc<SourceFile>,
+    goal: Goal,
+    store: Option<&'static Store>,
+) -> Completion<Option<Program>> {
     // Hashing a long source need not hold up other threads.
     source.fingerprint();
-    let found = programs().find(&key);
+    let found = programs().find(&Key(source.clone(), goal));
     vm.counters.compilation_cache_hits += u64::from(found.is_some());
-    let mut is_cached = true;
-    let program = match found {
-        Some(program) => program,
-        None => {
-            let program = match store.and_then(|store| (store.load)(vm, source, goal)) {
-                Some(program) => program,
-                None => {
-                    is_cached = false;
-                    compile_within_limits(vm, source, |options| Program::compile(source, goal, options))?
-                }
-            };
-            // The code lives outside the heap, but only a collection frees it.
-            vm.heap.charge(source.text.len());
-            programs().insert(key, program.clone());
-            program
-        }
-    };
-    journal::record(vm, |it, _| it.loaded(&program.root.function().source, is_cached));
+    match found {
+        Some(program) => announce(vm, program, true, store).map(Some),
+        None => store.and_then(|store| (store.load)(vm, source, goal)).map(|it| keep(vm, it, store)).transpose(),
+    }
+}
+
+pub(super) fn compile_anew(
+    vm: &mut Vm,
+    source: &Arc<SourceFile>,
+    goal: Goal,
+    store: Option<&'static Store>,
+) -> Completion<Program> {
+    let program = compile_within_limits(vm, source, |options| Program::compile(source, goal, options))?;
+    keep(vm, program, store)
+}
+
+/// Takes a program that is new to the process.
+pub(super) fn keep(vm: &mut Vm, program: Program, store: Option<&'static Store>) -> Completion<Program> {
+    // The code lives outside the heap, but only a collection frees it.
+    vm.heap.charge(program.source().text.len());
+    programs().insert(Key(program.source().clone(), program.root.goal()), program.clone());
+    let is_cached = program.is_loaded();
+    announce(vm, program, is_cached, store)
+}
+
+fn announce(vm: &mut Vm, program: Program, is_cached: bool, store: Option<&'static Store>) -> Completion<Program> {
+    journal::record(vm, |it, _| it.loaded(program.source(), is_cached));
     store.inspect(|store| (store.track)(vm, &program));
     vm.poll().map(|()| program)
 }

@@ -42,8 +42,11 @@ pub(crate) fn compile_within_limits<T>(
 
 /// A function's bytecode, which is generated or loaded if no isolate has done so.
 #[inline]
-pub(crate) fn code<'f>(vm: &mut Vm, info: &'f FunctionInfo) -> Completion<&'f FunctionCode> {
-    info.compiled().map_or_else(|| compile_within_limits(vm, &info.source, |options| info.code(options)), Ok)
+pub(crate) fn code<'f>(vm: &mut Vm, info: &'f Arc<FunctionInfo>) -> Completion<&'f FunctionCode> {
+    let found = info.compiled();
+    let code = found.map_or_else(|| compile_within_limits(vm, &info.source, |options| info.code(options)), Ok)?;
+    super::speculation::note_first_call(vm, info, found.is_none());
+    Ok(code)
 }
 
 pub(super) fn is_limited(vm: &Vm) -> bool {

@@ -1,8 +1,11 @@
 //! Compiles and runs scripts and evaluated strings. An evaluated string's source has an empty name.
 
+mod background;
 mod cache;
 mod library;
 mod limits;
+mod parallel;
+mod speculation;
 
 pub(crate) use library::LIBRARY;
 pub use library::{CompiledScript, compile_library};
@@ -12,6 +15,7 @@ use std::sync::Arc;
 use cache::Evaluation;
 pub use cache::{Store, compile, compile_program, set_store};
 pub(crate) use limits::{code, compile_within_limits, hold, release};
+pub(crate) use parallel::PendingModule;
 use smallblock_bytecode::{CompileError, EvalScope, FunctionInfo, SourceFile, compile_eval};
 
 use crate::error::source::Position;
