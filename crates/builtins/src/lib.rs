@@ -28,6 +28,7 @@ mod proxy;
 pub mod receiver;
 mod reflect;
 mod regexp;
+mod sorting;
 mod string;
 mod symbol;
 mod typed_array;

@@ -1,5 +1,7 @@
 //! `JSON`.
 
+mod fields;
+mod output;
 pub mod parse;
 mod revive;
 mod stringify;

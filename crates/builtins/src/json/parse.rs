@@ -9,7 +9,7 @@ use smallblock_vm::{
 };
 use smallvec::SmallVec;
 
-use super::unit::Unit;
+use super::unit::{Unit, is_plain};
 
 const RECENT_KEYS: usize = 256;
 const RECENT_SHAPES: usize = 64;
@@ -225,6 +225,10 @@ impl<'a, U: Unit> Parser<'a, U> {
         let mut out = StringBuilder::with_capacity(run.len() + 64);
         out.push_chars(run);
         while !self.eat(b'"') {
+            if self.short_escapes(&mut out) {
+                out.push_chars(self.plain_run());
+                continue;
+            }
             let unit = match self.text.get(self.position).map(|&unit| unit.into()) {
                 None => return Err(self.fail(vm, "Unterminated string in JSON")),
                 Some(..0x20) => return Err(self.fail(vm, "Bad control character in string literal in JSON")),
@@ -238,16 +242,35 @@ impl<'a, U: Unit> Parser<'a, U> {
         Ok(out)
     }
 
+    /// Reads one-letter escapes for as long as they come close together. Returns whether there were any.
+    #[inline(always)]
+    fn short_escapes(&mut self, out: &mut StringBuilder) -> bool {
+        const LONGEST_GAP: usize = 3;
+        let (mut rest, mut bytes, mut length, mut gap) = (&self.text[self.position..], [0; 32], 0, LONGEST_GAP);
+        while let [first, second, ..] = *rest
+            && length < bytes.len()
+        {
+            match (first.into(), short_escape(second.into())) {
+                (0x5c, Some(byte)) => (bytes[length], rest, gap) = (byte, &rest[2..], 0),
+                (unit @ ..0x100, _) if gap < LONGEST_GAP && is_plain(unit) => {
+                    (bytes[length], rest, gap) = (unit as u8, &rest[1..], gap + 1);
+                }
+                _ => break,
+            }
+            length += 1;
+        }
+        self.position = self.text.len() - rest.len();
+        out.push_chars(Chars::Latin1(&bytes[..length]));
+        length > 0
+    }
+
     /// Moves from a backslash to the last unit of its escape.
     fn escape(&mut self, vm: &mut Vm) -> Completion<u16> {
         self.position += 1;
+        if let Some(byte) = short_escape(self.peek().into()) {
+            return Ok(byte.into());
+        }
         Ok(match self.peek() {
-            byte @ (b'"' | b'\\' | b'/') => byte.into(),
-            b'b' => 8,
-            b't' => 9,
-            b'n' => 10,
-            b'f' => 12,
-            b'r' => 13,
             b'u' => (0..4).try_fold(0, |code, _| {
                 self.position += 1;
                 let digit = char::from(self.peek()).to_digit(16);
@@ -261,21 +284,33 @@ impl<'a, U: Unit> Parser<'a, U> {
     /// Reads one digit or more onto the end of `value`, which wraps. Returns how many there were.
     #[inline(always)]
     fn digits(&mut self, vm: &mut Vm, value: &mut u64, complaint: &str) -> Completion<usize> {
-        let start = self.position;
-        while let digit @ b'0'..=b'9' = self.peek() {
-            *value = value.wrapping_mul(10).wrapping_add((digit - b'0').into());
-            self.position += 1;
+        let (rest, mut count) = (&self.text[self.position..], 0);
+        while let Some(digit @ 0..10) = rest.get(count).map(|&unit| unit.into().wrapping_sub(b'0'.into())) {
+            *value = value.wrapping_mul(10).wrapping_add(digit.into());
+            count += 1;
         }
-        if self.position == start { Err(self.fail(vm, complaint)) } else { Ok(self.position - start) }
+        self.position += count;
+        if count == 0 { Err(self.fail(vm, complaint)) } else { Ok(count) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn number(&mut self, vm: &mut Vm) -> Completion {
-        /// This many digits and their power of ten are exact doubles, so one division rounds correctly.
-        const EXACT_DIGITS: usize = 15;
+        const INT32_DIGITS: usize = 9;
         let (start, is_negative, mut mantissa) = (self.position, self.eat(b'-'), 0);
         let whole =
             if self.eat(b'0') { 1 } else { self.digits(vm, &mut mantissa, "No number after minus sign in JSON")? };
+        if whole > INT32_DIGITS
+            || matches!(self.peek(), b'0'..=b'9' | b'.' | b'e' | b'E')
+            || is_negative && mantissa == 0
+        {
+            return self.rest_of_number(vm, start, mantissa, whole);
+        }
+        Ok(Value::int(if is_negative { -(mantissa as i32) } else { mantissa as i32 }))
+    }
+
+    /// Goes on after the `whole` digits of a number that begins at `start`.
+    #[inline(never)]
+    fn rest_of_number(&mut self, vm: &mut Vm, start: usize, mut mantissa: u64, whole: usize) -> Completion {
         if self.peek().is_ascii_digit() {
             return Err(self.unexpected(vm));
         }
@@ -284,10 +319,9 @@ impl<'a, U: Unit> Parser<'a, U> {
         if self.eat(b'e') || self.eat(b'E') {
             _ = self.eat(b'+') || self.eat(b'-');
             self.digits(vm, &mut 0, "Exponent part is missing a number in JSON")?;
-        } else if whole + fraction <= EXACT_DIGITS {
-            let magnitude =
-                if fraction == 0 { mantissa as f64 } else { mantissa as f64 / 10u64.pow(fraction as u32) as f64 };
-            return Ok(if is_negative { -magnitude } else { magnitude }.into());
+        } else if whole + fraction < POWERS_OF_TEN.len() {
+            let magnitude = quotient(mantissa, POWERS_OF_TEN[fraction]);
+            return Ok(if self.text[start].into() == b'-'.into() { -magnitude } else { magnitude }.into());
         }
         Ok(number::parse(U::chars(&self.text[start..self.position])).into())
     }
@@ -306,6 +340,43 @@ impl<'a, U: Unit> Parser<'a, U> {
     fn unexpected(&self, vm: &mut Vm) -> Throw {
         error::syntax_error(vm, &unexpected(U::chars(self.text), self.position))
     }
+}
+
+/// What a backslash and this unit stand for.
+#[inline(always)]
+fn short_escape(unit: u16) -> Option<u8> {
+    const MEANINGS: &[u8; 128] = &{
+        let (mut table, mut rest): (_, &[u8]) = ([0; 128], b"\"\"\\\\//b\x08t\tn\nf\x0cr\r");
+        while let [letter, meaning, after @ ..] = rest {
+            (table[*letter as usize], rest) = (*meaning, after);
+        }
+        table
+    };
+    MEANINGS.get(usize::from(unit)).copied().filter(|&meaning| meaning != 0)
+}
+
+/// Those that fit 64 bits. Each is also an exact double.
+const POWERS_OF_TEN: &[u64; 20] = &{
+    let (mut powers, mut exponent) = ([1; 20], 1);
+    while exponent < powers.len() {
+        powers[exponent] = 10 * powers[exponent - 1];
+        exponent += 1;
+    }
+    powers
+};
+
+/// Correctly rounded.
+#[inline]
+fn quotient(dividend: u64, power_of_ten: u64) -> f64 {
+    if dividend < 1 << f64::MANTISSA_DIGITS || power_of_ten == 1 {
+        return dividend as f64 / power_of_ten as f64;
+    }
+    // Scaled so that the quotient has 62 or 63 bits. Its lowest then stands for the remainder, which only breaks a tie.
+    let shift = 62 + dividend.leading_zeros() - power_of_ten.leading_zeros();
+    let (scaled, divisor) = (u128::from(dividend) << shift, u128::from(power_of_ten));
+    let whole = (scaled / divisor) as i64;
+    let marked = whole | i64::from(u128::from(whole as u64) * divisor != scaled);
+    marked as f64 * f64::from_bits(u64::from(1023 - shift) << 52)
 }
 
 fn located(text: Chars, position: usize, complaint: &str) -> String {

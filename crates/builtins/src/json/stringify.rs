@@ -2,21 +2,28 @@
 
 use smallblock_vm::table::Table;
 use smallblock_vm::{
-    Attributes, Call, Chars, Completion, JsString, Kind, List, Object, PropertyKey, StringBuilder, Throw, Value,
-    Variant, Vm, error, gc, names, number, proxy,
+    Call, Chars, Completion, JsString, Kind, List, Object, PropertyKey, Throw, Value, Variant, Vm, error, names,
+    number, proxy,
 };
 
-use super::unit::Unit;
+use super::fields::{Fields, Label};
+use super::output::Output;
 
 const LONGEST_GAP: usize = 10;
-/// Text this short is worth scanning twice if it turns out to need escapes.
-const SHORT_TEXT: usize = 32;
 
 struct Writer {
-    out: StringBuilder,
+    out: Output,
     replacer: Option<Value>,
-    /// One level of indentation.
-    gap: JsString,
+    gap: Gap,
+}
+
+/// One level of indentation.
+#[derive(Clone, Copy)]
+enum Gap {
+    None,
+    /// The bytes, and how many of them count.
+    Narrow([u8; 16], u8),
+    Wide(JsString),
 }
 
 /// An object that is being written, and the way to it from the root.
@@ -36,7 +43,7 @@ pub fn stringify(vm: &mut Vm, call: Call) -> Completion {
         Some(list) if replacer.is_none() && proxy::is_array(vm, list.into())? => Some(allowed_keys(vm, list)?),
         _ => None,
     };
-    let mut writer = Writer { gap: gap(vm, call.arg(2))?, out: StringBuilder::with_capacity(256), replacer };
+    let mut writer = Writer { gap: gap(vm, call.arg(2))?, out: Output::new(), replacer };
     let (holder, key) = (Object::plain(vm), PropertyKey::named(vm, ""));
     if replacer.is_some() {
         holder.create(vm, key, call.arg(0))?;
@@ -44,7 +51,7 @@ pub fn stringify(vm: &mut Vm, call: Call) -> Completion {
     let root = Path { object: holder, key, parent: None, depth: 0, allowed: allowed.as_ref() };
     let Some(value) = writer.prepare(vm, holder, key, call.arg(0))? else { return Ok(Value::UNDEFINED) };
     writer.value(vm, &root, key, value)?;
-    writer.out.to_js_string(vm).map(Value::from)
+    writer.out.finish(vm).map(Value::from)
 }
 
 fn allowed_keys(vm: &mut Vm, list: Object) -> Completion<List> {
@@ -64,24 +71,25 @@ fn allowed_keys(vm: &mut Vm, list: Object) -> Completion<List> {
     Ok(keys)
 }
 
-fn gap(vm: &mut Vm, space: Value) -> Completion<JsString> {
-    if space.is_number() || space.kind() == Some(Kind::NumberWrapper) {
-        let count = LONGEST_GAP.min(space.to_number(vm)? as usize);
-        Ok(JsString::from_latin1(vm, &[b' '; LONGEST_GAP][..count]))
+fn gap(vm: &mut Vm, space: Value) -> Completion<Gap> {
+    let mut bytes = [b' '; _];
+    let length = if space.is_number() || space.kind() == Some(Kind::NumberWrapper) {
+        LONGEST_GAP.min(space.to_number(vm)? as usize)
     } else if matches!(space.kind(), Some(Kind::String | Kind::StringWrapper)) {
-        let text = space.to_js_string(vm)?.flat(vm)?.string();
-        Ok(text.substring(vm, 0..text.len().min(LONGEST_GAP)))
+        let text = space.to_js_string(vm)?.flat(vm)?;
+        let chars = text.chars().slice(0..text.chars().len().min(LONGEST_GAP));
+        if chars.iter().any(|unit| unit > 0xff) {
+            return Ok(Gap::Wide(JsString::from_chars(vm, chars)));
+        }
+        chars.copy_to(&mut bytes);
+        chars.len()
     } else {
-        Ok(JsString::empty())
-    }
+        0
+    };
+    Ok(if length == 0 { Gap::None } else { Gap::Narrow(bytes, length as u8) })
 }
 
 impl Writer {
-    #[inline(always)]
-    fn push(&mut self, ascii: &[u8]) {
-        self.out.push_chars(Chars::Latin1(ascii));
-    }
-
     /// What is to be written for a property, after `toJSON` and the replacer; `None` if it has no JSON form.
     #[inline(always)]
     fn prepare(&self, vm: &mut Vm, holder: Object, key: PropertyKey, mut value: Value) -> Completion<Option<Value>> {
@@ -108,64 +116,45 @@ impl Writer {
         }
     }
 
+    #[inline(always)]
     fn primitive(&mut self, vm: &mut Vm, value: Value) -> Completion<()> {
-        if let Some(int) = value.as_int() {
-            self.push(itoa::Buffer::new().format(int).as_bytes());
+        if let Some(integer) = value.as_int() {
+            self.out.push_integer(integer);
             return Ok(());
         }
         match value.variant() {
-            Variant::String(text) => self.string(vm, text)?,
-            Variant::Number(it) if it.is_finite() => number::with_text(it, |text| self.push(text)),
-            Variant::Boolean(true) => self.push(b"true"),
-            Variant::Boolean(false) => self.push(b"false"),
+            Variant::String(text) => {
+                let text = text.flat(vm)?;
+                return self.out.quote(vm, text.chars());
+            }
+            Variant::Number(it) if it.is_finite() => self.fraction(it),
+            Variant::Boolean(true) => self.out.push(b"true"),
+            Variant::Boolean(false) => self.out.push(b"false"),
             Variant::BigInt(_) => return Err(error::type_error(vm, "Do not know how to serialize a BigInt")),
-            _ => self.push(b"null"),
+            _ => self.out.push(b"null"),
         }
         Ok(())
     }
 
-    #[inline(always)]
-    fn string(&mut self, vm: &mut Vm, text: JsString) -> Completion<()> {
-        gc::afford(vm, self.out.chars().as_bytes().len() + text.flat_size())?;
-        match text.flat(vm)?.chars() {
-            Chars::Latin1(bytes) if bytes.len() <= SHORT_TEXT && u8::plain_length(bytes) == bytes.len() => {
-                self.push(b"\"");
-                self.push(bytes);
-                self.push(b"\"");
-                Ok(())
-            }
-            Chars::Latin1(bytes) => self.quote(vm, bytes),
-            Chars::Utf16(units) => self.quote(vm, units),
-        }
-    }
-
-    /// <https://tc39.es/ecma262/#sec-quotejsonstring>
     #[inline(never)]
-    fn quote<U: Unit>(&mut self, vm: &mut Vm, mut rest: &[U]) -> Completion<()> {
-        self.push(b"\"");
-        loop {
-            let (run, special) = rest.split_at(U::plain_length(rest));
-            self.out.push_chars(U::chars(run));
-            let Some(code) = U::chars(special).code_point_at(0) else { break };
-            self.out.poll(vm)?;
-            match code {
-                0x22 | 0x5c => self.push(&[b'\\', code as u8]),
-                8..=10 | 12 | 13 => self.push(&[b'\\', b"btnvfr"[code as usize - 8]]),
-                0x10000.. => self.out.push_code_point(code),
-                _ => self.push(format!("\\u{code:04x}").as_bytes()),
-            }
-            rest = &special[1 + usize::from(code > 0xffff)..];
-        }
-        self.push(b"\"");
-        Ok(())
+    fn fraction(&mut self, number: f64) {
+        number::with_text(number, |text| self.out.push_short(text));
     }
 
     #[inline(always)]
     fn new_line(&mut self, vm: &mut Vm, depth: usize) {
-        if !self.gap.is_empty() {
-            let gap = self.gap.flat_anyway(vm);
-            self.push(b"\n");
-            (0..depth).for_each(|_| self.out.push_chars(gap.chars()));
+        if !matches!(self.gap, Gap::None) {
+            self.indent(vm, depth);
+        }
+    }
+
+    #[inline(never)]
+    fn indent(&mut self, vm: &mut Vm, depth: usize) {
+        self.out.push(b"\n");
+        match self.gap {
+            Gap::None => {}
+            Gap::Narrow(bytes, length) => (0..depth).for_each(|_| self.out.push_prefix(&bytes, length.into())),
+            Gap::Wide(text) => (0..depth).for_each(|_| self.out.push_string(vm, text)),
         }
     }
 
@@ -192,75 +181,94 @@ impl Writer {
             return Err(circular(vm, path));
         }
         let is_array = proxy::is_array(vm, path.object.into())?;
-        self.push(&[if is_array { b'[' } else { b'{' }]);
-        let start = self.out.chars().len();
-        if is_array { self.elements(vm, path) } else { self.properties(vm, path, start) }?;
-        if self.out.chars().len() > start {
+        self.out.push(&[if is_array { b'[' } else { b'{' }]);
+        let has_members = if is_array { self.elements(vm, path) } else { self.properties(vm, path) }?;
+        if has_members {
             self.new_line(vm, path.depth - 1);
         }
-        self.push(&[if is_array { b']' } else { b'}' }]);
+        self.out.push(&[if is_array { b']' } else { b'}' }]);
         Ok(())
     }
 
     #[inline(always)]
-    fn begin_member(&mut self, vm: &mut Vm, path: &Path, is_first: bool) -> Completion<()> {
-        vm.poll()?;
-        self.out.check_length(vm)?;
-        if !is_first {
-            self.push(b",");
-        }
+    fn begin_member(&mut self, vm: &mut Vm, path: &Path, follows_another: bool) -> Completion<()> {
+        self.out.poll(vm)?;
+        self.out.push_prefix(b",", follows_another.into());
         self.new_line(vm, path.depth);
         Ok(())
     }
 
-    /// <https://tc39.es/ecma262/#sec-serializejsonarray>
-    fn elements(&mut self, vm: &mut Vm, path: &Path) -> Completion<()> {
-        for index in 0..path.object.array_like_length(vm)? {
-            self.begin_member(vm, path, index == 0)?;
+    /// Returns whether there were any. <https://tc39.es/ecma262/#sec-serializejsonarray>
+    fn elements(&mut self, vm: &mut Vm, path: &Path) -> Completion<bool> {
+        let length = path.object.array_like_length(vm)?;
+        for index in 0..length {
+            self.begin_member(vm, path, index > 0)?;
             let (key, value) = (PropertyKey::from_integer(vm, index), path.object.get_index(vm, index)?);
             let value = self.prepare(vm, path.object, key, value)?;
             self.value(vm, path, key, value.unwrap_or(Value::NULL))?;
         }
-        Ok(())
+        Ok(length > 0)
     }
 
-    /// <https://tc39.es/ecma262/#sec-serializejsonobject>
-    fn properties(&mut self, vm: &mut Vm, path: &Path, start: usize) -> Completion<()> {
-        let object = path.object;
-        if path.allowed.is_none() && object.is_described_by_shape(vm) {
-            for (key, index) in object.shape_keys(vm).iter().map(PropertyKey::from_raw).zip(0..) {
-                let shape = &vm.shapes[object.shape()];
-                let is_in_place = index < shape.count && {
-                    let (stored, attributes) = shape.property(index);
-                    stored == key && !attributes.contains(Attributes::ACCESSOR)
-                };
-                let value = if is_in_place { object.value_at(vm, index) } else { object.get(vm, key)? };
-                self.property(vm, path, start, key, value)?;
-            }
-            return Ok(());
+    /// Returns whether it wrote any. <https://tc39.es/ecma262/#sec-serializejsonobject>
+    fn properties(&mut self, vm: &mut Vm, path: &Path) -> Completion<bool> {
+        let (object, mut has_any) = (path.object, false);
+        if path.allowed.is_some() || !object.is_described_by_shape(vm) {
+            return self.listed_properties(vm, path);
         }
-        let own = path.allowed.is_none().then(|| object.enumerable_keys(vm)).transpose()?;
+        let (keys, fields) = (object.shape_keys(vm), Fields::of(vm, object));
+        for (key, field) in keys.iter().map(PropertyKey::from_raw).zip(&fields.list) {
+            let value = match field.index {
+                Some(index) if fields.describe(object) => object.value_at(vm, index),
+                _ => object.get(vm, key)?,
+            };
+            self.property(vm, path, &mut has_any, key, &field.label, value)?;
+        }
+        Ok(has_any)
+    }
+
+    #[inline(never)]
+    fn listed_properties(&mut self, vm: &mut Vm, path: &Path) -> Completion<bool> {
+        let (own, mut has_any) = (path.allowed.is_none().then(|| path.object.enumerable_keys(vm)).transpose()?, false);
         for key in own.iter().chain(path.allowed).flat_map(List::keys) {
-            let value = object.get(vm, key)?;
-            self.property(vm, path, start, key, value)?;
+            let value = path.object.get(vm, key)?;
+            self.property(vm, path, &mut has_any, key, &Label::NONE, value)?;
         }
-        Ok(())
+        Ok(has_any)
     }
 
-    /// `start` is where the object's first property goes.
     #[inline(always)]
-    fn property(&mut self, vm: &mut Vm, path: &Path, start: usize, key: PropertyKey, value: Value) -> Completion<()> {
+    fn property(
+        &mut self,
+        vm: &mut Vm,
+        path: &Path,
+        has_any: &mut bool,
+        key: PropertyKey,
+        label: &Label,
+        value: Value,
+    ) -> Completion<()> {
         let Some(value) = self.prepare(vm, path.object, key, value)? else { return Ok(()) };
-        self.begin_member(vm, path, self.out.chars().len() == start)?;
-        match key.as_name() {
-            Some(name) => self.string(vm, name)?,
-            None => self.quote(vm, itoa::Buffer::new().format(key.as_index().unwrap_or(0)).as_bytes())?,
+        self.begin_member(vm, path, std::mem::replace(has_any, true))?;
+        match label.length {
+            0 => self.spell_key(vm, key)?,
+            length => self.out.push_prefix(&label.bytes, length.into()),
         }
-        self.push(b":");
-        if !self.gap.is_empty() {
-            self.push(b" ");
+        if !matches!(self.gap, Gap::None) {
+            self.out.push(b" ");
         }
         self.value(vm, path, key, value)
+    }
+
+    #[inline(never)]
+    fn spell_key(&mut self, vm: &mut Vm, key: PropertyKey) -> Completion<()> {
+        match key.as_name().map(|name| name.flat_anyway(vm)) {
+            Some(name) => self.out.quote(vm, name.chars()),
+            None => {
+                self.out.quote(vm, Chars::Latin1(itoa::Buffer::new().format(key.as_index().unwrap_or(0)).as_bytes()))
+            }
+        }?;
+        self.out.push(b":");
+        Ok(())
     }
 }
 

@@ -4,6 +4,7 @@ pub mod case;
 mod html;
 mod iterator;
 mod pattern;
+mod scan;
 pub mod search;
 mod slice;
 pub mod substitution;

@@ -4,51 +4,74 @@ use memchr::memmem;
 use smallblock_vm::{Chars, Completion, JsString, Value, Vm, error};
 use smallvec::SmallVec;
 
+use super::scan::{GaveUp, scan};
 use super::to_position;
 use crate::regexp;
 
-/// How many false starts a search by first character tolerates before it prepares a better one.
-const FALSE_STARTS: usize = 8;
 /// The longest text in which a plain loop beats a vectorized search.
 const SHORT_TEXT: usize = 16;
+/// How far a scan goes before the widest vectors are worth their preparation.
+const NEAR: usize = 512;
 
-/// Calls `search` with the needle in the haystack's width, unless it has a character that does not fit.
-#[inline]
-fn in_same_width(haystack: Chars, needle: Chars, search: impl FnOnce(&[u8]) -> Option<usize>) -> Option<usize> {
+/// The first place of a needle that is not empty, or with `BACKWARD` the last.
+#[inline(always)]
+fn search<const BACKWARD: bool>(haystack: Chars, needle: Chars) -> Option<usize> {
     match (haystack, needle) {
-        (Chars::Latin1(_), Chars::Latin1(_)) | (Chars::Utf16(_), Chars::Utf16(_)) => search(needle.as_bytes()),
-        (Chars::Latin1(_), Chars::Utf16(units)) => {
-            search(&units.iter().map(|&unit| unit.try_into().ok()).collect::<Option<SmallVec<[u8; 32]>>>()?)
-        }
-        (Chars::Utf16(_), Chars::Latin1(_)) => {
-            search(Chars::Utf16(&needle.iter().collect::<SmallVec<[u16; 32]>>()).as_bytes())
-        }
+        (Chars::Latin1(haystack), Chars::Latin1(needle)) => search_narrow::<BACKWARD>(haystack, needle),
+        _ => search_any::<BACKWARD>(haystack, needle),
     }
 }
 
-/// The first offset of `needle`, which is not empty, that is a multiple of `WIDTH`.
-fn find_aligned<const WIDTH: usize>(haystack: &[u8], needle: &[u8]) -> Option<usize> {
-    // The zero half of a wide character would match nearly everywhere.
-    let probe = usize::from(WIDTH == 2 && needle[0] == 0);
-    let mut from = 0;
-    for _ in 0..FALSE_STARTS {
-        from += memchr::memchr(needle[probe], haystack.get(from + probe..)?)?;
-        if from.is_multiple_of(WIDTH) && (needle.len() == 1 || haystack[from..].starts_with(needle)) {
-            return Some(from / WIDTH);
-        }
-        from += 1;
+#[inline(always)]
+fn search_narrow<const BACKWARD: bool>(haystack: &[u8], needle: &[u8]) -> Option<usize> {
+    let near = if BACKWARD { haystack.len() } else { haystack.len().min(NEAR) };
+    match *needle {
+        [byte] if BACKWARD => memchr::memrchr(byte, haystack),
+        [byte] => memchr::memchr(byte, haystack),
+        _ => match scan::<_, BACKWARD>(&haystack[..near], needle) {
+            Ok(found) if found.is_some() || near == haystack.len() => found,
+            _ if BACKWARD => memmem::rfind(haystack, needle),
+            _ => memmem::find(haystack, needle),
+        },
     }
-    let offset = from + memmem::find(&haystack[from..], needle)?;
-    if offset.is_multiple_of(WIDTH) { Some(offset / WIDTH) } else { find_units(units(haystack), units(needle)) }
 }
 
-fn units(bytes: &[u8]) -> impl DoubleEndedIterator<Item = [u8; 2]> {
-    bytes.as_chunks().0.iter().copied()
+#[inline(never)]
+fn search_any<const BACKWARD: bool>(haystack: Chars, needle: Chars) -> Option<usize> {
+    let widened: SmallVec<[u16; 32]>;
+    let (haystack, needle) = match (haystack, needle) {
+        (Chars::Latin1(haystack), _) => {
+            let narrowed = needle.iter().map(|unit| unit.try_into().ok()).collect::<Option<SmallVec<[u8; 32]>>>()?;
+            return search_narrow::<BACKWARD>(haystack, &narrowed);
+        }
+        (Chars::Utf16(haystack), Chars::Utf16(needle)) => (haystack, needle),
+        (Chars::Utf16(haystack), Chars::Latin1(bytes)) => {
+            widened = bytes.iter().map(|&byte| byte.into()).collect();
+            // Bytes tell such a needle from wide text well, unless they match across the boundary between two units.
+            if !BACKWARD
+                && haystack.len() > NEAR
+                && scan::<_, false>(&haystack[..NEAR], &widened).is_ok_and(|it| it.is_none())
+            {
+                let offset = memmem::find(Chars::Utf16(haystack).as_bytes(), Chars::Utf16(&widened).as_bytes())?;
+                if offset.is_multiple_of(2) {
+                    return Some(offset / 2);
+                }
+            }
+            (haystack, &widened[..])
+        }
+    };
+    scan::<_, BACKWARD>(haystack, needle).unwrap_or_else(|GaveUp| {
+        let (units, wanted) = (haystack.iter().copied(), needle.iter().copied());
+        match BACKWARD {
+            true => find_units(units.rev(), wanted.rev()).map(|from_end| haystack.len() - needle.len() - from_end),
+            false => find_units(units, wanted),
+        }
+    })
 }
 
-/// Knuth-Morris-Pratt, for wide text whose bytes have matched across the boundary between two units.
+/// Knuth-Morris-Pratt, for wide text that is full of false starts.
 #[cold]
-fn find_units(mut haystack: impl Iterator<Item = [u8; 2]>, needle: impl Iterator<Item = [u8; 2]>) -> Option<usize> {
+fn find_units(mut haystack: impl Iterator<Item = u16>, needle: impl Iterator<Item = u16>) -> Option<usize> {
     let needle: Vec<_> = needle.collect();
     let extend = |borders: &[u32], mut matched: usize, unit| {
         while matched > 0 && needle[matched] != unit {
@@ -89,24 +112,14 @@ pub fn find(haystack: Chars, needle: Chars, from: usize) -> Option<usize> {
 
 #[inline(never)]
 fn find_far(haystack: Chars, needle: Chars, from: usize) -> Option<usize> {
-    let found = in_same_width(haystack, needle, |needle| match haystack.slice(from..haystack.len()) {
-        _ if needle.is_empty() => Some(0),
-        Chars::Latin1(bytes) => find_aligned::<1>(bytes, needle),
-        wide => find_aligned::<2>(wide.as_bytes(), needle),
-    });
-    found.map(|offset| from + offset)
+    if needle.is_empty() {
+        return Some(from);
+    }
+    search::<false>(haystack.slice(from..haystack.len()), needle).map(|offset| from + offset)
 }
 
 fn find_last(haystack: Chars, needle: Chars) -> Option<usize> {
-    in_same_width(haystack, needle, |needle| match (haystack, needle) {
-        (Chars::Latin1(bytes), &[byte]) => memchr::memrchr(byte, bytes),
-        (Chars::Latin1(bytes), _) => memmem::rfind(bytes, needle),
-        (Chars::Utf16(_), _) => match memmem::rfind(haystack.as_bytes(), needle)? {
-            offset if offset.is_multiple_of(2) => Some(offset / 2),
-            _ => find_units(units(haystack.as_bytes()).rev(), units(needle).rev())
-                .map(|from_end| haystack.len() - needle.len() / 2 - from_end),
-        },
-    })
+    if needle.is_empty() { Some(haystack.len()) } else { search::<true>(haystack, needle) }
 }
 
 /// What a script gets for a position that may not have been found.

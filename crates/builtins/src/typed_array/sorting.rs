@@ -5,9 +5,8 @@ use smallblock_vm::{Call, Completion, Value, Vm, error, gc};
 
 use super::copying::duplicate;
 use super::validated;
-
-/// How many elements are dealt with between two polls. Sorting them takes a few milliseconds.
-const UNPOLLED: usize = 1 << 18;
+use crate::sorting::difference::Difference;
+use crate::sorting::keys::{self, UNPOLLED};
 
 fn comparator(vm: &mut Vm, call: Call) -> Completion<Option<Value>> {
     match call.arg(0).defined() {
@@ -32,14 +31,27 @@ pub fn to_sorted(vm: &mut Vm, call: Call) -> Completion {
 }
 
 fn sorted(vm: &mut Vm, array: TypedArray, comparator: Option<Value>) -> Completion {
-    match (comparator, array.element().size()) {
+    let difference = comparator.and_then(|comparator| Difference::of(vm, comparator));
+    let difference = difference.filter(|it| it.is_of_the_values() && differences_give_the_order(array));
+    let is_descending = difference.is_some_and(|it| it.is_descending);
+    match (comparator.filter(|_| difference.is_none()), array.element().size()) {
         (Some(comparator), _) => merge_sort(vm, array, comparator),
-        (None, 1) => sort_keys(vm, array, |key| key as u8),
-        (None, 2) => sort_keys(vm, array, |key| key as u16),
-        (None, 4) => sort_keys(vm, array, |key| key as u32),
-        (None, _) => sort_keys(vm, array, |key| key),
+        (None, 1) => sort_keys(vm, array, is_descending, |key| key as u8),
+        (None, 2) => sort_keys(vm, array, is_descending, |key| key as u16),
+        (None, 4) => sort_keys(vm, array, is_descending, |key| key as u32),
+        (None, _) => sort_keys(vm, array, is_descending, |key| key),
     }?;
     Ok(array.into())
+}
+
+/// The difference of two BigInts is no number, and subtraction neither places NaN nor tells the zeros apart.
+fn differences_give_the_order(array: TypedArray) -> bool {
+    let element = array.element();
+    if !element.is_float() {
+        return !matches!(element, Element::BigInt64 | Element::BigUint64);
+    }
+    let (sign, infinity) = (element.mask() / 2 + 1, element.encode_number(f64::INFINITY));
+    (0..array.length()).filter_map(|index| array.read(index)).all(|bits| bits != sign && bits & !sign <= infinity)
 }
 
 /// The elements' bits, each through `convert`.
@@ -54,48 +66,13 @@ fn gather<T>(vm: &mut Vm, array: TypedArray, convert: impl Fn(u64) -> T) -> Comp
     Ok(items)
 }
 
-/// Splits the keys as quicksort does until each part is short enough to be sorted between two polls.
-fn sort_in_parts<T: Ord + Copy>(vm: &mut Vm, keys: &mut [T]) -> Completion<()> {
-    if keys.len() <= UNPOLLED {
-        keys.sort_unstable();
-        return Ok(());
-    }
-    let mut parts = vec![keys];
-    while let Some(part) = parts.pop() {
-        vm.poll()?;
-        if part.len() <= UNPOLLED || part.is_sorted() {
-            part.sort_unstable();
-            continue;
-        }
-        let mut sample: [T; 63] = std::array::from_fn(|index| part[part.len() / 63 * index]);
-        let pivot = *sample.select_nth_unstable(31).1;
-        let (less, rest) = partition(vm, part, |key| key < pivot)?;
-        // A pivot that is the least key is taken out with its equals, so that every round makes progress.
-        let greater = if less.is_empty() { partition(vm, rest, |key| key == pivot)?.1 } else { rest };
-        parts.extend([less, greater]);
-    }
-    Ok(())
-}
-
-/// The keys that pass the test, and the others.
-fn partition<'k, T: Copy>(
-    vm: &mut Vm,
-    keys: &'k mut [T],
-    passes: impl Fn(T) -> bool,
-) -> Completion<(&'k mut [T], &'k mut [T])> {
-    let mut passed = 0;
-    for start in (0..keys.len()).step_by(UNPOLLED) {
-        vm.poll()?;
-        for index in start..keys.len().min(start + UNPOLLED) {
-            keys.swap(passed, index);
-            passed += usize::from(passes(keys[passed]));
-        }
-    }
-    Ok(keys.split_at_mut(passed))
-}
-
 /// Sorts numerically, as unsigned keys that are in the same order as the numbers. NaNs lose their sign, and come last.
-fn sort_keys<T: Ord + Copy + Into<u64>>(vm: &mut Vm, array: TypedArray, narrow: impl Fn(u64) -> T) -> Completion<()> {
+fn sort_keys<T: Ord + Copy + Into<u64>>(
+    vm: &mut Vm,
+    array: TypedArray,
+    is_descending: bool,
+    narrow: impl Fn(u64) -> T,
+) -> Completion<()> {
     let element = array.element();
     let (is_float, sign) = (element.is_float(), element.mask() / 2 + 1);
     let is_signed = is_float || matches!(element, Element::Int8 | Element::Int16 | Element::Int32 | Element::BigInt64);
@@ -107,7 +84,10 @@ fn sort_keys<T: Ord + Copy + Into<u64>>(vm: &mut Vm, array: TypedArray, narrow: 
             _ => bits ^ bias,
         })
     })?;
-    sort_in_parts(vm, &mut keys)?;
+    keys::sort(vm, &mut keys)?;
+    if is_descending {
+        keys.reverse();
+    }
     for (index, key) in keys.into_iter().map(Into::into).enumerate() {
         vm.poll()?;
         array.write(vm, index, if is_float && key & sign == 0 { !key } else { key ^ bias });
@@ -122,7 +102,7 @@ fn merge_sort(vm: &mut Vm, array: TypedArray, comparator: Value) -> Completion<(
     let mut scratch = gather(vm, array, |bits| bits)?;
     let mut is_after = |left: u64, right: u64| {
         let arguments = [element.decode(vm, left), element.decode(vm, right)];
-        Ok(comparator.call(vm, Value::UNDEFINED, &arguments)?.to_number(vm)? > 0.0)
+        Ok(comparator.call_inline(vm, Value::UNDEFINED, &arguments)?.to_number(vm)? > 0.0)
     };
     let mut width = 1;
     while width < items.len() {

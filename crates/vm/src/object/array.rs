@@ -349,6 +349,10 @@ impl List {
         Self(array.slice(vm, 0..array.stored().len()))
     }
 
+    pub fn duplicate(&self, vm: &mut Vm) -> Self {
+        Self::copy_of(vm, self.0)
+    }
+
     #[inline]
     pub fn push(&mut self, vm: &mut Vm, value: impl Into<Value>) -> Completion<()> {
         self.0.push(vm, value.into())

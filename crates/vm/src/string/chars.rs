@@ -247,7 +247,9 @@ impl Ord for Chars<'_> {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
         match (*self, *other) {
+            (Self::Latin1([left, ..]), Self::Latin1([right, ..])) if left != right => left.cmp(right),
             (Self::Latin1(left), Self::Latin1(right)) => left.cmp(right),
+            (Self::Utf16(left), Self::Utf16(right)) => left.cmp(right),
             (left, right) => left.iter().cmp(right.iter()),
         }
     }

@@ -383,7 +383,11 @@ impl JsString {
     /// Lone surrogates become U+FFFD.
     pub fn to_utf8(self) -> String {
         match self.halves().is_none().then(|| self.flat_chars()) {
-            Some(Chars::Latin1(bytes)) if bytes.is_ascii() => String::from_utf8_lossy(bytes).into_owned(),
+            Some(Chars::Latin1(bytes)) if bytes.is_ascii() => {
+                // SAFETY: ASCII is UTF-8.
+                unsafe { String::from_utf8_unchecked(bytes.to_vec()) }
+            }
+            Some(Chars::Utf16(units)) => String::from_utf16_lossy(units),
             _ => String::from_utf16_lossy(&self.to_utf16()),
         }
     }
