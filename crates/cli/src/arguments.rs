@@ -23,7 +23,7 @@ const EXAMPLES: &str = "Examples:
 #[derive(Default, Parser)]
 #[command(name = "smallblock", version, disable_version_flag = true, after_help = EXAMPLES)]
 #[command(
-    override_usage = "smallblock [OPTIONS] [FILE | -] [ARGUMENTS]...\n       smallblock dump tokens|ast|scopes|bytecode FILE"
+    override_usage = "smallblock [OPTIONS] [FILE | -] [ARGUMENTS]...\n       smallblock dump tokens|ast|scopes|bytecode|ir|asm FILE\n       smallblock explain [--json] [--html OUT] FILE"
 )]
 pub struct Arguments {
     /// The ES module or CommonJS file to run, or - for standard input, and then its arguments
@@ -145,11 +145,16 @@ enum Traced {
 }
 
 /// Prints the help that was asked for, or what is wrong, and exits.
-pub fn refuse(error: clap::Error) -> ! {
+fn refuse(error: clap::Error) -> ! {
     /// Node's exit code for a wrong option.
     const INVALID: i32 = 9;
     let _ = error.print();
     std::process::exit(if error.use_stderr() { INVALID } else { 0 })
+}
+
+/// The arguments after the first word. Exits after `--help`, or for a wrong option.
+pub fn of_subcommand<T: Parser>() -> T {
+    T::try_parse_from(std::env::args_os().skip(1)).unwrap_or_else(|error| refuse(error))
 }
 
 impl Arguments {

@@ -1,21 +1,37 @@
 //! `smallblock dump`.
 
-use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use clap::{Parser, ValueEnum, ValueHint};
+use clap::{Args, Parser, ValueHint};
 use smallblock::Context;
 use smallblock::debug::{self, Source};
 
+use crate::observation::{Program, print};
 use crate::{arguments, report};
 
-/// Shows what the engine makes of a file, without running it.
+/// Shows what the engine makes of a file.
 #[derive(Parser)]
-#[command(bin_name = "smallblock dump")]
-struct Arguments {
-    /// What to show
-    stage: Stage,
+#[command(bin_name = "smallblock dump", subcommand_value_name = "STAGE", subcommand_help_heading = "Stages")]
+#[command(disable_help_subcommand = true)]
+enum Stage {
+    /// Each token's position, kind and text
+    Tokens(Text),
+    /// The syntax tree, as ESTree JSON
+    Ast(Text),
+    /// Each scope's variables: what is hoisted, has a dead zone or is captured, and where it lives
+    Scopes(Text),
+    /// Each function's instructions, beside the source lines
+    Bytecode(Text),
+    /// Runs the program, and shows the optimizer's graphs beside the source lines
+    #[command(override_usage = "smallblock dump ir [OPTIONS] FILE [-- ARGUMENTS]...")]
+    Ir(Run),
+    /// Runs the program, and shows its machine code beside the source lines
+    #[command(override_usage = "smallblock dump asm [OPTIONS] FILE [-- ARGUMENTS]...")]
+    Asm(Run),
+}
 
+#[derive(Args)]
+struct Text {
     /// A classic script, or a module
     #[arg(value_hint = ValueHint::FilePath)]
     file: PathBuf,
@@ -29,48 +45,53 @@ struct Arguments {
     compact: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Stage {
-    /// Each token's position, kind and text
-    Tokens,
-    /// The syntax tree, as ESTree JSON
-    Ast,
-    /// Each scope's variables: what is hoisted, has a dead zone or is captured, and where it lives
-    Scopes,
-    /// Each function's instructions, beside the source lines
-    Bytecode,
+#[derive(Args)]
+struct Run {
+    /// Show only the functions with this name
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+
+    #[command(flatten)]
+    program: Program,
 }
 
-pub fn is_asked_for() -> bool {
-    std::env::args_os().nth(1).is_some_and(|word| word == "dump")
+/// Gives the exit code, or why there is nothing to show.
+pub fn run() -> Result<u8, String> {
+    match arguments::of_subcommand() {
+        Stage::Tokens(text) => text.show(debug::Stage::Tokens),
+        Stage::Ast(text) => text.show(debug::Stage::Ast),
+        Stage::Scopes(text) => text.show(debug::Stage::Scopes),
+        Stage::Bytecode(text) => text.show(debug::Stage::Bytecode),
+        Stage::Ir(run) => run.show(smallblock_explain::Stage::Graph, "optimized"),
+        Stage::Asm(run) => run.show(smallblock_explain::Stage::MachineCode, "compiled to machine code"),
+    }
 }
 
-/// Gives the exit code.
-pub fn run() -> u8 {
-    let arguments =
-        Arguments::try_parse_from(std::env::args_os().skip(1)).unwrap_or_else(|error| arguments::refuse(error));
-    let stage = match arguments.stage {
-        Stage::Tokens => debug::Stage::Tokens,
-        Stage::Ast => debug::Stage::Ast,
-        Stage::Scopes => debug::Stage::Scopes,
-        Stage::Bytecode => debug::Stage::Bytecode,
-    };
-    let name = arguments.file.to_string_lossy();
-    let is_module = arguments.module || name.ends_with(".mjs");
-    let dump = Context::new().scope(|scope| {
-        let text = crate::read(&name, std::fs::File::open(&arguments.file));
-        let dump = text.and_then(|text| debug::dump(scope, stage, Source { name: &name, text: &text, is_module }));
-        dump.map_err(|error| report::render(scope, error, None))
-    });
-    let printed = dump.and_then(|dump| {
-        let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-        let written = if arguments.compact { write!(out, "{dump}") } else { write!(out, "{dump:#}") };
-        match written.and_then(|()| out.flush()) {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(format!("smallblock: {error}")),
-            _ => Ok(()),
+impl Text {
+    fn show(self, stage: debug::Stage) -> Result<u8, String> {
+        let name = self.file.to_string_lossy();
+        let is_module = self.module || name.ends_with(".mjs");
+        let dump = Context::new().scope(|scope| {
+            let text = crate::read(&name, std::fs::File::open(&self.file));
+            let dump = text.and_then(|text| debug::dump(scope, stage, Source { name: &name, text: &text, is_module }));
+            dump.map_err(|error| report::render(scope, error, None))
+        })?;
+        if self.compact { print(format_args!("{dump}")) } else { print(format_args!("{dump:#}")) }.map(|()| 0)
+    }
+}
+
+impl Run {
+    fn show(mut self, stage: smallblock_explain::Stage, done: &str) -> Result<u8, String> {
+        // The hints of earlier runs would change what is compiled.
+        self.program.arguments.no_cache = true;
+        let observation = self.program.observe()?;
+        let listing = smallblock_explain::listing(&observation.sources(), stage, self.function.as_deref());
+        if listing.is_empty() && observation.exit_code == 0 {
+            let named = self.function.map_or_else(String::new, |name| format!(" named {name}"));
+            return Err(format!(
+                "smallblock: no function{named} was {done}. That takes many calls or iterations, or --stress=jit."
+            ));
         }
-    });
-    let Err(message) = printed else { return 0 };
-    let _ = writeln!(io::stderr(), "{message}");
-    1
+        print(format_args!("{listing}")).map(|()| observation.exit_code)
+    }
 }

@@ -9,8 +9,10 @@ mod cpu_profile;
 mod dump;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod entry;
+mod explain;
 mod inspect;
 mod limits;
+mod observation;
 mod repl;
 mod report;
 
@@ -21,7 +23,7 @@ use std::sync::Arc;
 use arguments::Arguments;
 use clap::CommandFactory;
 use inspect::Inspection;
-use smallblock::{Context, Error, HandleScope, Isolate, Result, Script};
+use smallblock::{Context, Error, HandleScope, Isolate, Options, Result, Script};
 use smallblock_host::{DiskCache, Exit, Format, Host, NodeModule};
 
 /// What runs after the files of `--script` and `--module`.
@@ -58,7 +60,8 @@ fn host(arguments: &Arguments, input: &Input) -> Host {
         return host;
     }
     let mut engine = Vec::from_iter(std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()));
-    let mut script = engine.split_off(engine.len() - arguments.program.len());
+    engine.truncate(engine.len() - arguments.program.len());
+    let mut script = Vec::from_iter(arguments.program.iter().map(|word| word.to_string_lossy().into_owned()));
     if let Input::File(path) = input {
         script[0] = std::path::absolute(path).as_deref().unwrap_or(path).to_string_lossy().into();
     }
@@ -133,8 +136,13 @@ fn main() -> std::process::ExitCode {
 
 /// Gives the exit code.
 fn run_command() -> u8 {
-    if dump::is_asked_for() {
-        return dump::run();
+    let subcommand = match std::env::args_os().nth(1) {
+        Some(word) if word == "dump" => Some(dump::run()),
+        Some(word) if word == "explain" => Some(explain::run()),
+        _ => None,
+    };
+    if let Some(outcome) = subcommand {
+        return outcome.inspect_err(|message| _ = writeln!(io::stderr(), "{message}")).unwrap_or(1);
     }
     let arguments = Arguments::of_process();
     if let Some(shell) = arguments.completions {
@@ -142,21 +150,29 @@ fn run_command() -> u8 {
         clap_complete::generate(shell, &mut Arguments::command(), "smallblock", &mut script);
         return io::stdout().write_all(&script).and_then(|()| io::stdout().flush()).is_err().into();
     }
+    in_new_isolate(&arguments, arguments.options(), |context| {
+        let code = run(context, &arguments);
+        limits::note_end(code);
+        code
+    })
+}
+
+/// Gives `work` a context, with the limits and the code cache that the arguments ask for.
+fn in_new_isolate<R>(arguments: &Arguments, options: Options, work: impl FnOnce(&Context) -> R) -> R {
     arguments.timeout.inspect(|&milliseconds| limits::start_clock(milliseconds));
-    let isolate = Isolate::with_options(arguments.options());
+    let isolate = Isolate::with_options(options);
     let cache = if arguments.no_cache { None } else { DiskCache::of_user().map(Arc::new) };
     cache.iter().for_each(|cache| isolate.set_code_cache(cache.clone()));
     let context = isolate.new_context();
     if arguments.test262 {
         context.add_test262_host();
     }
-    let code = run(&context, &arguments);
+    let result = work(&context);
     if arguments.statistics {
         eprintln!("{:#?}", isolate.statistics());
     }
-    limits::note_end(code);
     cache.iter().for_each(|cache| cache.save());
     // The system frees the heap faster than its destructor would.
     std::mem::forget(isolate);
-    code
+    result
 }

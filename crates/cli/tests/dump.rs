@@ -80,21 +80,81 @@ fn a_sample_of_test262_has_acorns_tree() {
     assert!(compare_with_acorn("test262", &sample) > sample.len() / 2);
 }
 
-/// Output that ends with `...` is the start of what the command prints.
-#[test]
-fn the_page_shows_what_the_commands_print() {
-    let page = std::fs::read_to_string(repository("docs/dump.md")).unwrap();
-    assert!(page.contains(&std::fs::read_to_string(repository("tests/dump/counter.js")).unwrap()));
+/// A line without what differs between runs and machines: times, shares, sizes of code, addresses and a finding's rank.
+fn steady(line: &str) -> String {
+    let words = Vec::from_iter(line.split_whitespace());
+    let varies = |index: usize| {
+        let (word, next) = (words[index], words.get(index + 1).map_or("", |it| it.trim_end_matches([',', ';', ')'])));
+        let is_rank = index == 0 && word.strip_suffix('.').is_some_and(|it| it.parse::<u32>().is_ok());
+        is_rank || word.starts_with("0x") || word.ends_with('%') && word.len() > 1 || ["ms", "bytes"].contains(&next)
+    };
+    if !(0..words.len()).any(varies) {
+        return line.into();
+    }
+    Vec::from_iter((0..words.len()).map(|index| if varies(index) { "#" } else { words[index] })).join(" ")
+}
+
+/// A line of `...` stands for any lines. Rows of the table of functions may come in any order.
+fn check_example(command: &str, shown: &str) {
+    let printed = Vec::from_iter(stdout(command.split(' ')).lines().map(steady));
+    let shown = Vec::from_iter(shown.lines().map(steady));
+    let (rows, shown): (Vec<_>, Vec<_>) = shown.into_iter().partition(|line| line.starts_with("# ms #"));
+    let report = format!("`smallblock {command}` prints\n{}", printed.join("\n"));
+    assert!(rows.iter().all(|row| printed.contains(row)), "{report}");
+    let printed = Vec::from_iter(printed.into_iter().filter(|line| !line.starts_with("# ms #")));
+    let parts = Vec::from_iter(shown.split(|line| line == "..."));
+    assert!(printed.starts_with(parts[0]) && printed.ends_with(parts[parts.len() - 1]), "{report}");
+    assert!(parts.len() > 1 || printed == shown, "{report}");
+    for part in parts.into_iter().filter(|part| !part.is_empty()) {
+        assert!(printed.windows(part.len()).any(|window| window == part), "{report}\nwhich lacks\n{}", part.join("\n"));
+    }
+}
+
+fn check_page(page: &str, program: &str, count: usize) {
+    let page = std::fs::read_to_string(repository(page)).unwrap();
+    assert!(page.contains(&std::fs::read_to_string(repository(program)).unwrap()));
     let examples = Vec::from_iter(page.split("```console\n$ smallblock ").skip(1));
-    assert_eq!(examples.len(), 4);
+    assert_eq!(examples.len(), count);
     for example in examples {
         let (command, shown) = example.split("```").next().unwrap().split_once('\n').unwrap();
-        let printed = stdout(command.split(' '));
-        match shown.strip_suffix("...\n") {
-            Some(start) => assert_eq!(&printed[..start.len()], start),
-            None => assert_eq!(printed, shown),
-        }
+        check_example(command, shown);
     }
+}
+
+#[test]
+fn the_page_shows_what_the_commands_print() {
+    check_page("docs/dump.md", "tests/dump/counter.js", 4);
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn the_tour_shows_what_the_commands_print() {
+    check_page("docs/tour.md", "tests/dump/tour.js", 9);
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn compiled_code_is_chosen_by_name_and_an_absence_is_explained() {
+    let titles = |arguments: &[&str]| {
+        let listing = stdout(["dump"].into_iter().chain(arguments.iter().copied()).chain(["tests/dump/tour.js"]));
+        let titles = listing.lines().filter(|line| line.starts_with("baseline") || line.starts_with("optimized"));
+        std::collections::BTreeSet::from_iter(titles.map(|line| line.split(" at ").next().unwrap().to_owned()))
+    };
+    assert!(titles(&["asm", "--function", "norm"]).iter().eq(["baseline norm", "optimized norm"]));
+    assert!(titles(&["ir"]).iter().eq(["optimized (top level)", "optimized norm"]));
+    let output = smallblock(["dump", "ir", "tests/dump/tour.js", "--function", "absent"]);
+    assert_eq!((output.status.code(), &output.stdout[..]), (Some(1), &[][..]));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("no function named absent was optimized"));
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn jump_tables_and_constants_are_not_disassembled() {
+    let program = "function pick(n) { switch (n) { case 0: return 0.5; case 1: return n * 1.5; case 2: return -n / 3;
+        case 3: return 4; case 4: return 5; case 5: return 6; } } for (let i = 0; i < 9000; i++) pick(i % 7);";
+    let listing = stdout(["dump", "asm", "--function", "pick", "-e", program]);
+    assert!(listing.contains("optimized pick") && listing.contains("Switch"), "{listing}");
+    assert!(!listing.contains("(bad)") && !listing.contains("add [rax], al"), "{listing}");
 }
 
 #[test]

@@ -61,7 +61,7 @@ fn list(
             Note::SlowPath(offset) => (format!("slow path of {:?}", opcode(offset)), Some((0, offset))),
             Note::Block(block) => (format!("b{block}:"), None),
             Note::Node(node) => printer.map(|printer| printer.node(node)).unwrap_or_default(),
-            Note::Exit { body, offset } => ("exit to the interpreter".into(), Some((body, offset))),
+            Note::Exit { body, offset } => (format!("exit @{}", offset.0), Some((body, offset))),
             Note::Stub(stub) => {
                 listing.stubs.push((at, format!("{stub:?}")));
                 continue;

@@ -115,6 +115,10 @@ pub fn compile_baseline(vm: &mut Vm, data: Gc<FunctionData>) {
         }
     }
     let batch = std::mem::take(batch);
+    journal::compiling(vm, |vm| compile_batch(vm, batch));
+}
+
+fn compile_batch(vm: &mut Vm, batch: Vec<Gc<FunctionData>>) {
     if !install_stubs(vm) {
         return;
     }
@@ -170,7 +174,11 @@ pub extern "C" fn budget_spent(vm: &mut Vm, frame: Frame, is_within: bool) -> us
     }
     let may_build = !was_compiling && vm.native_stack_left() > BUILDER_STACK;
     if may_build && let Some(start) = MachineCode::of(&data, |code| what_to_compile(vm, &data, code, here)) {
-        if optimizer::nests_too_deeply(data.code()) { data.budget.set(i32::MAX) } else { optimize(vm, frame, start) }
+        if optimizer::nests_too_deeply(data.code()) {
+            data.budget.set(i32::MAX)
+        } else {
+            journal::compiling(vm, |vm| optimize(vm, frame, start))
+        }
     }
     let takeover = |code: &mut MachineCode| code.starting_at(here).map(|it| it.block.address() + it.takeover);
     here.filter(|_| !vm.stops_anywhere())

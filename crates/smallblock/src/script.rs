@@ -6,9 +6,6 @@ use smallblock_vm::{debugger, script};
 use crate::function::Held;
 use crate::{Code, HandleScope, Local, Result, Value};
 
-/// What follows the body of a function that the host has wrapped.
-pub(crate) const EPILOGUE: &[u8] = b"\n})";
-
 /// A compiled classic script. It belongs to no isolate, so any context on any thread can run it without compiling it again.
 ///
 /// ```
@@ -65,7 +62,7 @@ impl Script {
     /// ```
     pub fn compile_function(scope: &mut HandleScope, name: &str, parameters: &str, body: &str) -> Result<Self> {
         let (prologue, body) = (format!("(function ({parameters}) {{"), body.strip_prefix('\u{feff}').unwrap_or(body));
-        let mut text = [prologue.as_bytes(), body.as_bytes(), EPILOGUE].concat();
+        let mut text = [prologue.as_bytes(), body.as_bytes(), script::EPILOGUE].concat();
         if body.starts_with("#!") {
             text[prologue.len()..][..2].copy_from_slice(b"//");
         }

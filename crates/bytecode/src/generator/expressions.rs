@@ -178,7 +178,7 @@ impl<'a> Generator<'a> {
                 self.code.runtime(Runtime::HasPrivate, &[object, key.into()], Some(destination));
             }
             E::Array { elements, .. } => self.array(elements, destination),
-            E::Object { properties, .. } => self.object(properties, destination),
+            E::Object { properties, .. } => self.object(properties, position, destination),
             E::Template(template) => self.template(template, destination),
             E::RegExp(regexp) => self.regexp(regexp, destination),
             E::Function(function) => self.function_expression(function, Naming::None, destination),

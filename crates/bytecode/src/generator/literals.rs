@@ -131,7 +131,7 @@ impl<'a> Generator<'a> {
         self.unit.records[function.record as usize].flags.contains(FunctionFlags::USES_HOME_OBJECT)
     }
 
-    pub(super) fn object(&mut self, properties: &'a [Property<'a>], destination: Register) {
+    pub(super) fn object(&mut self, properties: &'a [Property<'a>], position: u32, destination: Register) {
         let uses_home =
             |property: &Property<'a>| matches!(property, Property::Method(it) if self.uses_home_object(it.function));
         let home = properties.iter().any(uses_home).then(|| self.new_home(true, None));
@@ -152,6 +152,7 @@ impl<'a> Generator<'a> {
         let (values, feedback) = (self.code.since(mark), self.code.feedback());
         let expected = rest.iter().map(|it| if matches!(it, Property::Spread(_)) { PROPERTIES_PER_SPREAD } else { 1 });
         let spare = u16::try_from(expected.sum::<usize>()).unwrap_or(u16::MAX);
+        self.code.at(position);
         self.code.emit(op::NewObject { destination: Destination(object), keys, values, spare, feedback });
         self.code.release(mark);
         if let Some(home) = &home {

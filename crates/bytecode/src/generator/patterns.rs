@@ -153,7 +153,7 @@ impl<'a> Generator<'a> {
                 }
                 Property::Spread(rest) => self.bind(rest, mode, rest.span, |this, _| {
                     let object = this.code.temporary();
-                    this.object(&[], object);
+                    this.object(&[], this.code.position(), object);
                     this.code.runtime(Runtime::CopyProperties, &[&[object.into(), value], &taken[..]].concat(), None);
                     object.into()
                 }),

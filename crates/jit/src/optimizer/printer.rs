@@ -151,6 +151,7 @@ impl<'a> Printer<'a> {
                 kind if kind.is_object() => format!("Allocate({})", self.shape(Header::shape_in(header))),
                 kind => format!("Allocate({kind:?})"),
             },
+            Operation::Poll(_) => "Poll".into(),
             Operation::NewArray(_) => "NewArray".into(),
             Operation::Guard(test, expected) => {
                 format!("Guard {}{}", if expected { "" } else { "not " }, self.test(test))

@@ -3,10 +3,11 @@
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use smallblock_bytecode::FunctionKind;
 use smallblock_bytecode::debug::StopKind;
-use smallblock_bytecode::{FunctionKind, SourceFile};
 use smallblock_vm::debugger::{self, Client, Exceptions, Interrupter, Resume, ScriptId};
 use smallblock_vm::error::source::Position;
+use smallblock_vm::script::own_range;
 use smallblock_vm::{Completion, Vm};
 
 use super::Pause;
@@ -113,12 +114,6 @@ pub fn script(scope: &mut HandleScope, id: ScriptId) -> Option<DebugScript> {
 pub struct Point {
     pub line: u32,
     pub column: u32,
-}
-
-/// The bytes that are the user's, without what wraps the body of [`Script::compile_function`](crate::Script::compile_function).
-fn own_range(source: &SourceFile) -> Range<u32> {
-    let epilogue = if source.prologue > 0 { crate::script::EPILOGUE.len() } else { 0 };
-    source.prologue..(source.text.len() - epilogue) as u32
 }
 
 impl Point {

@@ -15,9 +15,15 @@
 
 pub use smallblock_vm::journal::records::*;
 
+use super::ProfiledFunction;
 use crate::HandleScope;
 
 /// A copy of all that has been recorded so far. `None` unless the isolate has [`Trace::journal`](crate::Trace::journal).
 pub fn read(scope: &mut HandleScope) -> Option<Journal> {
     smallblock_vm::journal::read(scope.vm)
+}
+
+/// Where the journal has a function of a profile. A builtin is not in it.
+pub fn index_of(scope: &mut HandleScope, function: &ProfiledFunction) -> Option<FunctionIndex> {
+    smallblock_vm::journal::index_of(scope.vm, function.info.as_ref()?)
 }

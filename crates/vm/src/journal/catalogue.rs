@@ -13,11 +13,8 @@ use crate::cell::Gc;
 use crate::error::source::Position;
 use crate::frame::Frame;
 use crate::function::FunctionData;
-use crate::script::LIBRARY;
+use crate::script::{LIBRARY, own_range};
 use crate::{Attributes, ShapeId, Vm};
-
-/// What `Script::compile_function` puts after a body.
-const EPILOGUE: &[u8] = b"\n})";
 
 pub(super) struct Catalogue {
     pub started: Instant,
@@ -52,14 +49,10 @@ impl Default for Catalogue {
     }
 }
 
-fn unwrapped(source: &SourceFile) -> &[u8] {
-    let text = &source.text[source.prologue as usize..];
-    text.strip_suffix(EPILOGUE).filter(|_| source.prologue > 0).unwrap_or(text)
-}
-
-/// The nearest position in the `unwrapped` text.
+/// The nearest position in the user's own text.
 fn position_in(source: &SourceFile, position: u32) -> u32 {
-    position.saturating_sub(source.prologue).min(unwrapped(source).len() as u32)
+    let Range { start, end } = own_range(source);
+    position.clamp(start, end) - start
 }
 
 fn span_of(info: &FunctionInfo) -> Range<u32> {
@@ -91,10 +84,10 @@ impl Catalogue {
 
     pub fn script(&mut self, source: &Arc<SourceFile>) -> ScriptIndex {
         let enter = || {
+            let Range { start, end } = own_range(source);
             self.scripts.push(Script {
                 name: source.name.trim_start_matches('\0').into(),
-                text: unwrapped(source).into(),
-                prologue: source.prologue,
+                text: source.text[start as usize..end as usize].into(),
                 is_builtin: *source.name == *LIBRARY,
                 is_cached: false,
                 uncompiled: Vec::new(),
@@ -104,10 +97,14 @@ impl Catalogue {
         self.script_indices.entry(Arc::as_ptr(source)).or_insert_with(enter).1
     }
 
+    pub fn index_of(&self, info: &Arc<FunctionInfo>) -> Option<FunctionIndex> {
+        self.function_indices.get(&Arc::as_ptr(info)).copied()
+    }
+
     /// `None` for a native function.
     pub fn function(&mut self, vm: &Vm, data: &FunctionData) -> Option<FunctionIndex> {
         let info = data.info.as_ref()?;
-        if let Some(&index) = self.function_indices.get(&Arc::as_ptr(info)) {
+        if let Some(index) = self.index_of(info) {
             return Some(index);
         }
         let (index, script) = (FunctionIndex(self.functions.len()), self.script(&info.source));

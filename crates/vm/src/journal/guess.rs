@@ -46,6 +46,7 @@ pub(super) fn failed_in(catalogue: &mut Catalogue, vm: &Vm, frame: Frame) -> Gue
         _ => {}
     });
     let guess = feedback.and_then(|(first, words)| match (words, instruction) {
+        (_, Instruction::IteratorOpen(_)) => Some(Guess::Iterated { got: inquiry.sample(inquiry.operands[0]) }),
         (1, _) => inquiry.operator(vector.types(Feedback(first))),
         (2, Instruction::InstanceOf(_)) => inquiry.call(vector.call(Feedback(first)), inquiry.operands[1]),
         (2, _) => inquiry.call(vector.call(Feedback(first)), inquiry.operands[0]),
@@ -78,7 +79,10 @@ impl Inquiry<'_> {
         if !is_comparison && !self.is_among(Opcode::Add, Opcode::ToThis) {
             return None;
         }
-        // Baseline code does not record int32s.
+        // Baseline code records int32s for an addition, but not for most operators.
+        if self.opcode == Opcode::Add && seen.is_empty() {
+            return Some(Guess::Unreached);
+        }
         let allowed = seen | if seen.difference(Types::OVERFLOW).is_empty() { Types::INT } else { Types::empty() };
         let allowed = allowed | if seen.contains(Types::DOUBLE) { Types::INT } else { Types::empty() };
         let is_new = |value: &&Value| !allowed.contains(Types::of(**value));
@@ -110,8 +114,9 @@ impl Inquiry<'_> {
         let receiver = self.operands[0];
         let mut expected = Vec::from_iter(first.chain().map(|plan| self.catalogue.shape(self.vm, plan.shape)));
         expected.reverse();
+        let shape = receiver.as_object().map(|object| Sample::Object(self.catalogue.shape(self.vm, object.shape())));
         (!expected.is_empty() && first.chain().all(|plan| plan.shape != ShapeId::of(receiver)))
-            .then(|| Guess::Shapes { expected, got: self.sample(receiver) })
+            .then(|| Guess::Shapes { expected, got: shape.unwrap_or_else(|| self.sample(receiver)) })
     }
 
     fn element(&mut self, site: &ElementSite) -> Option<Guess> {

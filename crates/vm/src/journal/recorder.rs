@@ -1,16 +1,17 @@
 //! The events that the VM and the compilers report.
 
+use std::ops::Range;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
-use smallblock_bytecode::{Offset, SourceFile};
+use smallblock_bytecode::{Offset, Opcode, SourceFile};
 
 use super::catalogue::{self, Catalogue};
 use super::guess;
 use super::records::{
     Access, Compilation, CompilationIndex, Deoptimization, Dictionary, DictionaryCause, FunctionIndex, Guess, Journal,
-    Listing, Pause, PauseKind, Site,
+    Listing, Pause, PauseKind, Site, Storage,
 };
 use crate::cache::Plan;
 use crate::cell::Gc;
@@ -23,12 +24,13 @@ const MOST_ORIGINS: usize = 4;
 
 #[derive(Default)]
 pub struct Recorder {
-    catalogue: Catalogue,
+    pub(super) catalogue: Catalogue,
     accesses: Vec<Access>,
     dictionaries: Vec<Dictionary>,
     compilations: Vec<Compilation>,
     deoptimizations: Vec<Deoptimization>,
     pauses: Vec<Pause>,
+    compiling: Vec<Range<Duration>>,
     access_indices: HashMap<Site, usize>,
     dictionary_indices: HashMap<(Site, DictionaryCause), usize>,
     /// The latest code at each address.
@@ -50,6 +52,7 @@ impl Recorder {
             compilations: self.compilations.clone(),
             deoptimizations: self.deoptimizations.clone(),
             pauses: self.pauses.clone(),
+            compiling: self.compiling.clone(),
         }
     }
 
@@ -111,6 +114,14 @@ impl Recorder {
         self.dictionaries[index].count += 1;
     }
 
+    /// The object has got a shape of its own.
+    pub(crate) fn watching(&mut self, vm: &Vm, object: Object, was_dictionary: bool) {
+        if !was_dictionary || object.kind().is_callable() || object.0.header.has(Object::PROTOTYPE) {
+            let index = self.catalogue.shape(vm, object.shape());
+            self.catalogue.shapes[index.0].storage = Storage::Watched;
+        }
+    }
+
     pub(crate) fn paused(&mut self, vm: &Vm, pause: smallblock_heap::Pause, start: Instant) {
         let (heap, duration) = (vm.heap.statistics(), start.elapsed());
         let is_full = std::mem::replace(&mut self.full_collections, heap.full_collections) != heap.full_collections;
@@ -126,6 +137,10 @@ impl Recorder {
         self.pauses.push(Pause { kind, start, duration, live_bytes: heap.old_bytes });
     }
 
+    pub(super) fn waited_for_compiler(&mut self, start: Instant) {
+        self.compiling.push(start.saturating_duration_since(self.catalogue.started)..self.catalogue.now());
+    }
+
     /// The first of `bodies` has code at `address`, which takes over at `entry` and has the others inlined.
     pub fn compiled(
         &mut self,
@@ -139,7 +154,9 @@ impl Recorder {
         for body in bodies {
             functions.extend(self.catalogue.function(vm, body).filter(|it| !functions.contains(it)));
         }
-        let entry = entry.and_then(|offset| self.site(vm, &bodies[0], offset));
+        // A loop's header has the position of whatever came before it.
+        let header = |offset| Some(bodies[0].code().instruction_at(offset)).filter(|it| it.0.opcode() == Opcode::Loop);
+        let entry = entry.and_then(|offset| self.site(vm, &bodies[0], header(offset).map_or(offset, |it| it.1)));
         let (function, installed) = (functions.remove(0), self.catalogue.now());
         self.compilation_indices.insert(address, CompilationIndex(self.compilations.len()));
         self.compilations.push(Compilation {

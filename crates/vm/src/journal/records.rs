@@ -19,6 +19,8 @@ pub struct Journal {
     pub compilations: Vec<Compilation>,
     pub deoptimizations: Vec<Deoptimization>,
     pub pauses: Vec<Pause>,
+    /// When the script's own thread was parsing, or generating bytecode or machine code.
+    pub compiling: Vec<Range<Duration>>,
 }
 
 macro_rules! indices {
@@ -51,8 +53,6 @@ pub struct Script {
     pub name: String,
     /// WTF-8, without the function that the host may have wrapped it in. Positions are byte offsets into it.
     pub text: Arc<[u8]>,
-    /// How many bytes of that wrapper came before the text.
-    pub prologue: u32,
     /// Whether it is part of the standard library.
     pub is_builtin: bool,
     /// Whether its bytecode came from the process's cache or the host's.
@@ -118,6 +118,8 @@ pub enum Storage {
     Slots { inline: u8 },
     /// In a hash table, so the shape lists none.
     Dictionary,
+    /// As a dictionary, by the engine's choice: the one object of this shape is a prototype, a class or a namespace.
+    Watched,
 }
 
 /// The inline cache of an instruction that always names the same property.
@@ -240,6 +242,10 @@ pub enum Guess {
     },
     /// The element would be of the type that its use needs.
     Element {
+        got: Sample,
+    },
+    /// A loop, spread or pattern would iterate over the same kind of thing as before.
+    Iterated {
         got: Sample,
     },
     /// The function would have only one closure.

@@ -14,7 +14,7 @@ use crate::key::PropertyKey;
 use crate::shape::{Mode, Root};
 use crate::string::names;
 use crate::table::Table;
-use crate::{Value, Vm, gc, handle};
+use crate::{Value, Vm, gc, handle, journal};
 
 #[repr(C)]
 pub struct PropertyCellLayout {
@@ -140,10 +140,12 @@ pub(crate) fn is_watched(vm: &Vm, object: Object) -> bool {
 }
 
 pub(crate) fn watch(vm: &mut Vm, object: Object) -> Dictionary {
+    let was_dictionary = object.is(Object::DICTIONARY);
     let dictionary = Dictionary::convert(vm, object, 0);
     if !is_watched(vm, object) {
         let root = vm.shapes[object.shape()].root;
         object.set_shape(vm.shapes.unshared(Root { mode: Mode::Watched, ..root }), &vm.shapes);
+        journal::record(vm, |it, vm| it.watching(vm, object, was_dictionary));
     }
     dictionary
 }

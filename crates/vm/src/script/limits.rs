@@ -14,7 +14,7 @@ use smallblock_bytecode::{CompileError, FunctionCode, FunctionInfo, Options, Sou
 use super::compile_error;
 use crate::gc::{self, Collection, Tracer};
 use crate::record::{Owned, Payload};
-use crate::{Completion, Vm};
+use crate::{Completion, Vm, journal};
 
 /// A compilation of this size is let through even when the heap is full, so that the next script can free something.
 const ALWAYS_AFFORDABLE: usize = 256 * 1024;
@@ -31,7 +31,7 @@ pub(crate) fn compile_within_limits<T>(
     source: &Arc<SourceFile>,
     compile: impl Fn(Options<'_>) -> Result<T, CompileError>,
 ) -> Completion<T> {
-    let (footprint, mut outcome) = (source.footprint(), compile(vm.compile_options()));
+    let (footprint, mut outcome) = (source.footprint(), journal::compiling(vm, |vm| compile(vm.compile_options())));
     if matches!(outcome, Err(CompileError::Stopped)) && !vm.is_terminating() {
         gc::collect(vm, Collection::Full);
         outcome = compile(vm.compile_options());

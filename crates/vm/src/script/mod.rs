@@ -10,6 +10,7 @@ mod speculation;
 pub(crate) use library::LIBRARY;
 pub use library::{CompiledScript, compile_library};
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use cache::Evaluation;
@@ -22,6 +23,15 @@ use crate::error::source::Position;
 use crate::function::{self, FunctionData};
 use crate::object::own;
 use crate::{Call, Completion, Function, Intrinsic, JsString, Termination, Throw, Value, Vm, error, gc};
+
+/// What ends a source that has a prologue.
+pub const EPILOGUE: &[u8] = b"\n})";
+
+/// The bytes that are the user's, without the function that the host may have wrapped them in.
+pub fn own_range(source: &SourceFile) -> Range<u32> {
+    let epilogue = if source.prologue > 0 { EPILOGUE.len() } else { 0 };
+    source.prologue..(source.text.len() - epilogue) as u32
+}
 
 pub fn compile_error(vm: &mut Vm, source: &Arc<SourceFile>, error: CompileError) -> Throw {
     let (message, span) = match error {
