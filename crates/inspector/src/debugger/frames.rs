@@ -23,7 +23,10 @@ fn this<'s>(scope: &mut HandleScope<'s>, pause: &Pause, index: usize) -> Result<
 }
 
 fn describe(scope: &mut HandleScope, pause: &Pause, wrapper: &Wrapper, index: usize, frame: &CallFrame) -> Outcome {
-    let scopes = pause.scopes(scope, index)?.into_iter().map(|it| describe_scope(scope, wrapper, frame, &it));
+    let views = pause.scopes(scope, index)?;
+    let local = views.iter().position(|view| view.kind == ScopeKind::Local);
+    let scopes =
+        views.iter().enumerate().map(|(at, view)| describe_scope(scope, wrapper, frame, view, Some(at) <= local));
     let (chain, this) = (scopes.collect::<Outcome>()?, this(scope, pause, index)?);
     let mut description = json!({
         "callFrameId": index.to_string(),
@@ -39,15 +42,21 @@ fn describe(scope: &mut HandleScope, pause: &Pause, wrapper: &Wrapper, index: us
     Ok(description)
 }
 
-fn describe_scope(scope: &mut HandleScope, wrapper: &Wrapper, frame: &CallFrame, view: &Scope) -> Outcome {
+fn describe_scope(
+    scope: &mut HandleScope,
+    wrapper: &Wrapper,
+    frame: &CallFrame,
+    view: &Scope,
+    is_own: bool,
+) -> Outcome {
     let object = match (view.kind, view.object) {
         (ScopeKind::With | ScopeKind::Global, Some(object)) => wrapper.wrap(scope, object.as_value())?,
         _ => copy_variables(scope, view).map(|copy| wrapper.wrap_as(scope, copy.as_value(), Role::Scope))??,
     };
     let mut description = json!({ "type": format!("{:?}", view.kind).to_lowercase(), "object": object });
     put(&mut description, "name", Some(&*view.name).filter(|name| !name.is_empty()));
-    // A client shows values beside the code of a scope that has a range.
-    if view.kind == ScopeKind::Local {
+    // A client shows values beside the code only if each of the function's scopes has a range. A block's is not known.
+    if is_own {
         description["startLocation"] = location(frame.script, frame.function_start);
         description["endLocation"] = location(frame.script, frame.function_end);
     }

@@ -256,7 +256,11 @@ impl Walk<'_> {
         let (kind, name, size, others) = match subject {
             Subject::Root => {
                 let global = self.vm.realm().existing(crate::Intrinsic::Global).map(|it| Subject::Cell(it.into()));
-                for (index, root) in [Subject::Handles, Subject::Stack].into_iter().chain(global).enumerate() {
+                // Tools measure distances from the root's own objects, and a host holds timers and modules by handles.
+                let is_object = |it: &Subject| matches!(it, Subject::Cell(value) if value.is_object());
+                let held = Vec::from_iter(self.handles.iter().copied().filter(is_object));
+                let roots = [Subject::Handles, Subject::Stack].into_iter().chain(global).chain(held);
+                for (index, root) in roots.enumerate() {
                     self.graph.link(HeapLabel::Element(index as u32 + 1), root);
                 }
                 (HeapNodeKind::Roots, String::new(), 0, Vec::new())
