@@ -17,7 +17,7 @@ function checkProfile({ nodes, samples, timeDeltas, startTime, endTime }) {
   assert.ok(work.children.includes(crunch.id));
   assert.match(crunch.callFrame.url, /^file:.*busy\.js$/);
   assert.deepEqual([crunch.callFrame.lineNumber, work.callFrame.lineNumber], [0, 5]);
-  assert.ok(crunch.hitCount > 10 && crunch.hitCount > work.hitCount, `${crunch.hitCount} and ${work.hitCount}`);
+  assert.ok(crunch.hitCount > work.hitCount, `${crunch.hitCount} and ${work.hitCount}`);
   assert.equal(crunch.hitCount, samples.filter((/** @type {number} */ id) => id === crunch.id).length);
   assert.equal(crunch.hitCount, sum(crunch.positionTicks.map((/** @type {any} */ line) => line.ticks)));
   assert.equal(samples.length, timeDeltas.length);

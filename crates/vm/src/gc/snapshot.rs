@@ -6,6 +6,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use hashbrown::hash_map::Entry;
 use hashbrown::{HashMap, HashSet};
 use smallblock_heap::{Collection, Marker, State};
 use smallblock_platform::stack;
@@ -212,12 +213,12 @@ impl Builder {
             let Some((function, info)) = value.cast().and_then(|it: Function| Some((it, it.info()?.clone()))) else {
                 continue;
             };
-            let names = by_function
-                .entry(Arc::as_ptr(&info))
-                .or_insert_with(|| Vec::from_iter(info.captured_names().into_iter().map(Rc::new)));
             let parent = |environment: &Record| environment.get(Environment::PARENT).cast();
-            for (environment, names) in std::iter::successors(function.environment().cast(), parent).zip(&*names) {
-                by_environment.insert(Subject::Cell(environment.into()), names.clone());
+            for (depth, environment) in std::iter::successors(function.environment().cast(), parent).enumerate() {
+                let Entry::Vacant(entry) = by_environment.entry(Subject::Cell(environment.into())) else { break };
+                let names = by_function.entry((Arc::as_ptr(&info), depth));
+                let Some(names) = names.or_insert_with(|| info.captured_names(depth).map(Rc::new)) else { break };
+                entry.insert(names.clone());
             }
         }
         for index in 0..self.subjects.len() {
