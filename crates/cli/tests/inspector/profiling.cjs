@@ -81,6 +81,7 @@ test("a heap snapshot shows what holds an object", async (context) => {
     leak.closure = ((captured) => () => captured)(new Point());
     leak.weak = new WeakRef(leak.points);
     for (let i = 0; i < 1e4; i++) new Point();`);
+  await Promise.all(["leak", "leak"].map((expression) => client.send("Runtime.evaluate", { expression })));
   const nodes = await takeSnapshot(client);
   const follow = (/** @type {Node} */ from, /** @type {(string | number)[]} */ ...names) =>
     names.reduce(
@@ -98,6 +99,8 @@ test("a heap snapshot shows what holds an object", async (context) => {
   );
   assert.ok(nodes.filter((node) => node.type === "object" && node.name === "Point").length < 100);
   assert.equal(new Set(nodes.map((node) => node.id)).size, nodes.length);
+  // DevTools cannot load a root with two edges to one node.
+  assert.equal(new Set(nodes[0].edges.map((edge) => edge.to)).size, nodes[0].edges.length);
 
   const { objectId } = (await client.send("Runtime.evaluate", { expression: "leak.points[0]" })).result;
   assert.deepEqual(await client.send("HeapProfiler.getHeapObjectId", { objectId }), {

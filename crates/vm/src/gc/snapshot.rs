@@ -262,7 +262,9 @@ impl Walk<'_> {
                 let held = Vec::from_iter(self.handles.iter().copied().filter(is_object));
                 let roots = [Subject::Handles, Subject::Stack].into_iter().chain(global).chain(held);
                 for (index, root) in roots.enumerate() {
-                    self.graph.link(HeapLabel::Element(index as u32 + 1), root);
+                    if !self.graph.linked.contains(&root) {
+                        self.graph.link(HeapLabel::Element(index as u32 + 1), root);
+                    }
                 }
                 (HeapNodeKind::Roots, String::new(), 0, Vec::new())
             }
