@@ -14,6 +14,8 @@ use crate::arguments::Arguments;
 #[command(after_help = None::<&str>, version, disable_version_flag = true)]
 #[command(group = ArgGroup::new("input").args(["program", "code", "print", "script", "module"]).required(true).multiple(true))]
 #[command(mut_arg("program", |it| it.trailing_var_arg(false)))]
+// An isolate has one profiler.
+#[command(mut_arg("cpu_prof", |it| it.conflicts_with("input").hide(true)))]
 pub struct Program {
     #[command(flatten, next_help_heading = None::<&str>)]
     pub arguments: Arguments,

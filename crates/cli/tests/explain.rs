@@ -157,6 +157,7 @@ fn a_program_that_throws_still_has_a_report() {
 #[test]
 fn wrong_arguments_are_refused_before_anything_runs() {
     assert_eq!(smallblock("", &["explain", "--json"]).status.code(), Some(9));
+    assert_eq!(smallblock("", &["explain", "--cpu-prof", "main.js"]).status.code(), Some(9));
     let output = smallblock("console.log('ran')", &["explain", "main.js", "--html", "absent/page.html"]);
     assert_eq!((output.status.code(), text(&output.stdout)), (Some(1), ""));
     assert!(text(&output.stderr).starts_with("smallblock: Cannot write absent/page.html"));

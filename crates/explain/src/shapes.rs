@@ -69,7 +69,7 @@ pub fn difference(journal: &Journal, shapes: &[ShapeIndex]) -> Difference {
     } else if any(Storage::Dictionary) {
         (
             "of which some are dictionaries".into(),
-            "Keep these objects out of dictionary mode: delete none of their properties, and use a `Map` for keys that are data."
+            "Keep these objects in shape: delete none of their properties, and use a `Map` for keys that are data."
                 .into(),
         )
     } else if classes.iter().eq(&["Function"]) {

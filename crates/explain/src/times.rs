@@ -103,3 +103,55 @@ impl Times {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use smallblock::debug::{ProfileNode, Sample};
+    use smallblock::{Isolate, Options, Trace};
+
+    use super::*;
+    use crate::{Report, Sources};
+
+    /// `outer` calls `inner`, which calls a builtin. Each has a polymorphic access. A sample is a millisecond in one of the
+    /// three, or in the collector on its behalf.
+    fn report(samples: &[(usize, bool)]) -> Report {
+        let options = Options { trace: Trace { journal: true, ..Trace::default() }, ..Options::default() };
+        let context = Isolate::with_options(options).new_context();
+        let source = "const inner = (o) => o.a, outer = (o) => o.a + inner(o); outer({ a: 1 }); outer({ b: 1, a: 1 })";
+        context.eval::<()>(source).unwrap();
+        let mut journal = context.scope(journal::read).unwrap();
+        journal.compiling = vec![Duration::from_micros(9500)..Duration::from_micros(10_500)];
+        let indices = ["outer", "inner", "builtin"];
+        let indices = indices.map(|name| journal.functions.iter().position(|it| it.name == name).map(FunctionIndex));
+        let node = |function: usize| ProfileNode {
+            caller: function.checked_sub(1),
+            function,
+            point: Point::default(),
+            is_optimized: false,
+        };
+        let sample = |(end, &(node, is_collecting))| Sample {
+            time: Duration::from_millis(end),
+            node: Some(node),
+            is_collecting,
+        };
+        let (nodes, samples) = ((0..3).map(node).collect(), (1..).zip(samples).map(sample).collect());
+        let mut times = Times::default();
+        let profile = Profile { functions: Vec::new(), nodes, samples, duration: Duration::ZERO };
+        times.add(&journal, &profile, &indices, Duration::ZERO);
+        Report::new(&Sources::new(&journal, None), &times)
+    }
+
+    #[test]
+    fn own_time_has_builtins_but_neither_the_collector_nor_the_compilers() {
+        let samples = [[(0, false); 2], [(1, false); 2], [(2, false); 2], [(1, true); 2], [(1, false); 2]].concat();
+        let times =
+            report(&samples).functions.into_iter().map(|it| format!("{} {} {}", it.name, it.own_ms, it.total_ms));
+        assert_eq!(Vec::from_iter(times), ["inner 5 8", "outer 2 10"]);
+    }
+
+    #[test]
+    fn the_finding_in_the_hotter_function_comes_first() {
+        let first = |node| report(&[(node, false); 3]).findings.remove(0).function;
+        assert_eq!([first(0), first(1)], ["outer", "inner"]);
+    }
+}

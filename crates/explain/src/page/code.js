@@ -1,4 +1,3 @@
-
 // The annotated source, and beside it the listings of the function at the chosen line.
 
 const LONGEST_LINE = 400;
@@ -21,7 +20,13 @@ function annotate(index) {
   const lines = text.split(/\r\n|[\n\r\u2028\u2029]/);
   const hottest = Object.values(heat).reduce((most, next) => Math.max(most, next), 0);
   /** @type {Annotated} */
-  const script = { lines, hottest, isUncompiled: new Uint8Array(lines.length + 1), findings: new Map(), functions: new Map() };
+  const script = {
+    lines,
+    hottest,
+    isUncompiled: new Uint8Array(lines.length + 1),
+    findings: new Map(),
+    functions: new Map(),
+  };
   for (const [first, last] of uncompiled) script.isUncompiled.fill(1, first + 1, last);
   for (const finding of report.findings.filter(({ place }) => place.script === index).reverse()) {
     for (const { line, column } of [finding.place, ...finding.also]) {
@@ -59,8 +64,12 @@ function highlighted(line, column, findings) {
 function functionAt({ script, line, column }) {
   /** @type {(a: Point, b: Point) => number} */
   const compare = (a, b) => a[0] - b[0] || a[1] - b[1];
-  const around = data.functions.filter((it) =>
-    it.script === script && compare(it.start, [line, column ?? Infinity]) <= 0 && compare(it.end, [line, column ?? 0]) > 0);
+  const around = data.functions.filter(
+    (it) =>
+      it.script === script &&
+      compare(it.start, [line, column ?? Infinity]) <= 0 &&
+      compare(it.end, [line, column ?? 0]) > 0,
+  );
   return around.sort((a, b) => compare(a.start, b.start) || compare(b.end, a.end)).at(-1);
 }
 
@@ -102,35 +111,58 @@ class CodeView {
     const warmth = heat ? { style: `--heat: ${Math.sqrt(heat / script.hottest)}`, title: time(heat) } : undefined;
     const byKind = new Map(findings?.map(({ finding }) => [finding.kind, finding]));
     const tags = Array.from(byKind, ([kind, finding]) =>
-      filled(link(kind, () => this.openFinding(finding)), { class: `tag ${kind}`, title: finding.message }, []));
+      filled(
+        link(kind, () => this.openFinding(finding)),
+        { class: `tag ${kind}`, title: finding.message },
+        [],
+      ),
+    );
     const state = `${line === spot.line ? 'chosen' : ''} ${script.isUncompiled[line] ? 'uncompiled' : ''}`;
     // Redrawing would drop a selection that the click has ended.
     const click = () => getSelection()?.isCollapsed !== false && this.show({ script: spot.script, line });
-    return html('div', { class: `row ${state}`, click },
+    return html(
+      'div',
+      { class: `row ${state}`, click },
       html('span', { class: 'number', ...warmth }, String(line)),
-      ...highlighted(script.lines[line - 1], line === spot.line ? spot.column ?? 0 : 0, findings),
+      ...highlighted(script.lines[line - 1], line === spot.line ? (spot.column ?? 0) : 0, findings),
       hot ? html('span', { class: `tag ${hot.tier}` }, `${hot.tier}, ${time(hot.ownMs)}`) : '',
-      ...tags);
+      ...tags,
+    );
   }
 
   /** @type {(spot: Spot, listings?: Listings) => void} */
   showListing(spot, listings) {
     const views = listings?.views ?? [];
-    const chosen = Math.max(0, views.findIndex(({ title }) => title === this.title));
+    const chosen = Math.max(
+      0,
+      views.findIndex(({ title }) => title === this.title),
+    );
     const { note, rows } = views[chosen] ?? { note: '', rows: [] };
-    showTabs('views', views.map(({ title }) => title), chosen, (index) => {
-      this.title = views[index].title;
-      this.showListing(spot, listings);
-    });
+    showTabs(
+      'views',
+      views.map(({ title }) => title),
+      chosen,
+      (index) => {
+        this.title = views[index].title;
+        this.showListing(spot, listings);
+      },
+    );
     part('function').textContent = listings?.name ?? '';
-    part('note').textContent = !listings ? 'Nothing here ran.'
-      : listings.isComplete ? note : 'The page has no room for all of this function. Use smallblock dump.';
+    part('note').textContent = !listings
+      ? 'Nothing here ran.'
+      : listings.isComplete
+        ? note
+        : 'The page has no room for all of this function. Use smallblock dump.';
     const isChosen = (/** @type {Row} */ row) => row[2] === spot.script && row[3] === spot.line;
-    this.listing.show(rows.length, (index) => {
-      const [style, text, script, line] = rows[index];
-      const click = () => line && getSelection()?.isCollapsed !== false && this.show({ script, line }, listings);
-      return html('div', { class: `row ${style} ${isChosen(rows[index]) ? 'chosen' : ''}`, click }, text);
-    }, this.rows === rows && this.isInSight(rows, isChosen) ? -1 : Math.max(0, rows.findIndex(isChosen)));
+    this.listing.show(
+      rows.length,
+      (index) => {
+        const [style, text, script, line] = rows[index];
+        const click = () => line && getSelection()?.isCollapsed !== false && this.show({ script, line }, listings);
+        return html('div', { class: `row ${style} ${isChosen(rows[index]) ? 'chosen' : ''}`, click }, text);
+      },
+      this.rows === rows && this.isInSight(rows, isChosen) ? -1 : Math.max(0, rows.findIndex(isChosen)),
+    );
     /** @type {Row[] | undefined} */
     this.rows = rows;
   }

@@ -1,4 +1,3 @@
-
 // Building the page. Strings only ever become text nodes or attribute values.
 
 const ROW_HEIGHT = 19;
@@ -35,7 +34,9 @@ const control = (id) => /** @type {HTMLSelectElement | HTMLInputElement} */ (par
 
 /** @param {number} milliseconds */
 const time = (milliseconds) =>
-  milliseconds >= 1000 ? `${(milliseconds / 1000).toFixed(2)} s` : `${milliseconds.toFixed(milliseconds < 100 ? 1 : 0)} ms`;
+  milliseconds >= 1000
+    ? `${(milliseconds / 1000).toFixed(2)} s`
+    : `${milliseconds.toFixed(milliseconds < 100 ? 1 : 0)} ms`;
 
 /** @type {(number: number, noun: string) => string} */
 const count = (number, noun) => `${number} ${noun}${number === 1 ? '' : 's'}`;
@@ -53,7 +54,8 @@ const link = (label, action) =>
 /** @type {(id: string, labels: string[], chosen: number, choose: (index: number) => void) => void} */
 function showTabs(id, labels, chosen, choose) {
   const tabs = labels.map((label, index) =>
-    html('button', { 'aria-pressed': String(index === chosen), click: () => choose(index) }, label));
+    html('button', { 'aria-pressed': String(index === chosen), click: () => choose(index) }, label),
+  );
   part(id).replaceChildren(...tabs);
 }
 

@@ -70,7 +70,8 @@ fn shapes(sources: &Sources) -> Vec<Value> {
             Storage::Watched => format!("{} (watched)", shape.class),
             _ => shape.class.clone(),
         };
-        json!({ "parent": shape.parent.map(|it| it.0), "label": label, "origin": origin.map(|&site| code::line_of(sources, site)) })
+        let origin = origin.map(|&site| code::line_of(sources, site));
+        json!({ "parent": shape.parent.map(|it| it.0), "label": label, "origin": origin })
     });
     shapes.collect()
 }

@@ -1,4 +1,3 @@
-
 // The tree of shapes, from left to right. A run of shapes that nothing branches from is one box.
 
 const MOST_BOXES = 400;
@@ -44,7 +43,11 @@ function boxesFor(wanted, marked) {
     for (const first of children.get(box.shapes.at(-1) ?? null) ?? []) {
       if (queue.length > MOST_BOXES) return { roots: top.children, isWhole: false };
       const shapes = [first];
-      for (let last = first; box !== top && children.get(last)?.size === 1 && !marked.includes(last); shapes.push(last)) {
+      for (
+        let last = first;
+        box !== top && children.get(last)?.size === 1 && !marked.includes(last);
+        shapes.push(last)
+      ) {
         [last] = children.get(last) ?? [];
       }
       const child = { shapes, children: [], depth: box.depth + 1, y: 0 };
@@ -59,10 +62,13 @@ function boxesFor(wanted, marked) {
 function drawBox({ shapes, depth, y }, x, isMarked, open) {
   const labels = shapes.map((shape) => data.shapes[shape].label).join(', ');
   const { origin } = data.shapes[shapes[shapes.length - 1]];
-  const box = svg('g', { class: `box ${depth ? '' : 'root'} ${isMarked ? 'chosen' : ''}`, transform: `translate(${x} ${y})` },
+  const box = svg(
+    'g',
+    { class: `box ${depth ? '' : 'root'} ${isMarked ? 'chosen' : ''}`, transform: `translate(${x} ${y})` },
     svg('title', {}, labels),
     svg('rect', { width: BOX.width, height: BOX.height, rx: 7 }),
-    svg('text', { class: 'keys', x: 9, y: origin ? 16 : 23 }, shortened(depth ? `+ ${labels}` : labels, 19)));
+    svg('text', { class: 'keys', x: 9, y: origin ? 16 : 23 }, shortened(depth ? `+ ${labels}` : labels, 19)),
+  );
   if (!origin) return box;
   const [script, line] = origin;
   const place = `${shortened(data.scripts[script].name.replace(/.*[/\\]/, ''), 16)}:${line}`;
@@ -88,6 +94,10 @@ function drawShapes(wanted, marked, open) {
   };
   roots.forEach(draw);
   filled(picture, { width: right + BOX.margin, height: rows * BOX.down + 2 * BOX.margin }, []);
-  const remark = !roots.length ? 'The program made no shapes.' : isWhole ? '' : `The ${MOST_BOXES} boxes nearest the roots.`;
+  const remark = !roots.length
+    ? 'The program made no shapes.'
+    : isWhole
+      ? ''
+      : `The ${MOST_BOXES} boxes nearest the roots.`;
   part('shapes').replaceChildren(remark && html('p', { class: 'empty' }, remark), picture);
 }

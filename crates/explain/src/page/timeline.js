@@ -1,4 +1,3 @@
-
 // The run from left to right: what the time went to, the tiers of the hottest functions, deoptimizations and collections.
 
 const ACTIVITIES = ['interpreter', 'baseline', 'optimizer', 'builtin', 'compilers', 'collector'];
@@ -32,7 +31,12 @@ function drawTimeline(open) {
   let y = CHART.height + 5;
   /** @type {(start: number, length: number, attributes: Attributes, title: string) => void} */
   const bar = (start, length, attributes, title) => {
-    const size = { x: Math.min(xOf(start), xOf(end) - 2), y, width: Math.max(2, (width * length) / end), height: CHART.lane - 4 };
+    const size = {
+      x: Math.min(xOf(start), xOf(end) - 2),
+      y,
+      width: Math.max(2, (width * length) / end),
+      height: CHART.lane - 4,
+    };
     marks.push(svg('rect', { ...size, ...attributes }, svg('title', {}, title)));
   };
   /** @type {(label: string, attributes?: Attributes) => void} */
@@ -44,14 +48,19 @@ function drawTimeline(open) {
   for (const { function: index, tiers } of data.timeline.lanes) {
     const listings = data.functions[index];
     tiers.forEach(([start, tier], at) =>
-      bar(start, (tiers[at + 1]?.[0] ?? end) - start, { class: tier }, `${listings.name}: ${tier} from ${time(start)}`));
-    endLane(listings.name, { class: 'action', click: () => open({ script: listings.script, line: listings.start[0] }, listings) });
+      bar(start, (tiers[at + 1]?.[0] ?? end) - start, { class: tier }, `${listings.name}: ${tier} from ${time(start)}`),
+    );
+    endLane(listings.name, {
+      class: 'action',
+      click: () => open({ script: listings.script, line: listings.start[0] }, listings),
+    });
   }
   for (const { timeMs, place, message, function: name } of report.deoptimizations) {
     bar(timeMs, 0, { class: 'deoptimization action', click: () => place && open(place) }, `${name}: ${message}`);
   }
   endLane('Deoptimizations');
-  for (const [kind, start, length] of data.timeline.pauses) bar(start, length, { class: 'collector' }, `${kind}: ${time(length)}`);
+  for (const [kind, start, length] of data.timeline.pauses)
+    bar(start, length, { class: 'collector' }, `${kind}: ${time(length)}`);
   endLane('Collections');
 
   const step = tickStep(width);
@@ -60,6 +69,8 @@ function drawTimeline(open) {
     svg('line', { x1: xOf(moment), x2: xOf(moment), y2: y + 11 }),
     svg('text', { x: xOf(moment) + 4, y: y + 10 }, `${Number(moment.toPrecision(6))} ms`),
   ]);
-  part('timeline').replaceChildren(filled(svg('svg', { width: CHART.left + width, height: y + 14 }), {}, [...axis, ...marks]));
+  part('timeline').replaceChildren(
+    filled(svg('svg', { width: CHART.left + width, height: y + 14 }), {}, [...axis, ...marks]),
+  );
   part('legend').replaceChildren(...ACTIVITIES.map((activity) => html('span', { class: activity }, activity)));
 }
