@@ -1,5 +1,6 @@
-//! What the engine needs from the operating system and the CPU: pages, native stacks, and a look at another thread.
+//! What the engine needs from the operating system and the CPU: pages, native stacks, priorities, and a look at another thread.
 
 pub mod memory;
+pub mod priority;
 pub mod stack;
 pub mod suspension;

@@ -176,9 +176,15 @@ impl<T: FromJs> FromJs for Vec<T> {
         // A sparse array may stand for far more than the heap holds.
         scope.within_limit(|scope| {
             scope.attempt(|vm| vm::gc::afford(vm, (array.length() as usize).saturating_mul(size_of::<T>())))?;
-            (0..array.length())
-                .map(|index| scope.nested(|scope| scope.attempt(vm::Vm::poll).and(array.get(scope, index)?.to(scope))))
-                .collect()
+            let elements: vm::Array = array.inner(scope);
+            let mut all = Vec::with_capacity(elements.dense(scope.vm).len());
+            for index in 0..array.length() {
+                all.push(scope.nested(|scope| {
+                    let element = scope.attempt(|vm| vm.poll().and_then(|()| elements.get_index(vm, index.into())))?;
+                    scope.hold::<Value>(element).to(scope)
+                })?);
+            }
+            Ok(all)
         })
     }
 }

@@ -167,6 +167,10 @@ impl Array {
     ) -> Result<Local<'s, Self>> {
         let local = Self::new(scope);
         let array: vm::Array = local.inner(scope);
+        /// An iterator may promise more than it gives, or never end.
+        const MOST_RESERVED: usize = 1 << 20;
+        let elements = elements.into_iter();
+        scope.attempt(|vm| array.reserve(vm, elements.size_hint().0.min(MOST_RESERVED)))?;
         for element in elements {
             scope.nested(|scope| {
                 let element = element.into_js(scope)?.raw(scope);

@@ -23,3 +23,8 @@ assertEqual(JSON.stringify(integers), `[${integers}]`);
 assertEqual(JSON.stringify({ a: [1], b: undefined, c: { d: Symbol() } }, null, 'λ.'), '{\nλ."a": [\nλ.λ.1\nλ.],\nλ."c": {}\n}');
 assertEqual(JSON.stringify([[1]], null, '0123456789abc'), '[\n0123456789[\n012345678901234567891\n0123456789]\n]');
 assertEqual(JSON.stringify(Object.defineProperty({ [Symbol()]: 1, a: 2, get b() { return 3; }, c: 4 }, 'a', { enumerable: false })), '{"b":3,"c":4}');
+
+const fractions = [1e-6, 1e-7, 1.5e-6, 0.1 + 0.2, 999999999.999999, 1e9 + 0.5, 2 ** 31, 1e21, 5e-324, 1.005, 0.100001];
+for (let step = 1; step < 1e15; step = Math.ceil(step * 1.37)) fractions.push(step / 100, -step / 1e6, step / 1e7, step / 7);
+assertEqual(JSON.stringify(fractions), `[${fractions}]`);
+assertEqual(JSON.stringify([-0, NaN]), '[0,null]');

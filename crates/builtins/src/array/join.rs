@@ -2,7 +2,7 @@
 
 use smallblock_vm::library::{Base, Definition, Native};
 use smallblock_vm::record::Payload;
-use smallblock_vm::{Call, Completion, Intrinsic, JsString, Object, StringBuilder, Value, Vm, gc, names};
+use smallblock_vm::{Call, Chars, Completion, Intrinsic, JsString, Object, StringBuilder, Value, Vm, gc, names};
 
 use super::like::{self, ArrayLike};
 use crate::object;
@@ -32,12 +32,20 @@ pub fn join(vm: &mut Vm, call: Call, this: ArrayLike) -> Completion {
     if let Some(joined) = join_strings(vm, this, separator) {
         return joined.map(Value::from);
     }
-    join_with(vm, this, separator, |vm, element| element.to_js_string(vm))
+    join_with(vm, this, separator, |vm, text, element| {
+        match element.as_int() {
+            Some(integer) => text.push_chars(Chars::Latin1(itoa::Buffer::new().format(integer).as_bytes())),
+            None => element.to_js_string(vm).map(|shown| text.push_string(vm, shown))?,
+        }
+        Ok(())
+    })
 }
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.tolocalestring>
 pub fn to_locale_string(vm: &mut Vm, call: Call, this: ArrayLike) -> Completion {
-    join_with(vm, this, names::character(b','), |vm, element| localize(vm, call, element)?.to_js_string(vm))
+    join_with(vm, this, names::character(b','), |vm, text, element| {
+        localize(vm, call, element)?.to_js_string(vm).map(|shown| text.push_string(vm, shown))
+    })
 }
 
 /// Calls an element's `toLocaleString`. Only ECMA-402 passes the locales and options on.
@@ -70,7 +78,7 @@ fn join_with(
     vm: &mut Vm,
     this: ArrayLike,
     separator: JsString,
-    show: impl Fn(&mut Vm, Value) -> Completion<JsString>,
+    show: impl Fn(&mut Vm, &mut StringBuilder, Value) -> Completion<()>,
 ) -> Completion {
     let in_progress = &mut vm.extension::<InProgress>().0;
     if this.length == 0 || in_progress.contains(&this.object) {
@@ -84,8 +92,7 @@ fn join_with(
         }
         let element = this.get(vm, index)?;
         if !element.is_nullish() {
-            let shown = show(vm, element)?;
-            text.push_string(vm, shown);
+            show(vm, &mut text, element)?;
         }
         text.check_length(vm)
     });

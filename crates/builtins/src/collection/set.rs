@@ -1,6 +1,6 @@
 //! `Set` and `WeakSet`.
 
-use smallblock_vm::iterator::IteratorRecord;
+use smallblock_vm::iterator::{self, IteratorRecord};
 use smallblock_vm::library::{
     Base, Builtin, Definition, Native, SPECIES, getter, link, method, prototype, to_string_tag,
 };
@@ -94,7 +94,13 @@ fn construct<C: Class>(vm: &mut Vm, call: Call) -> Completion {
             IteratorRecord::open(vm, values)?
                 .for_each(vm, |vm, it| adder.call(vm, set.object.into(), &[it]).map(drop))?;
         } else if !iteration::fill_by_copying(vm, set, values) {
-            IteratorRecord::open(vm, values)?.for_each(vm, |vm, it| set.insert::<C>(vm, it, Value::UNDEFINED))?;
+            let insert = |vm: &mut Vm, value| set.insert::<C>(vm, value, Value::UNDEFINED);
+            match iterator::as_untouched_array(vm, values).filter(|array| array.is_packed(array.length().into())) {
+                Some(array) => (0..array.length() as usize)
+                    .filter_map(|index| array.element(index))
+                    .try_for_each(|value| vm.poll().and_then(|()| insert(vm, value))),
+                None => IteratorRecord::open(vm, values)?.for_each(vm, insert),
+            }?;
         }
     }
     Ok(set.object.into())

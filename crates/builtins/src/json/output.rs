@@ -2,7 +2,7 @@
 //!
 //! Latin-1 gathers in a small buffer, where a piece may be stored with whatever follows it and then cut to length.
 
-use smallblock_vm::{Chars, Completion, JsString, StringBuilder, Vm, gc};
+use smallblock_vm::{Chars, Completion, JsString, StringBuilder, Vm, gc, number};
 
 use super::unit::{Unit, is_plain, special_bytes};
 
@@ -82,7 +82,7 @@ impl Output {
 
     /// At most 32 bytes, as the text of any number is.
     #[inline(always)]
-    pub fn push_short(&mut self, bytes: &[u8]) {
+    fn push_short(&mut self, bytes: &[u8]) {
         self.write::<32>(|room| {
             Chars::Latin1(bytes).copy_to(room);
             bytes.len()
@@ -103,11 +103,29 @@ impl Output {
         let magnitude = integer.unsigned_abs();
         let leading = digits(if magnitude < BLOCK { magnitude } else { magnitude / BLOCK });
         let zeros = (leading | 1 << 56).trailing_zeros() / 8;
-        let text = |digits: u64| (digits | u64::from_le_bytes([b'0'; 8])).to_le_bytes();
         self.push_prefix(&text(leading >> (8 * zeros)), 8 - zeros as usize);
         if magnitude >= BLOCK {
             self.push(&text(digits(magnitude % BLOCK)));
         }
+    }
+
+    /// Most fractions in data have few decimals. A numeral of at most 15 digits that gives the number is its shortest form.
+    #[inline(never)]
+    pub fn push_number(&mut self, finite: f64) {
+        const SCALE: u32 = 1_000_000;
+        let (magnitude, scale) = (finite.abs(), f64::from(SCALE));
+        let scaled = (magnitude.min(1e9) * scale + 0.5) as i64;
+        let (whole, decimals) = (scaled / i64::from(SCALE), scaled % i64::from(SCALE));
+        if decimals == 0 || scaled as f64 / scale != magnitude {
+            return number::with_text(finite, |text| self.push_short(text));
+        }
+        if finite < 0.0 {
+            self.push(b"-");
+        }
+        self.push_integer(whole as i32);
+        let decimals = digits(decimals as u32) >> 16;
+        self.push(b".");
+        self.push_prefix(&text(decimals), 8 - decimals.leading_zeros() as usize / 8);
     }
 
     /// <https://tc39.es/ecma262/#sec-quotejsonstring>
@@ -209,6 +227,11 @@ fn digits(number: u32) -> u64 {
     let twos = hundreds | (fours - hundreds * 100) << 16;
     let tens = (twos * 103) >> 10 & 0x000f_000f_000f_000f;
     tens | (twos - tens * 10) << 8
+}
+
+#[inline(always)]
+fn text(digits: u64) -> [u8; 8] {
+    (digits | u64::from_le_bytes([b'0'; 8])).to_le_bytes()
 }
 
 /// A block that has each of at most 16 bytes, and no other that is special.

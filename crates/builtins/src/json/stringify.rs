@@ -2,8 +2,7 @@
 
 use smallblock_vm::table::Table;
 use smallblock_vm::{
-    Call, Chars, Completion, JsString, Kind, List, Object, PropertyKey, Throw, Value, Variant, Vm, error, names,
-    number, proxy,
+    Call, Chars, Completion, JsString, Kind, List, Object, PropertyKey, Throw, Value, Variant, Vm, error, names, proxy,
 };
 
 use super::fields::{Fields, Label};
@@ -127,18 +126,13 @@ impl Writer {
                 let text = text.flat(vm)?;
                 return self.out.quote(vm, text.chars());
             }
-            Variant::Number(it) if it.is_finite() => self.fraction(it),
+            Variant::Number(it) if it.is_finite() => self.out.push_number(it),
             Variant::Boolean(true) => self.out.push(b"true"),
             Variant::Boolean(false) => self.out.push(b"false"),
             Variant::BigInt(_) => return Err(error::type_error(vm, "Do not know how to serialize a BigInt")),
             _ => self.out.push(b"null"),
         }
         Ok(())
-    }
-
-    #[inline(never)]
-    fn fraction(&mut self, number: f64) {
-        number::with_text(number, |text| self.out.push_short(text));
     }
 
     #[inline(always)]

@@ -1,5 +1,6 @@
 //! Numbers as text, other than in their shortest decimal form.
 
+use smallblock_vm::{JsString, Vm};
 use smallvec::SmallVec;
 
 /// No double has more significant decimal digits.
@@ -135,7 +136,6 @@ pub fn in_radix(finite: f64, radix: u32) -> SmallVec<[u8; 64]> {
         }
     }
 
-    let symbol = |digit: u8| b"0123456789abcdefghijklmnopqrstuvwxyz"[usize::from(digit)];
     let mut text = SmallVec::new();
     while whole / base >= INEXACT {
         whole /= base;
@@ -161,4 +161,24 @@ pub fn in_radix(finite: f64, radix: u32) -> SmallVec<[u8; 64]> {
         text.extend(decimals.into_iter().map(symbol));
     }
     text
+}
+
+#[inline(always)]
+fn symbol(digit: u8) -> u8 {
+    b"0123456789abcdefghijklmnopqrstuvwxyz"[usize::from(digit)]
+}
+
+/// As `in_radix`, for a radix that is a power of two.
+#[inline]
+pub fn in_binary_radix(vm: &mut Vm, number: u32, radix: u32) -> JsString {
+    let (bits, mut rest) = (radix.ilog2(), number);
+    if number < radix {
+        return JsString::from_unit(vm, symbol(number as u8).into());
+    }
+    JsString::build(vm, (number.ilog2() / bits + 1) as usize, |text: &mut [u8]| {
+        for place in text.iter_mut().rev() {
+            *place = symbol((rest & (radix - 1)) as u8);
+            rest >>= bits;
+        }
+    })
 }

@@ -132,6 +132,9 @@ fn to_string(vm: &mut Vm, call: Call) -> Completion {
     if radix == 10 || !number.is_finite() {
         return Ok(number::to_string(vm, number).into());
     }
+    if radix.is_power_of_two() && f64::from(number as u32) == number {
+        return Ok(format::in_binary_radix(vm, number as u32, radix).into());
+    }
     Ok(JsString::from_latin1(vm, &format::in_radix(number, radix)).into())
 }
 

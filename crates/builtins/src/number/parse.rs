@@ -68,9 +68,22 @@ fn read_small_decimal(digits: &[u8]) -> Option<i32> {
     (1..=9).contains(&digits.len()).then(|| digits.iter().try_fold(0, append))?
 }
 
+/// What each byte is worth in radix 36, or else more than any digit. Testing for letters would be a branch at random.
+const DIGITS: &[u8; 256] = &{
+    let (mut table, mut byte) = ([u8::MAX; 256], 0);
+    while byte < 128 {
+        if let Some(digit) = (byte as u8 as char).to_digit(36) {
+            table[byte] = digit as u8;
+        }
+        byte += 1;
+    }
+    table
+};
+
 fn read_integer(bytes: &[u8], radix: u32) -> f64 {
     let (mut count, mut exact) = (0, Some(0u64));
-    while let Some(digit) = bytes.get(count).and_then(|&byte| char::from(byte).to_digit(radix)) {
+    while let Some(digit) = bytes.get(count).map(|&byte| DIGITS[usize::from(byte)]).filter(|&it| u32::from(it) < radix)
+    {
         exact = exact.and_then(|sum| sum.checked_mul(radix.into())?.checked_add(digit.into()));
         count += 1;
     }

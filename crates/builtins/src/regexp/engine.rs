@@ -164,6 +164,16 @@ impl Pattern {
             Search::Overflowed => Err(error::stack_overflow(vm)),
         }
     }
+
+    /// As `find` from the start, with `None` where that would throw.
+    #[inline(always)]
+    pub fn find_quietly(&self, vm: &mut Vm, subject: &Flat, captures: &mut Captures) -> Option<bool> {
+        match run(vm, self.regex(), subject, 0, false, captures) {
+            Search::Found => Some(true),
+            Search::Missed => Some(false),
+            Search::Interrupted | Search::Overflowed => None,
+        }
+    }
 }
 
 /// Flatter than a `Result`, so that it is returned in one register.

@@ -154,3 +154,29 @@ pub fn test(vm: &mut Vm, object: Object, subject: JsString) -> Completion {
     let subject = subject.flat(vm)?;
     Ok(step(vm, regexp, &subject, &mut Captures::default())?.is_some().into())
 }
+
+/// Searches, if that neither runs a script nor writes `lastIndex`. `then` gets the match.
+#[inline(always)]
+fn match_quickly(
+    vm: &mut Vm,
+    (this, subject): (Value, Value),
+    if_missed: Value,
+    then: impl FnOnce(&mut Vm, &Pattern, JsString, &[u32]) -> Option<Value>,
+) -> Option<Value> {
+    let regexp = RegExp::untouched(vm, this).filter(|it| !it.flags().global() && !it.flags().sticky())?;
+    let (subject, pattern, mut captures) = (subject.as_string()?.flat(vm).ok()?, regexp.pattern(), Captures::default());
+    match pattern.find_quietly(vm, &subject, &mut captures)? {
+        true => then(vm, &pattern, subject.string(), &captures),
+        false => Some(if_missed),
+    }
+}
+
+pub extern "C" fn test_quickly(vm: &mut Vm, this: Value, subject: Value, _: Value) -> Option<Value> {
+    match_quickly(vm, (this, subject), Value::FALSE, |_, _, _, _| Some(Value::TRUE))
+}
+
+pub extern "C" fn exec_quickly(vm: &mut Vm, this: Value, subject: Value, _: Value) -> Option<Value> {
+    match_quickly(vm, (this, subject), Value::NULL, |vm, pattern, subject, captures| {
+        match_array(vm, pattern, subject, captures).ok().map(Value::from)
+    })
+}

@@ -40,7 +40,7 @@ pub static PROTOTYPE: Definition = Definition {
     prototype: Some(Intrinsic::ObjectPrototype),
     properties: &[&[
         link("constructor", Intrinsic::RegExp),
-        method("exec", 1, exec::exec),
+        method("exec", 1, exec::exec).with_quick(exec::exec_quickly),
         getter("dotAll", |vm, call| flag(vm, call, Flags::dot_all)),
         getter("flags", flags),
         getter("global", |vm, call| flag(vm, call, Flags::global)),
@@ -53,7 +53,7 @@ pub static PROTOTYPE: Definition = Definition {
         getter("unicodeSets", |vm, call| flag(vm, call, Flags::unicode_sets)),
         method("compile", 2, compile),
         method("toString", 0, to_string),
-        method("test", 1, |vm, call| on_string(vm, call, exec::test)),
+        method("test", 1, |vm, call| on_string(vm, call, exec::test)).with_quick(exec::test_quickly),
         method("[Symbol.match]", 1, |vm, call| on_string(vm, call, match_)).keyed_by(symbols::match_),
         method("[Symbol.matchAll]", 1, |vm, call| on_string(vm, call, iterator::create)).keyed_by(symbols::match_all),
         method("[Symbol.replace]", 2, |vm, call| {

@@ -77,8 +77,11 @@ fn over_buffer(
 /// `runs_scripts` says whether the caller will before it has read all the elements.
 fn elements_of(vm: &mut Vm, source: Value, runs_scripts: bool) -> Completion<(Object, usize)> {
     let is_inert = |value: &Value| !value.is_hole() && !value.is_object();
+    // Numbers are the rule, and a loop that does not stop early tests many at once.
+    let are_inert =
+        |values: &[Value]| values.iter().fold(true, |all, it| all & it.is_number()) || values.iter().all(is_inert);
     let untouched = iterator::as_untouched_array(vm, source)
-        .filter(|array| array.dense(vm).len() == array.length() as usize && array.dense(vm).iter().all(is_inert));
+        .filter(|array| array.dense(vm).len() == array.length() as usize && are_inert(array.dense(vm)));
     let elements = match untouched {
         Some(array) if runs_scripts => *List::copy_of(vm, array).into_array(),
         Some(array) => *array,

@@ -102,6 +102,7 @@ struct Guesser {
 
 impl Guesser {
     fn serve(&mut self, receiver: &Receiver<Function>, validate_regexp: RegExpValidator) {
+        smallblock_platform::priority::lower();
         let mut idle = Duration::ZERO;
         loop {
             let news = match idle < background::PATIENCE {
