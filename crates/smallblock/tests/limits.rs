@@ -70,7 +70,7 @@ fn a_heap_limit_ends_any_growth() {
             "for (let object = {}, i = 0; ; i++) object['key' + i] = i;",
             "JSON.stringify(new Array(1e4).fill('x'.repeat(1e4)))",
             "JSON.parse('['.repeat(8e6))",
-            "new Uint8Array(4e6).sort((a, b) => a - b)",
+            "new Uint8Array(4e6).sort((a, b) => Math.sign(a - b))",
             "new Array(1e6).fill(1.5).sort()",
             "'\\ufdfa'.repeat(2e6).normalize('NFKD')",
             "eval(`function* g() { let ${Array.from({ length: 6e3 }, (_, i) => 'a' + i)}; ${'yield a0.b;'.repeat(2e4)} } g()`)",
