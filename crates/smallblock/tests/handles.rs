@@ -174,3 +174,13 @@ fn unhandled_rejections_go_to_the_hook_or_the_caller() -> Result<()> {
     assert_eq!(*seen.lock().unwrap(), ["b"]);
     Ok(())
 }
+
+#[test]
+fn strings_of_every_form_convert_to_rust() -> Result<()> {
+    let context = Context::new();
+    for piece in ["ascii", "é", "λ😀"] {
+        let (flat, rope) = (format!("Array(40).fill('{piece}').join('')"), format!("'{piece}'.repeat(39) + '{piece}'"));
+        assert_eq!(context.eval::<Vec<String>>(&format!("[{flat}, {rope}]"))?, [piece.repeat(40), piece.repeat(40)]);
+    }
+    Ok(())
+}

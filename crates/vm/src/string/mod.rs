@@ -382,14 +382,21 @@ impl JsString {
 
     /// Lone surrogates become U+FFFD.
     pub fn to_utf8(self) -> String {
-        match self.halves().is_none().then(|| self.flat_chars()) {
-            Some(Chars::Latin1(bytes)) if bytes.is_ascii() => {
-                // SAFETY: ASCII is UTF-8.
-                unsafe { String::from_utf8_unchecked(bytes.to_vec()) }
+        let bytes = match self.halves().is_none().then(|| self.flat_chars()) {
+            Some(Chars::Utf16(units)) => return String::from_utf16_lossy(units),
+            None if self.is_wide() => return String::from_utf16_lossy(&self.to_utf16()),
+            Some(Chars::Latin1(bytes)) => bytes.to_vec(),
+            None => {
+                let mut bytes = vec![0; self.len()];
+                self.copy_to(&mut bytes);
+                bytes
             }
-            Some(Chars::Utf16(units)) => String::from_utf16_lossy(units),
-            _ => String::from_utf16_lossy(&self.to_utf16()),
+        };
+        if !bytes.is_ascii() {
+            return bytes.into_iter().map(char::from).collect();
         }
+        // SAFETY: ASCII is UTF-8.
+        unsafe { String::from_utf8_unchecked(bytes) }
     }
 
     pub fn to_utf16(self) -> Vec<u16> {
