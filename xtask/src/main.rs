@@ -3,6 +3,7 @@
 mod bench;
 mod cldr;
 mod differential;
+mod fuzz;
 mod miscompilation;
 mod package;
 mod parallel;
@@ -22,6 +23,8 @@ enum Task {
     Bench(bench::Options),
     /// Check that generated programs behave alike in every tier and stress mode
     Differential(differential::Options),
+    /// Fuzz the parser, regular expressions, JSON, dates, the cache loader and the debugger; needs cargo-fuzz
+    Fuzz(fuzz::Options),
     /// Rebuild the locale data that `Intl` needs beyond ICU4X's
     Cldr(cldr::Options),
     /// Check that a release build is free of a known bug of the Rust compiler
@@ -38,6 +41,7 @@ fn main() -> ExitCode {
     let result = match Task::parse() {
         Task::Bench(options) => bench::run(&options),
         Task::Differential(options) => differential::run(&options),
+        Task::Fuzz(options) => fuzz::run(&options),
         Task::Cldr(options) => cldr::run(&options).map(|()| true),
         Task::Miscompilation(options) => miscompilation::run(&options),
         Task::Package(options) => package::run(&options).map(|()| true),

@@ -72,8 +72,9 @@ impl Trial {
             fs::remove_dir_all(&packages)?;
         }
         // Cargo's own check would build each crate twice, and prove less than what follows.
-        let arguments = ["package", "--workspace", "--exclude", "xtask", "--allow-dirty", "--no-verify"];
-        process::run(self.cargo(&workspace::root()).args(arguments))?;
+        let arguments = ["package", "--workspace", "--allow-dirty", "--no-verify"];
+        let unpublished = ["--exclude=xtask", "--exclude=smallblock-properties"];
+        process::run(self.cargo(&workspace::root()).args(arguments).args(unpublished))?;
         let (suffix, mut patches) = (concat!("-", env!("CARGO_PKG_VERSION")), String::from("[patch.crates-io]\n"));
         for archive in fs::read_dir(packages)? {
             let archive = archive?;

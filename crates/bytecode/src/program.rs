@@ -99,7 +99,13 @@ impl Program {
     /// `None` unless `bytes` came from [`to_bytes`](Self::to_bytes) of this build, for the same text and goal. Each
     /// function is read when it is first called, and is compiled from the source if its bytes prove to be damaged.
     pub fn load(source: &Arc<SourceFile>, goal: Goal, bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Option<Self> {
-        Image::open(source, goal, Box::new(bytes))
+        Image::open(source, goal, Box::new(bytes), true)
+    }
+
+    /// Lets a test's damage reach the decoder and the verifier. The result must never be run.
+    #[doc(hidden)]
+    pub fn load_ignoring_checksums(source: &Arc<SourceFile>, goal: Goal, bytes: Vec<u8>) -> Option<Self> {
+        Image::open(source, goal, Box::new(bytes), false)
     }
 
     pub fn source(&self) -> &Arc<SourceFile> {

@@ -34,6 +34,14 @@ fn early_errors_are_reported_inside_skipped_functions() {
 }
 
 #[test]
+fn an_error_covers_whole_characters() {
+    for (source, culprit) in [("a §", "§"), ("a😀", "😀")] {
+        let span = check(source).unwrap_err().span;
+        assert_eq!(source.get(span.start as usize..span.end as usize), Some(culprit));
+    }
+}
+
+#[test]
 fn a_record_lists_free_variables_and_lets_the_function_be_parsed_alone() {
     let (arena, source) = (Arena::new(), b"function f(a, b) { return (c = b) => { d = c } }");
     let progress = Progress::default();

@@ -27,6 +27,7 @@ pub(crate) struct Image {
     goal: Goal,
     bytes: Box<Bytes>,
     directory: Range<usize>,
+    has_checksums: bool,
     layouts: Mutex<HashMap<BlockId, Arc<Layout>>>,
     /// The source compiled again, once damage has been found.
     replacement: OnceLock<Root>,
@@ -57,13 +58,19 @@ pub(crate) struct Stored {
 }
 
 impl Image {
-    pub(crate) fn open(source: &Arc<SourceFile>, goal: Goal, bytes: Box<Bytes>) -> Option<Program> {
+    pub(crate) fn open(
+        source: &Arc<SourceFile>,
+        goal: Goal,
+        bytes: Box<Bytes>,
+        has_checksums: bool,
+    ) -> Option<Program> {
         let all = (*bytes).as_ref();
         let start = u32::from_le_bytes(*all.strip_prefix(&*identity(source, goal))?.first_chunk()?) as usize;
         let count = u32::from_le_bytes(*all.last_chunk()?) as usize;
         let directory = Some(start..start + count * Entry::SIZE).filter(|directory| directory.end + 4 == all.len())?;
         let (layouts, replacement) = Default::default();
-        let image = Arc::new(Self { source: source.clone(), goal, bytes, directory, layouts, replacement });
+        let image =
+            Arc::new(Self { source: source.clone(), goal, bytes, directory, has_checksums, layouts, replacement });
 
         let input = &mut image.block(BlockId::ROOT, None)?;
         let function = Arc::new(Family { image: image.clone(), path: Box::default() }).describe(0, input)?;
@@ -104,9 +111,9 @@ impl Image {
 
     fn block(&self, id: BlockId, function: Option<&FunctionInfo>) -> Option<Input<'_>> {
         let entry = self.entry(id);
-        let block = Input(self.blocks().get(entry.offset as usize..)?).bytes()?;
+        let block = Input::new(self.blocks().get(entry.offset as usize..)?).bytes()?;
         let expected = Entry::new(entry.offset, block, id.seed(&self.source, function)).with_hints(entry.hints);
-        (entry == expected).then_some(Input(block))
+        (entry == expected || !self.has_checksums).then_some(Input::new(block))
     }
 
     pub(super) fn replacement(&self) -> Option<&Root> {
@@ -157,7 +164,7 @@ impl Image {
     }
 
     fn deferred(&self, reentry: Range<u32>) -> Option<Deferred> {
-        let input = &mut Input(&self.bytes()[reentry.start as usize..reentry.end as usize]);
+        let input = &mut Input::new(&self.bytes()[reentry.start as usize..reentry.end as usize]);
         let (names, own_name) = Names::of(Some(input.bytes()?).filter(|name| !name.is_empty()));
         let record = FunctionRecord {
             own_name: own_name.first().copied(),

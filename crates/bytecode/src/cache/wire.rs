@@ -16,9 +16,19 @@ pub(super) trait Wire: Sized {
 }
 
 /// What is left of a block.
-pub(super) struct Input<'a>(pub &'a [u8]);
+pub(super) struct Input<'a> {
+    rest: &'a [u8],
+    open_lists: u8,
+}
 
 impl<'a> Input<'a> {
+    /// More than any sound block has. A constant can hold constants, so without a bound the stack could overflow.
+    const MAX_OPEN_LISTS: u8 = 8;
+
+    pub fn new(rest: &'a [u8]) -> Self {
+        Self { rest, open_lists: 0 }
+    }
+
     #[inline]
     pub fn get<T: Wire>(&mut self) -> Option<T> {
         T::read(self)
@@ -28,7 +38,7 @@ impl<'a> Input<'a> {
     #[inline]
     pub fn bytes(&mut self) -> Option<&'a [u8]> {
         let length = self.get::<u32>()?;
-        self.0.split_off(..length as usize)
+        self.rest.split_off(..length as usize)
     }
 
     /// What `write_units` wrote.
@@ -39,11 +49,13 @@ impl<'a> Input<'a> {
     /// What `write_list` wrote.
     #[inline]
     pub fn list<T>(&mut self, mut read: impl FnMut(&mut Self) -> Option<T>) -> Option<Box<[T]>> {
-        let count = self.get::<u32>().map(|count| count as usize).filter(|&count| count <= self.0.len())?;
+        let count = self.get::<u32>().map(|count| count as usize).filter(|&count| count <= self.rest.len())?;
+        self.open_lists = Some(self.open_lists + 1).filter(|&open| open <= Self::MAX_OPEN_LISTS)?;
         let mut items = Vec::with_capacity(count);
         for _ in 0..count {
             items.push(read(self)?);
         }
+        self.open_lists -= 1;
         Some(items.into())
     }
 }
@@ -74,7 +86,7 @@ impl Wire for u8 {
 
     #[inline]
     fn read(input: &mut Input<'_>) -> Option<Self> {
-        input.0.split_off_first().copied()
+        input.rest.split_off_first().copied()
     }
 }
 
@@ -110,7 +122,7 @@ impl Wire for f64 {
     }
 
     fn read(input: &mut Input<'_>) -> Option<Self> {
-        let number = Self::from_le_bytes(input.0.split_off(..8)?.try_into().ok()?);
+        let number = Self::from_le_bytes(input.rest.split_off(..8)?.try_into().ok()?);
         Some(if number.is_nan() { Self::NAN } else { number })
     }
 }
@@ -318,5 +330,20 @@ enums! {
     VariableKind {
         Var, BlockFunctionVar, Function, LexicalFunction, SloppyBlockFunction, Parameter, CatchParameter, Let, Const, Import,
         OwnName, Arguments, Implicit, PrivateField, PrivateMethod { is_static }, PrivateAccessor { is_static, getter, setter }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn constants_cannot_nest_without_end() {
+        let mut bytes = Vec::new();
+        let array = Constant::Array([Constant::Null].into());
+        array.write(&mut bytes);
+        assert_eq!(Input::new(&bytes).get(), Some(array));
+        let (opening, element) = bytes.split_at(bytes.len() - 1);
+        assert_eq!(Input::new(&[&opening.repeat(1_000_000), element].concat()).get::<Constant>(), None);
     }
 }

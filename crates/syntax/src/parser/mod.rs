@@ -369,7 +369,10 @@ impl<'s, 'a> Parser<'_, 's, 'a> {
         let text = String::from_utf8_lossy(self.source(token.span));
         let message = match token.kind {
             Kind::Illegal => {
-                let Problem { span, message } = self.state.scanner.problem;
+                let Problem { mut span, message } = self.state.scanner.problem;
+                // The scanner counts bytes, and may have stopped inside a character.
+                let rest = self.state.scanner.source.iter().skip(span.end as usize);
+                span.end += rest.take_while(|&byte| byte & 0xc0 == 0x80).count() as u32;
                 return Box::new(Error::syntax(span, message));
             }
             Kind::End => "Unexpected end of input".into(),
