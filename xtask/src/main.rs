@@ -7,6 +7,7 @@ mod fuzz;
 mod miscompilation;
 mod package;
 mod parallel;
+mod portability;
 mod process;
 mod startup_order;
 mod test262;
@@ -31,6 +32,8 @@ enum Task {
     Miscompilation(miscompilation::Options),
     /// Package every crate, and use the library and the binary from the packages and from git
     Package(package::Options),
+    /// Compile for macOS, Windows and AArch64, and test without machine code and under qemu-user
+    Portability(portability::Options),
     /// Rewrite the list of functions that the linker gathers for a quick start; needs Valgrind
     StartupOrder(workspace::EngineOptions),
     /// Run the ECMAScript conformance suite and compare with the known failures
@@ -45,6 +48,7 @@ fn main() -> ExitCode {
         Task::Cldr(options) => cldr::run(&options).map(|()| true),
         Task::Miscompilation(options) => miscompilation::run(&options),
         Task::Package(options) => package::run(&options).map(|()| true),
+        Task::Portability(options) => portability::run(&options).map(|()| true),
         Task::StartupOrder(options) => startup_order::run(&options).map(|()| true),
         Task::Test262(options) => test262::run(&options),
     };

@@ -2,7 +2,8 @@
 //!
 //! A script in `tests/js` runs after `prelude.js`, and passes if it throws nothing. One in `tests/cases` must also
 //! print exactly its `.out` file, as must a program in `tests/host`, whose `.out` is what Node prints. A line
-//! `// TZ=ZONE` in any of them sets the time zone, which is otherwise UTC.
+//! `// TZ=ZONE` in any of them sets the time zone, which is otherwise UTC. `$SMALLBLOCK_EMULATOR` names a program
+//! that runs a binary built for another CPU.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
@@ -59,8 +60,10 @@ fn output_of(mut command: Command) -> Result<String, Failed> {
 fn check(flags: &[&str], is_classic: bool, prelude: Option<&Path>, script: &Path) -> Result<(), Failed> {
     let source = fs::read_to_string(script)?;
     let zone = source.lines().find_map(|line| line.strip_prefix("// TZ=")).unwrap_or("UTC");
-    let mut command = Command::new(env!("CARGO_BIN_EXE_smallblock"));
+    let (binary, emulator) = (env!("CARGO_BIN_EXE_smallblock"), std::env::var("SMALLBLOCK_EMULATOR").ok());
+    let mut command = Command::new(emulator.as_deref().unwrap_or(binary));
     command
+        .args(emulator.map(|_| binary))
         .env("TZ", zone)
         .arg("--no-cache")
         .args(flags)
