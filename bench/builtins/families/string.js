@@ -45,9 +45,10 @@ measure('pad and trim', (n) => {
 
 measure('template', (n) => {
   const w = words(n);
+  const kept = new Array(16);
   return () => {
     let count = 0;
-    for (let i = 0; i < n; i++) if (`<${w[i]}>${i & 7}`.length === w[i].length + 3) count++;
+    for (let i = 0; i < n; i++) if ((kept[i & 15] = `<${w[i]}>${i & 7}`).length === w[i].length + 3) count++;
     return count;
   };
 });

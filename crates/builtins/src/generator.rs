@@ -136,10 +136,8 @@ fn step(vm: &mut Vm, this: Value) -> Completion<Option<Value>> {
     let generator = receiver::of_kind(vm, this, Kind::Generator, "next")?;
     match generator::resume(vm, generator, Resumption::Next, Value::UNDEFINED)? {
         Step::Yielded(value) => Ok(Some(value)),
-        Step::Delegated(result) if !result.get(vm, names::done())?.to_boolean() => {
-            result.get(vm, names::value()).map(Some)
-        }
-        Step::Delegated(_) | Step::Returned(_) => Ok(None),
+        Step::Delegated(result) => iterator::value_unless_done(vm, result, true),
+        Step::Returned(_) => Ok(None),
     }
 }
 

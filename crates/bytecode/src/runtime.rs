@@ -60,6 +60,8 @@ runtime! {
     ConstructWithArray,
     /// `(array, iterable)`: appends all that the iterable yields to an array under construction.
     AppendSpread,
+    /// `(iterable)`: an array of its values, only to be read at once. It may be the iterable itself.
+    Spread,
     /// `(array, record)`: appends what is left in an `IteratorOpen` record.
     AppendRest,
     /// `(target, source, excluded keys...)`: object spread and rest. A nullish source adds nothing.

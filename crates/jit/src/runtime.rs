@@ -9,12 +9,11 @@ use smallblock_vm::coroutine::Coroutine;
 use smallblock_vm::frame::Frame;
 use smallblock_vm::interpreter::ForIn;
 use smallblock_vm::iterator::IteratorRecord;
-use smallblock_vm::object::own;
 use smallblock_vm::{
-    Array, Function, JsString, List, Object, PropertyKey, Record, Value, Vm, error, function, gc, interpreter, number,
+    Array, Function, JsString, Object, PropertyKey, Record, Value, Vm, error, function, gc, interpreter, number,
     operators,
 };
-use smallblock_vm::{generator, table};
+use smallblock_vm::{generator, iterator};
 
 pub extern "C" fn call_native(vm: &mut Vm, frame: Frame) -> Option<Value> {
     function::call_native(vm, frame).ok()
@@ -74,9 +73,8 @@ pub extern "C" fn instance_for(vm: &mut Vm, callee: Value, new_target: Value) ->
     function::instance_for(vm, constructor, new_target.as_object().unwrap_or(*constructor)).ok()
 }
 
-pub extern "C" fn new_arguments(vm: &mut Vm, callee: Function, values: Array) -> Value {
-    let values = List::copy_of(vm, values);
-    interpreter::new_arguments(vm, callee, &values)
+pub extern "C" fn apply(vm: &mut Vm, callee: Value, this: Value, arguments: Array) -> Option<Value> {
+    callee.apply(vm, this, arguments).ok()
 }
 
 pub extern "C" fn new_coroutine(vm: &mut Vm, function: Function) -> Option<Record> {
@@ -124,8 +122,17 @@ pub extern "C" fn concatenate_all(vm: &mut Vm, first: Frame, count: usize) -> Op
         .map(Value::from)
 }
 
+/// Given the callee and then the arguments.
+pub extern "C" fn new_arguments(vm: &mut Vm, first: Frame, count: usize) -> Option<Value> {
+    Some(interpreter::new_arguments(vm, first.slot(0).cast()?, first.values(1, count - 1)))
+}
+
+pub extern "C" fn new_rest(vm: &mut Vm, first: Value) -> Option<Array> {
+    Some(interpreter::new_rest(vm, first.as_int()? as usize))
+}
+
 pub extern "C" fn has_private(vm: &mut Vm, object: Value, name: Value) -> Option<Value> {
-    Some(own::get(vm, object.as_object()?, PropertyKey::from_raw(name)).is_some().into())
+    cache::shared::has_quickly(vm, object.as_object()?, PropertyKey::from_raw(name), true).map(Value::from)
 }
 
 /// An array of holes, unless it would be a long one.
@@ -147,10 +154,32 @@ pub extern "C" fn step_builtin(vm: &mut Vm, record: Record) -> Option<Value> {
     IteratorRecord(record).step_builtin(vm)
 }
 
-/// The address of a key and its value, or the hole.
+/// The address of a key and its value, which are to be read at once, or the hole.
 pub extern "C" fn step_entries(vm: &mut Vm, record: Record) -> u64 {
-    let iterator = IteratorRecord(record).map_entries();
-    iterator.map_or(0, |it| table::advance(vm, it).map_or(Value::HOLE.bits(), |(table, index)| table.address_of(index)))
+    let Some(entry) = IteratorRecord(record).step_entries(vm) else { return 0 };
+    entry.map_or(Value::HOLE.bits(), |entry| {
+        vm.pair = entry;
+        (&raw const vm.pair) as u64
+    })
+}
+
+pub extern "C" fn character_at(vm: &mut Vm, text: JsString, index: Value) -> Option<JsString> {
+    let text = text.flat(vm).ok()?;
+    iterator::character_at(vm, &text, index.as_int()? as usize)
+}
+
+/// `bind`, given the target, `this` and the arguments.
+pub extern "C" fn bind(vm: &mut Vm, first: Frame, count: usize) -> Option<Function> {
+    let captures = first.values(0, count);
+    let target = captures[0].cast::<Function>().filter(|target| target.has_original_properties(vm))?;
+    Some(target.bind_lazily(vm, vm.library.bound_function, captures))
+}
+
+/// The rest of an array that is being walked by index, if it has no holes.
+pub extern "C" fn rest_of_array(vm: &mut Vm, array: Value, start: Value) -> Option<Array> {
+    let (array, start) = (array.cast::<Array>()?, start.as_int()? as usize);
+    let range = start..array.length() as usize;
+    array.dense(vm).get(range.clone())?.iter().all(|it| !it.is_hole()).then(|| array.slice(vm, range))
 }
 
 /// The order of two strings, as -1, 0 or 1.

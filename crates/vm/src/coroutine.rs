@@ -131,6 +131,11 @@ impl Coroutine {
         }
     }
 
+    #[inline(always)]
+    pub(crate) fn is_suspended(self) -> bool {
+        self.0.get(STATE).as_int().is_some()
+    }
+
     /// Where a suspended coroutine stands.
     pub(crate) fn activation(self) -> Option<Activation> {
         let (function, this) = (self.function(), self.0.get(THIS));

@@ -6,12 +6,12 @@
 use crate::cell::Kind;
 use crate::function::Function;
 use crate::key::symbols;
-use crate::library::{Builtin, StepFn};
+use crate::library::{Builtin, Native};
 use crate::object::{Array, Attributes, List, Object};
 use crate::realm::{Intrinsic, Layout};
 use crate::record::Environment;
 use crate::record::Record;
-use crate::string::names;
+use crate::string::{Flat, JsString, names};
 use crate::table;
 use crate::typed_array::TypedArray;
 use crate::{Completion, Throw, Value, Vm, error};
@@ -25,13 +25,13 @@ bitflags::bitflags! {
         const ARRAY = 1;
         /// By index, over characters of one unit.
         const STRING = 2;
-        /// Only for a step: a map's iterator yielded an entry.
+        /// Only for a step: the iterator of a map or an array yielded an entry.
         const ENTRIES = 4;
         /// Only for a step: another iterator that runs no script.
         const BUILTIN = 8;
         /// Only for a step: the iterator's `next` is a script's function.
- const SCRIPTED = 16;
-const OTHER = 32;
+        const SCRIPTED = 16;
+        const OTHER = 32;
     }
 }
 
@@ -90,11 +90,29 @@ impl Yields {
     }
 }
 
-/// The `next` method's result: `{ value, done }`.
-pub fn result(vm: &mut Vm, value: Value, done: bool) -> Value {
+#[inline(always)]
+fn result_shape(vm: &mut Vm) -> crate::ShapeId {
     let properties = || [(names::value(), Attributes::DEFAULT), (names::done(), Attributes::DEFAULT)];
-    let shape = vm.realm().shape_with(vm, Layout::IteratorResult, Kind::Object, Intrinsic::ObjectPrototype, properties);
+    vm.realm().shape_with(vm, Layout::IteratorResult, Kind::Object, Intrinsic::ObjectPrototype, properties)
+}
+
+/// The `next` method's result: `{ value, done }`.
+#[inline]
+pub fn result(vm: &mut Vm, value: Value, done: bool) -> Value {
+    let shape = result_shape(vm);
     Object::of_kind(vm, Kind::Object, shape, &[value, done.into()]).into()
+}
+
+/// Reads the object that a `next` has returned. Without `wants_value`, the value is `undefined`.
+#[inline]
+pub fn value_unless_done(vm: &mut Vm, result: Value, wants_value: bool) -> Completion<Option<Value>> {
+    if let Some(plain) = result.as_object().filter(|result| result.shape() == result_shape(vm)) {
+        return Ok((!plain.value_at(vm, 1).to_boolean()).then(|| plain.value_at(vm, 0)));
+    }
+    if result.get(vm, names::done())?.to_boolean() {
+        return Ok(None);
+    }
+    if wants_value { result.get(vm, names::value()).map(Some) } else { Ok(Some(Value::UNDEFINED)) }
 }
 
 /// What a native `next` returns for the outcome of its `Native::step`.
@@ -146,6 +164,8 @@ impl IteratorRecord {
     pub const POSITION: usize = Environment::FIRST_SLOT + IteratorSlot::Position as usize;
     const NEXT: usize = Environment::FIRST_SLOT + IteratorSlot::Next as usize;
     pub const LENGTH: usize = Self::NEXT + 1;
+    /// For an iterator, the `Walk` that its kind and its `next` allow.
+    const CLASS: usize = Environment::PARENT;
 
     /// <https://tc39.es/ecma262/#sec-getiterator>
     pub fn open(vm: &mut Vm, iterable: Value) -> Completion<Self> {
@@ -167,7 +187,21 @@ impl IteratorRecord {
     /// <https://tc39.es/ecma262/#sec-getiteratordirect>
     pub fn direct(vm: &mut Vm, iterator: Object) -> Completion<Self> {
         let next = iterator.get(vm, names::next())?;
-        Ok(Self(Record::new(vm, &[Value::UNDEFINED, iterator.into(), Value::UNDEFINED, next])))
+        let is_simple = |native: &Native| match native.id {
+            Builtin::ArrayIteratorNext => iterator.kind() == Kind::ArrayIterator,
+            id => id == Builtin::SimpleNext(iterator.kind()),
+        };
+        let has_entries = || {
+            matches!(iterator.kind(), Kind::MapIterator | Kind::ArrayIterator)
+                && iterator.field(table::YIELDS) == Yields::Entries.to_field()
+        };
+        let class = match next.cast::<Function>().map(Function::as_native) {
+            Some(None) => Walk::SCRIPTED,
+            Some(Some(native)) if is_simple(native) && has_entries() => Walk::ENTRIES,
+            Some(Some(native)) if is_simple(native) => Walk::BUILTIN,
+            _ => Walk::OTHER,
+        };
+        Ok(Self(Record::new(vm, &[Value::int(class.bits().into()), iterator.into(), Value::UNDEFINED, next])))
     }
 
     /// The iterator object and its `next`, for a record made by `direct` or `from_method`.
@@ -184,12 +218,20 @@ impl IteratorRecord {
                 Walk::ARRAY
             }
             (Some(_), None) => Walk::STRING,
-            _ if self.0.get(Self::NEXT).kind() == Some(Kind::Function) && self.0.get(Self::POSITION).is_undefined() => {
-                Walk::SCRIPTED
+            _ => self.class(),
+        }
+    }
+
+    /// How the next step of an iterator will go.
+    #[inline(always)]
+    fn class(self) -> Walk {
+        let class = self.0.get(Self::CLASS).as_int().filter(|_| self.0.get(Self::POSITION).is_undefined());
+        let is_plain = |iterator: Object| iterator.kind() != Kind::ArrayIterator || has_plain_step(iterator);
+        match class.map_or(Walk::OTHER, |bits| Walk::from_bits_retain(bits as u8)) {
+            Walk::ENTRIES | Walk::BUILTIN if !self.0.get(Self::SUBJECT).as_object().is_some_and(is_plain) => {
+                Walk::OTHER
             }
-            _ if self.map_entries().is_some() => Walk::ENTRIES,
-            _ if self.simple_step().is_some() => Walk::BUILTIN,
-            _ => Walk::OTHER,
+            class => class,
         }
     }
 
@@ -199,30 +241,35 @@ impl IteratorRecord {
         self.advance(vm, true)
     }
 
-    /// The step function of an unfinished iterator, if it is sure to run no script.
-    #[inline]
-    pub(crate) fn simple_step(self) -> Option<StepFn> {
-        let (iterator, next) = self.parts();
-        let native = next.cast().and_then(Function::as_native).filter(|_| self.0.get(Self::POSITION).is_undefined())?;
-        let iterator = iterator.as_object()?;
-        native.step.filter(|_| match native.id {
-            Builtin::ArrayIteratorNext => iterator.kind() == Kind::ArrayIterator && has_plain_step(iterator),
-            id => id == Builtin::SimpleNext(iterator.kind()),
-        })
-    }
-
     /// The next value or the hole, if that takes no script. The caller marks the record as done.
     #[inline]
     pub fn step_builtin(self, vm: &mut Vm) -> Option<Value> {
-        Some(self.simple_step()?(vm, self.0.get(Self::SUBJECT)).ok()?.unwrap_or(Value::HOLE))
+        let (iterator, next) = (Walk::ENTRIES | Walk::BUILTIN).contains(self.class()).then(|| self.parts())?;
+        Some(next.cast().and_then(Function::as_native)?.step?(vm, iterator).ok()?.unwrap_or(Value::HOLE))
     }
 
-    /// The iterator, if it yields a map's entries and is not finished.
-    #[inline]
-    pub fn map_entries(self) -> Option<Object> {
-        let iterator = self.simple_step().and(self.0.get(Self::SUBJECT).as_object())?;
-        (iterator.kind() == Kind::MapIterator && iterator.field(table::YIELDS) == Yields::Entries.to_field())
-            .then_some(iterator)
+    /// As `step_builtin`, for an iterator of entries: the halves of the next, if there is one.
+    #[inline(always)]
+    pub fn step_entries(self, vm: &mut Vm) -> Option<Option<[Value; 2]>> {
+        let is_open = self.0.get(Self::POSITION).is_undefined();
+        let yields_entries = self.0.get(Self::CLASS) == Value::int(Walk::ENTRIES.bits().into());
+        let iterator = self.0.get(Self::SUBJECT).as_object().filter(|_| is_open && yields_entries)?;
+        if iterator.kind() == Kind::MapIterator {
+            return Some(
+                table::advance(vm, iterator).map(|(table, index)| [table.key_at(index), table.value_at(index)]),
+            );
+        }
+        let (subject, index) = (iterator.field(table::SUBJECT), iterator.field(table::INDEX).as_int()?);
+        let mut element = subject.cast::<Array>().and_then(|array| array.element(index as usize));
+        if element.is_none() {
+            has_plain_step(iterator).then_some(())?;
+            element = subject.cast::<TypedArray>().and_then(|view| view.load(vm, index as usize));
+        }
+        match element {
+            Some(_) => iterator.set_field(vm, table::INDEX, (index as u32 + 1).into()),
+            None => iterator.set_field(vm, table::SUBJECT, Value::UNDEFINED),
+        }
+        Some(element.map(|element| [Value::int(index), element]))
     }
 
     /// As `step`, without reading a result's `value`. Returns false at the end.
@@ -255,11 +302,8 @@ impl IteratorRecord {
             return step(vm, iterator);
         }
         let result = next.call(vm, iterator, &[])?;
-        let result = expect_result(vm, result)?;
-        if result.get(vm, names::done())?.to_boolean() {
-            return Ok(None);
-        }
-        if wants_value { result.get(vm, names::value()).map(Some) } else { Ok(Some(Value::UNDEFINED)) }
+        expect_result(vm, result)?;
+        value_unless_done(vm, result, wants_value)
     }
 
     /// Tells an unfinished iterator that it is no longer wanted.
@@ -290,9 +334,37 @@ impl IteratorRecord {
     }
 
     pub fn collect(self, vm: &mut Vm) -> Completion<List> {
-        let mut list = List::new(vm);
-        self.for_each(vm, |vm, value| list.push(vm, value))?;
-        Ok(list)
+        let list = List::new(vm);
+        self.append_to(vm, list.as_array()).map(|()| list)
+    }
+
+    /// Pushes each remaining value on an array that no script can see.
+    pub fn append_to(self, vm: &mut Vm, target: Array) -> Completion<()> {
+        let (subject, position) =
+            (self.0.get(Self::SUBJECT), self.0.get(Self::POSITION).as_int().map(|it| it as usize));
+        if let Some((source, start)) = subject.cast::<Array>().zip(position) {
+            let (stored, length) = (source.dense(vm), source.length() as usize);
+            if stored.get(start..length).is_some_and(|rest| rest.iter().all(|value| !value.is_hole())) {
+                self.0.set(vm, Self::POSITION, Value::HOLE);
+                return target.extend_from(vm, source, start..length);
+            }
+        } else if let Some((text, mut start)) = subject.as_string().zip(position) {
+            self.0.set(vm, Self::POSITION, Value::HOLE);
+            let text = text.flat(vm)?;
+            target.reserve(vm, target.length() as usize + (text.chars().len() - start).min(Array::MAX_CAPACITY / 2))?;
+            while let Some(character) = character_at(vm, &text, start) {
+                start += character.len();
+                target.push(vm, character.into())?;
+                vm.poll()?;
+            }
+        } else if let Some(iterator) = subject.as_object().filter(|_| self.class() == Walk::BUILTIN)
+            && matches!(iterator.kind(), Kind::MapIterator | Kind::SetIterator)
+            && table::append_rest(vm, iterator, target)?
+        {
+            self.0.set(vm, Self::POSITION, Value::HOLE);
+            return Ok(());
+        }
+        self.for_each(vm, |vm, value| target.push(vm, value))
     }
 }
 
@@ -315,13 +387,20 @@ pub fn step_text(
     advance: impl FnOnce(&mut Vm, Value),
 ) -> Completion<Option<Value>> {
     let Some((text, start)) = text.as_string().zip(position.as_int().map(|it| it as usize)) else { return Ok(None) };
-    let Some(code) = text.flat(vm)?.chars().code_point_at(start) else { return Ok(None) };
-    let character = match u16::try_from(code) {
-        Ok(unit) => crate::JsString::from_unit(vm, unit),
-        Err(_) => text.substring(vm, start..start + 2),
-    };
+    let text = text.flat(vm)?;
+    let Some(character) = character_at(vm, &text, start) else { return Ok(None) };
     advance(vm, (start + character.len()).into());
     Ok(Some(character.into()))
+}
+
+/// The code point at an index, as a string.
+#[inline(always)]
+pub fn character_at(vm: &mut Vm, text: &Flat, index: usize) -> Option<JsString> {
+    let code = text.chars().code_point_at(index)?;
+    Some(match u16::try_from(code) {
+        Ok(unit) => JsString::from_unit(vm, unit),
+        Err(_) => JsString::build::<u16>(vm, 2, |pair| text.chars().slice(index..index + 2).copy_to(pair)),
+    })
 }
 
 /// Calls an iterator's `return`, if it has one.

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use crate::bigint::BigInt;
+use crate::cache::shared;
 use crate::cell::Kind;
 use crate::convert::Hint;
 use crate::function::Function;
@@ -191,7 +192,8 @@ pub fn instance_of(vm: &mut Vm, value: Value, constructor: Value) -> Completion<
     if !constructor.is_object() {
         return Err(error::type_error(vm, "Right-hand side of 'instanceof' is not an object"));
     }
-    match constructor.get_method(vm, symbols::has_instance())? {
+    let method = shared::load_watching(vm, constructor, symbols::has_instance())?;
+    match Some(method).filter(|method| !method.is_nullish()) {
         Some(method) if method.builtin() != Builtin::FunctionHasInstance => {
             Ok(method.call(vm, constructor, &[value])?.to_boolean())
         }
@@ -210,7 +212,7 @@ pub fn ordinary_has_instance(vm: &mut Vm, constructor: Value, value: Value) -> C
         return instance_of(vm, value, captures.get(0));
     }
     let Some(object) = value.as_object() else { return Ok(false) };
-    let prototype = function.get(vm, names::prototype())?;
+    let prototype = shared::load_watching(vm, function.into(), names::prototype())?;
     match prototype.as_object() {
         Some(prototype) => inherits_from(vm, object, prototype),
         None => {

@@ -8,6 +8,7 @@ use std::cell::Cell;
 use crate::bigint::BigInt;
 use crate::cell::{Field, Header, Kind};
 use crate::gc;
+use crate::iterator::Yields;
 use crate::{Value, Vm, handle};
 
 #[repr(C)]
@@ -280,12 +281,6 @@ impl Table {
         self.entries()[index].value.get()
     }
 
-    /// Where an entry's key is, followed by its value.
-    #[inline]
-    pub fn address_of(self, index: usize) -> u64 {
-        std::ptr::from_ref(&self.entries()[index]) as u64
-    }
-
     #[inline]
     pub fn set_value_at(self, vm: &mut Vm, index: usize, value: Value) {
         self.entries()[index].value.set(value);
@@ -373,4 +368,18 @@ pub fn advance(vm: &mut Vm, iterator: crate::Object) -> Option<(Table, usize)> {
     }
     iterator.set_field(vm, INDEX, Value::int(cursor.index as i32));
     entry.map(|_| (cursor.table, cursor.index - 1))
+}
+
+/// For an iterator over a map or a set: unless it yields entries, pushes all that it has left, and ends it. Says whether it did.
+pub(crate) fn append_rest(vm: &mut Vm, iterator: crate::Object, target: crate::Array) -> crate::Completion<bool> {
+    let takes_values = match (iterator.kind(), iterator.field(YIELDS)) {
+        (_, yields) if yields == Yields::Entries.to_field() => return Ok(false),
+        (kind, yields) => kind == Kind::MapIterator && yields == Yields::Values.to_field(),
+    };
+    let Some((table, first)) = advance(vm, iterator) else { return Ok(true) };
+    let rest = table.entries()[first..].iter().filter(|entry| !entry.key.get().is_hole());
+    target.push_all(vm, table.count(), rest.map(|entry| if takes_values { entry.value.get() } else { entry.key.get() }))?;
+    crate::cell::keep_alive(table.into());
+    iterator.set_field(vm, SUBJECT, Value::UNDEFINED);
+    Ok(true)
 }

@@ -141,6 +141,8 @@ pub struct Vm {
     pub no_prototype_elements: PropertyCell,
     /// Alive while no array buffer has been detached.
     pub no_detached_buffers: PropertyCell,
+    /// Where a call from machine code leaves two results. It keeps nothing alive.
+    pub pair: [Value; 2],
     pub heap: Heap,
     pub shapes: Shapes,
     /// Alive until some prototype's own prototype changes; then replaced.
@@ -209,6 +211,7 @@ impl Vm {
             shared_cache: SharedCache::new(),
             no_prototype_elements: cell,
             no_detached_buffers: cell,
+            pair: [Value::UNDEFINED; 2],
             heap: Heap::new(options.stress_gc, options.heap_limit),
             shapes: Shapes::new(),
             prototype_chains: cell,

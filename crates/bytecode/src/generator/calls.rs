@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use smallblock_syntax::ast::{Expr, ExpressionKind as E, Span, Template};
+use smallblock_syntax::ast::{self, Expr, ExpressionKind as E, Span, Template};
 use smallblock_syntax::{Context, Name};
 
 use super::Generator;
@@ -51,6 +51,12 @@ impl<'a> Generator<'a> {
     }
 
     fn arguments(&mut self, mark: usize, arguments: &'a [Expr<'a>]) -> Arguments {
+        if let [ast::Expression { kind: E::Spread(iterable), .. }] = arguments {
+            let array = self.push(iterable);
+            self.code.at(iterable.span.start);
+            self.code.runtime_about(Runtime::Spread, &[array.into()], Some(array), Some(iterable.span));
+            return Arguments::Array(array);
+        }
         if arguments.len() > MAX_WINDOW_ARGUMENTS || arguments.iter().any(|it| matches!(it.kind, E::Spread(_))) {
             let array = self.code.temporary();
             self.scoped(|this| this.array(arguments, array));

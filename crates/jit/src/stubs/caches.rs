@@ -45,7 +45,10 @@ fn search_shared(masm: &mut Masm, is_store: bool, found: Label, miss: Label) {
     let (entries, first) =
         if is_store { (shared::STORE_ENTRIES, shared::LOAD_ENTRIES) } else { (shared::LOAD_ENTRIES, 0) };
     if is_store {
-        masm.branch(W8, AboveOrEqual, MODE, StoreMode::Define as u32, miss);
+        let marked = masm.label();
+        masm.branch(W8, Below, MODE, StoreMode::Define as u32, marked);
+        masm.or(W32, RESULT, RESULT, shared::DEFINING);
+        masm.bind(marked);
     }
     masm.mul(W32, PLAN, RESULT, shared::SHAPE_FACTOR);
     masm.xor(W32, PLAN, PLAN, KEY);

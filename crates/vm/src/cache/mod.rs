@@ -45,8 +45,9 @@ pub enum Action {
 pub enum StoreMode {
     Sloppy,
     Strict,
-    Define,
     SetPrivate,
+    /// From here on, modes define.
+    Define,
     DefinePrivate,
 }
 

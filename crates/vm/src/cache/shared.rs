@@ -21,7 +21,9 @@ pub const STORE_ENTRIES: usize = 2048;
 /// An entry's index is `(shape * SHAPE_FACTOR ^ key) >> INDEX_SHIFT`, masked.
 pub const SHAPE_FACTOR: u32 = 0x0001_9e37;
 pub const INDEX_SHIFT: u32 = 5;
-/// Where the pointer to the entries is: those for loads, then those for assignments.
+/// Is added to the shape of a plan that defines a property. A private name is never assigned, so it needs no mark of its own.
+pub const DEFINING: u32 = 1 << 31;
+/// Where the pointer to the entries is: those for loads, then those for stores.
 pub const ENTRIES: usize = offset_of!(SharedCache, entries);
 
 #[repr(C)]
@@ -82,12 +84,13 @@ pub fn find_plan(vm: &mut Vm, shape: ShapeId, key: PropertyKey, is_store: bool) 
         .filter(|plan| plan.shape == shape && plan.link == Some(key.raw()))
 }
 
-fn insert(vm: &mut Vm, key: PropertyKey, plan: Plan, is_store: bool) -> Plan {
+fn insert(vm: &mut Vm, key: PropertyKey, plan: Plan, is_store: bool, mark: u32) -> Plan {
     // A primitive's prototype depends on the realm, which its shape does not say.
     if vm.realm_count == 1 || !plan.shape.is_primitive() {
-        let entry = Plan { link: Some(key.raw()), ..plan };
+        let mut entry = Plan { link: Some(key.raw()), ..plan };
         entry.keep(vm);
-        let index = index(plan.shape, key, is_store);
+        entry.shape.0 |= mark;
+        let index = index(entry.shape, key, is_store);
         vm.shared_cache.used_pages |= 1 << (index / ENTRIES_PER_PAGE);
         *vm.shared_cache.entry(index) = entry;
     }
@@ -101,7 +104,7 @@ fn load_plan(vm: &mut Vm, receiver: Value, key: PropertyKey, usage: Usage) -> Op
 
 #[inline(never)]
 fn replan_load(vm: &mut Vm, receiver: Value, key: PropertyKey, usage: Usage) -> Option<Plan> {
-    planner::plan_load(vm, receiver, key, usage).map(|plan| insert(vm, key, plan, false))
+    planner::plan_load(vm, receiver, key, usage).map(|plan| insert(vm, key, plan, false, 0))
 }
 
 /// Where a plain object that is used as a hash table has a key. No plan would serve it.
@@ -111,7 +114,7 @@ fn entry(receiver: Value, key: PropertyKey) -> Option<(Dictionary, usize)> {
     Some((dictionary, dictionary.find(key)?))
 }
 
-#[inline]
+#[inline(never)]
 pub(super) fn load_as(vm: &mut Vm, receiver: Value, key: PropertyKey, usage: Usage) -> Completion {
     if usage == Usage::Keyed
         && let Some((dictionary, index)) = entry(receiver, key)
@@ -125,12 +128,31 @@ pub(super) fn load_as(vm: &mut Vm, receiver: Value, key: PropertyKey, usage: Usa
     outcome.unwrap_or_else(|| planner::load_slowly(vm, receiver, key))
 }
 
+/// What the table says at a glance of a data property.
+#[inline(always)]
+fn glance(vm: &mut Vm, receiver: Value, key: PropertyKey) -> Option<Value> {
+    let shape = ShapeId::of(receiver);
+    let plan = &*vm.shared_cache.entry(index(shape, key, false));
+    let is_simple = matches!(plan.action, Action::Inline | Action::Cell);
+    (plan.shape == shape && plan.link == Some(key.raw()) && is_simple).then(|| plan.find(receiver))?
+}
+
 pub fn load(vm: &mut Vm, receiver: Value, key: PropertyKey) -> Completion {
-    load_as(vm, receiver, key, Usage::Megamorphic)
+    glance(vm, receiver, key).map_or_else(|| load_as(vm, receiver, key, Usage::Megamorphic), Ok)
+}
+
+/// As `load`, for an object that is worth watching if it is a dictionary, such as a class.
+#[inline]
+pub(crate) fn load_watching(vm: &mut Vm, receiver: Value, key: PropertyKey) -> Completion {
+    glance(vm, receiver, key).map_or_else(|| load_as(vm, receiver, key, Usage::Named), Ok)
 }
 
 pub fn peek(vm: &mut Vm, receiver: Value, key: PropertyKey) -> Option<Value> {
-    load_plan(vm, receiver, key, Usage::Megamorphic).filter(|plan| !plan.calls_accessor())?.find(receiver)
+    #[inline(never)]
+    fn slowly(vm: &mut Vm, receiver: Value, key: PropertyKey) -> Option<Value> {
+        load_plan(vm, receiver, key, Usage::Megamorphic).filter(|plan| !plan.calls_accessor())?.find(receiver)
+    }
+    glance(vm, receiver, key).or_else(|| slowly(vm, receiver, key))
 }
 
 /// As `peek`, for a well-known symbol, but it makes no plan that would change a shape.
@@ -187,22 +209,20 @@ pub(super) fn store_as(
     mode: StoreMode,
     usage: Usage,
 ) -> Completion<()> {
-    if mode.is_assignment() {
-        if usage == Usage::Keyed
-            && let Some((dictionary, index)) =
-                entry(receiver, key).filter(|it| it.0.attributes_at(it.1) == Attributes::DEFAULT)
-        {
-            dictionary.put_at(vm, index, Property::new(value, Attributes::DEFAULT));
-            return Ok(());
-        }
-        let plan = find(vm, receiver, key, true).filter(|plan| !plan.is_stale());
-        let plan = plan
-            .or_else(|| planner::plan_store(vm, receiver, key, mode, usage).map(|plan| insert(vm, key, plan, true)));
-        if let Some(outcome) = plan.and_then(|plan| plan.store(vm, receiver, value)) {
-            return outcome;
-        }
+    if mode.is_assignment()
+        && usage == Usage::Keyed
+        && let Some((dictionary, index)) =
+            entry(receiver, key).filter(|it| it.0.attributes_at(it.1) == Attributes::DEFAULT)
+    {
+        dictionary.put_at(vm, index, Property::new(value, Attributes::DEFAULT));
+        return Ok(());
     }
-    planner::store_slowly(vm, receiver, key, value, mode)
+    let mark = if mode as u8 >= StoreMode::Define as u8 { DEFINING } else { 0 };
+    let plan = find_plan(vm, ShapeId(ShapeId::of(receiver).0 | mark), key, true).filter(|plan| !plan.is_stale());
+    let plan =
+        plan.or_else(|| planner::plan_store(vm, receiver, key, mode, usage).map(|it| insert(vm, key, it, true, mark)));
+    let outcome = plan.and_then(|plan| plan.store(vm, receiver, value));
+    outcome.unwrap_or_else(|| planner::store_slowly(vm, receiver, key, value, mode))
 }
 
 pub fn store(vm: &mut Vm, receiver: Value, key: PropertyKey, value: Value, mode: StoreMode) -> Completion<()> {

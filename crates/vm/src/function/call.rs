@@ -125,7 +125,7 @@ impl Value {
     pub fn apply(self, vm: &mut Vm, this: Value, arguments: Array) -> Completion {
         // The elements are in the new frame before anything can allocate or change them.
         if arguments.length() as usize <= MAX_ARGUMENTS && arguments.is_packed(arguments.length().into()) {
-            return self.call(vm, this, arguments.stored());
+            return self.call_inline(vm, this, arguments.stored());
         }
         arguments.to_arguments(vm).and_then(|list| self.call(vm, this, &list))
     }

@@ -41,7 +41,12 @@ handlers! {
         at.vector.record(it.feedback, Types::OTHER);
         Ok(new_arguments(vm, vm.top_frame.callee(), vm.top_frame.kept_arguments()))
     };
-    NewRest(it, vm, _) => Ok(Array::from_values(vm, vm.top_frame.kept_arguments().get(it.first.into()..).unwrap_or_default()).into());
+    NewRest(it, vm, _) => Ok(new_rest(vm, it.first.into()).into());
+}
+
+#[inline]
+pub fn new_rest(vm: &mut Vm, first: usize) -> Array {
+    Array::from_values(vm, vm.top_frame.kept_arguments().get(first..).unwrap_or_default())
 }
 
 #[inline(never)]

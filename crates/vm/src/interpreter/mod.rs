@@ -13,7 +13,7 @@ mod properties;
 mod runtime;
 mod variables;
 
-pub use creation::new_arguments;
+pub use creation::{new_arguments, new_rest};
 pub use enumeration::ForIn;
 use handlers::{Context, Execute, for_each_handler};
 use smallblock_bytecode::{Offset, Opcode, Operation, Register, Window, opcode as op};

@@ -68,9 +68,11 @@ fn call(vm: &mut Vm, at: Context, function: Runtime, arguments: &[Value]) -> Com
             known::<Object>(c).to_arguments(vm).and_then(|list| a.construct(vm, &list, b.as_object())).map(Value::from)
         }
         Runtime::AppendSpread => append_spread(vm, known(a), b).map(done),
-        Runtime::AppendRest => {
-            IteratorRecord(known(b)).for_each(vm, |vm, value| known::<Array>(a).push(vm, value)).map(done)
-        }
+        Runtime::Spread => match iterator::as_untouched_array(vm, a).filter(|array| array.is_plain(vm)) {
+            Some(array) => Ok(array.into()),
+            None => IteratorRecord::open(vm, a)?.collect(vm).map(|list| list.into_array().into()),
+        },
+        Runtime::AppendRest => IteratorRecord(known(b)).append_to(vm, known(a)).map(done),
         Runtime::CopyProperties => copy_properties(vm, known(a), b, &arguments[2..]).map(done),
         Runtime::SetLiteralPrototype => {
             Ok((b.is_object() || b.is_null()).then(|| own::set_prototype(vm, known(a), b))).map(|_| Value::UNDEFINED)
@@ -141,7 +143,7 @@ fn append_spread(vm: &mut Vm, target: Array, iterable: Value) -> Completion<()> 
         return (0..source.length() as usize)
             .try_for_each(|index| target.push(vm, source.element(index).unwrap_or(Value::UNDEFINED)));
     }
-    IteratorRecord::open(vm, iterable)?.for_each(vm, |vm, value| target.push(vm, value))
+    IteratorRecord::open(vm, iterable)?.append_to(vm, target)
 }
 
 /// <https://tc39.es/ecma262/#sec-copydataproperties>

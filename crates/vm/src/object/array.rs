@@ -194,6 +194,18 @@ impl Array {
         Ok(())
     }
 
+    /// Appends at most `most` values, getting which must not allocate.
+    #[inline]
+    pub(crate) fn push_all(self, vm: &mut Vm, most: usize, values: impl Iterator<Item = Value>) -> Completion<()> {
+        let start = self.length() as usize;
+        self.reserve(vm, start + most)?;
+        self.0.length.set((start + most) as u32);
+        let count = self.stored()[start..].iter_mut().zip(values).map(|(slot, value)| *slot = value).count();
+        self.0.length.set((start + count) as u32);
+        gc::barrier_all(vm, self.0.header());
+        Ok(())
+    }
+
     /// Appends the stored elements of `source` in `range`, holes included.
     pub fn extend_from(self, vm: &mut Vm, source: Self, range: std::ops::Range<usize>) -> Completion<()> {
         let start = self.length() as usize;
@@ -389,6 +401,10 @@ impl List {
     #[inline]
     pub fn truncate(&mut self, vm: &mut Vm, length: usize) {
         self.0.set_length(vm, length.min(self.len()) as u32);
+    }
+
+    pub(crate) fn as_array(&self) -> Array {
+        self.0
     }
 
     /// The list is an array of the realm that made it, so this is free.

@@ -23,7 +23,9 @@ struct Key<G>(Arc<SourceFile>, G);
 impl<G: PartialEq> PartialEq for Key<G> {
     fn eq(&self, other: &Self) -> bool {
         let (left, right) = (&self.0, &other.0);
-        self.1 == other.1 && (&left.name, left.prologue, &left.text) == (&right.name, right.prologue, &right.text)
+        // Comparing two empty slices can cost a fault's worth of time, since their pointers dangle.
+        let same_name = left.name.len() == right.name.len() && (left.name.is_empty() || left.name == right.name);
+        self.1 == other.1 && same_name && (left.prologue, &left.text) == (right.prologue, &right.text)
     }
 }
 

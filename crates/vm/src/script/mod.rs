@@ -19,9 +19,12 @@ pub(crate) use limits::{code, compile_within_limits, hold, release};
 pub(crate) use parallel::PendingModule;
 use smallblock_bytecode::{CompileError, EvalScope, FunctionInfo, SourceFile, compile_eval};
 
+use crate::Realm;
+use crate::cell::Gc;
 use crate::error::source::Position;
 use crate::function::{self, FunctionData};
 use crate::object::own;
+use crate::record::Payload;
 use crate::{Call, Completion, Function, Intrinsic, JsString, Termination, Throw, Value, Vm, error, gc};
 
 /// What ends a source that has a prologue.
@@ -92,15 +95,37 @@ pub fn anonymous_source(vm: &mut Vm, text: JsString) -> Completion<Arc<SourceFil
 }
 
 /// <https://tc39.es/ecma262/#sec-performeval>
-fn evaluate(vm: &mut Vm, code: Value, environment: Value, scope: Option<Arc<EvalScope>>) -> Completion {
+fn evaluate(vm: &mut Vm, code: Value, environment: Value, scope: Option<&Arc<EvalScope>>) -> Completion {
     let Some(text) = code.as_string() else { return Ok(code) };
-    let source = anonymous_source(vm, text)?;
-    closure(vm, source, Evaluation::Eval(scope), environment)?.value().call(vm, Value::UNDEFINED, &[])
+    let key = (code, scope.map_or(0, |scope| Arc::as_ptr(scope).addr()), vm.realm());
+    let function = match vm.extension::<LastEvaluation>().0.filter(|last| last.0 == key) {
+        Some((_, data)) => Function::new(vm, data, environment),
+        None => {
+            let source = anonymous_source(vm, text)?;
+            // Each evaluation has template objects of its own.
+            let is_reusable = !source.text.contains(&b'`');
+            let function = closure(vm, source, Evaluation::Eval(scope.cloned()), environment)?;
+            vm.extension::<LastEvaluation>().0 = is_reusable.then_some((key, function.data()));
+            function
+        }
+    };
+    function.value().call(vm, Value::UNDEFINED, &[])
+}
+
+/// The string, scope and realm of the last `eval`, and its code with all that it has learned. No collection passes between
+/// finding these and using them again, so their addresses tell them apart.
+#[derive(Default)]
+struct LastEvaluation(Option<((Value, usize, Realm), Gc<FunctionData>)>);
+
+impl Payload for LastEvaluation {
+    fn sweep(&mut self, _: &gc::Tracer) {
+        self.0 = None;
+    }
 }
 
 /// `Runtime::DirectEval`.
 pub(crate) fn direct_eval(vm: &mut Vm, code: Value, environment: Value, scope: &Arc<EvalScope>) -> Completion {
-    evaluate(vm, code, environment, Some(scope.clone()))
+    evaluate(vm, code, environment, Some(scope))
 }
 
 pub fn indirect_eval(vm: &mut Vm, code: Value) -> Completion {

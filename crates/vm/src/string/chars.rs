@@ -45,17 +45,24 @@ fn copy_bytes(from: &[u8], to: &mut [u8]) {
 
 /// As `copy_bytes`, for comparing.
 #[inline(always)]
-fn are_equal(left: &[u8], right: &[u8]) -> bool {
+pub(super) fn are_equal(left: &[u8], right: &[u8]) -> bool {
     #[inline(always)]
-    fn ends<const N: usize>(bytes: &[u8]) -> [Option<&[u8; N]>; 2] {
-        [bytes.first_chunk(), bytes.last_chunk()]
+    fn have_same_ends<const N: usize>(left: &[u8], right: &[u8]) -> bool {
+        let word = |bytes: &[u8]| {
+            let mut word = [0; 8];
+            word[..N].copy_from_slice(&bytes[..N]);
+            u64::from_ne_bytes(word)
+        };
+        let last = left.len() - N;
+        (word(left) ^ word(right)) | (word(&left[last..]) ^ word(&right[last..])) == 0
     }
     left.len() == right.len()
         && match left.len() {
+            0 => true,
             1 => left[0] == right[0],
-            2..4 => ends::<2>(left) == ends(right),
-            4..8 => ends::<4>(left) == ends(right),
-            8..=16 => ends::<8>(left) == ends(right),
+            2..4 => have_same_ends::<2>(left, right),
+            4..8 => have_same_ends::<4>(left, right),
+            8..=16 => have_same_ends::<8>(left, right),
             _ => left == right,
         }
 }

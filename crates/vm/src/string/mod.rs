@@ -337,15 +337,25 @@ impl JsString {
         self.unit_at(vm, index).map(|unit| Self::from_unit(vm, unit))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn equals(self, vm: &mut Vm, other: Self) -> bool {
-        self == other
-            || self.len() == other.len()
-                && !(self.is_atom() && other.is_atom())
-                && match (self.flat(vm), other.flat(vm)) {
-                    (Ok(left), Ok(right)) => left.chars() == right.chars(),
-                    _ => self.compare_leaves(other).is_eq(),
-                }
+        if self == other || self.len() != other.len() {
+            return self == other;
+        }
+        let flags = [self, other].map(|it| it.0.header.flags.get());
+        match (flags[0] & flags[1] & Self::ATOM, (flags[0] | flags[1]) & (Self::WIDE | Self::ROPE)) {
+            (0, 0) => chars::are_equal(self.flat_chars().as_bytes(), other.flat_chars().as_bytes()),
+            (0, _) => self.has_same_units(vm, other),
+            _ => false,
+        }
+    }
+
+    #[inline(never)]
+    fn has_same_units(self, vm: &mut Vm, other: Self) -> bool {
+        match (self.flat(vm), other.flat(vm)) {
+            (Ok(left), Ok(right)) => left.chars() == right.chars(),
+            _ => self.compare_leaves(other).is_eq(),
+        }
     }
 
     /// The order of code units.

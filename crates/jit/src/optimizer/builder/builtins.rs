@@ -70,6 +70,11 @@ impl Builder<'_> {
                     None,
                 );
             }
+            (Builtin::FunctionApply, &[receiver, list]) => {
+                self.guard(Test::Is(Type::CALLABLE), &[this], true);
+                self.guard(Test::Is(Type::ARRAY), &[list], true);
+                self.apply(this, receiver, list);
+            }
             (Builtin::ArrayConstructor, &[length]) => self.array_of_length(length),
             (Builtin::ArrayConstructor, _) if arguments.len() <= LARGEST_INLINE_CELL => {
                 self.complete_with(|this| this.new_array(arguments))

@@ -130,13 +130,14 @@ impl Builder<'_> {
             }
             Instruction::CallRuntime(it) if it.function == Runtime::Concatenate && self.failures() == 0 => {
                 let pieces: Vec<NodeId> = it.arguments.iter().map(|register| self.get(register)).collect();
-                let join = Operation::QuickList(address_of!(runtime::concatenate_all));
-                let joined = self.add(join, &pieces, Representation::Tagged, Type::STRING);
-                self.attach_exit(joined, ExitKind::Guess);
-                self.complete(joined);
+                self.complete_with(|this| {
+                    this.call_with_list(address_of!(runtime::concatenate_all), &pieces, Type::STRING)
+                });
             }
             Instruction::CallRuntime(it) if self.coroutine_runtime(it) => {}
-            Instruction::CallRuntime(it) if matches!(it.function, Runtime::AppendSpread | Runtime::CallWithArray) => {
+            Instruction::CallRuntime(it)
+                if matches!(it.function, Runtime::AppendSpread | Runtime::Spread | Runtime::CallWithArray) =>
+            {
                 self.spread(it)
             }
             Instruction::CallRuntime(it) if it.function == Runtime::GetSuper => self.get_super(it),
@@ -144,6 +145,11 @@ impl Builder<'_> {
                 let inputs: Vec<NodeId> = it.arguments.iter().map(|register| self.get(register)).collect();
                 self.complete_with(|this| this.call_quickly(address_of!(runtime::has_private), &inputs, Type::BOOLEAN));
             }
+            Instruction::CallRuntime(it) if it.function == Runtime::AppendRest && self.rest_of_array(it) => {}
+            Instruction::GetTemplate(it) => match data.vector.get().cached(it.feedback) {
+                Some(strings) => self.complete_with_value(strings),
+                None => self.unexplored(Self::generic),
+            },
             Instruction::Append(it) => self.append(it),
             Instruction::LoadNewTarget(_) => self.complete_with(Self::new_target),
             Instruction::ArgumentCount(_) => self.complete_with(Self::argument_count),

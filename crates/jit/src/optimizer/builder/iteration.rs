@@ -1,6 +1,6 @@
 //! `for...of` and destructuring, where they run no script.
 
-use smallblock_bytecode::opcode::{IteratorClose, Unary};
+use smallblock_bytecode::opcode::{CallRuntime, IteratorClose, Unary};
 use smallblock_masm::Condition;
 use smallblock_vm::iterator::{IteratorRecord, Walk};
 use smallblock_vm::library::Builtin;
@@ -35,7 +35,9 @@ impl Builder<'_> {
         let is_simple = (Walk::ENTRIES | Walk::BUILTIN).contains(walk) || walk == Walk::SCRIPTED;
         if walk.is_empty() {
             self.unexplored(Self::generic);
-        } else if self.failures() == 0 && (is_simple || is_indexed && self.assume_plain_iteration(walk)) {
+        } else if (self.failures() == 0 || walk == Walk::STRING && self.may_guess())
+            && (is_simple || is_indexed && self.assume_plain_iteration(walk))
+        {
             lower(self, operand, walk);
         } else {
             self.generic();
@@ -58,8 +60,8 @@ impl Builder<'_> {
 
     pub(super) fn step_iterator(&mut self, it: Unary) {
         self.iteration(it, |this, record, walk| match walk {
-            Walk::ARRAY => this.step_by_index(record, Type::ARRAY, LENGTH, Self::present_element),
-            Walk::STRING => this.step_by_index(record, Type::STRING, STRING_LENGTH, Self::whole_character),
+            Walk::ARRAY => this.step_by_index(record, Type::ARRAY, LENGTH),
+            Walk::STRING => this.step_by_index(record, Type::STRING, STRING_LENGTH),
             Walk::SCRIPTED => {
                 let position = this.position(record);
                 this.guard(Test::Is(Type::UNDEFINED), &[position], true);
@@ -78,32 +80,56 @@ impl Builder<'_> {
         self.complete(result);
     }
 
-    fn step_by_index(
-        &mut self,
-        record: NodeId,
-        ty: Type,
-        length: Field,
-        read: fn(&mut Self, NodeId, NodeId) -> NodeId,
-    ) {
+    fn step_by_index(&mut self, record: NodeId, ty: Type, length: Field) {
         let position = self.position(record);
         let (index, hole) = (self.int(position), self.constant(Value::HOLE));
         let subject = self.load(record, record_field(IteratorRecord::SUBJECT), Type::ARRAY | Type::STRING);
         self.guard(Test::Is(ty), &[subject], true);
         let length = self.load_int(subject, length);
-        if self.when(IN_BOUNDS, &[index, length], false, |this| this.advance(record, hole, hole)) {
-            let (element, one) = (read(self, subject, index), self.graph.int(1));
-            let next = self.wrapping(IntOperator::Add, index, one);
-            self.advance(record, next, element);
+        if !self.when(IN_BOUNDS, &[index, length], false, |this| this.advance(record, hole, hole)) {
+            return;
         }
+        let pass = |this: &mut Self, element: NodeId, width: NodeId| {
+            let next = this.wrapping(IntOperator::Add, index, width);
+            this.advance(record, next, element);
+        };
+        let [one, mask, leading] = [1, 0xfc00, 0xd800].map(|it| self.graph.int(it));
+        if ty == Type::ARRAY {
+            let element = self.present_element(subject, index);
+            return pass(self, element, one);
+        }
+        let unit = self.number(Operation::CodeUnit, &[subject, index], Representation::Int32);
+        let (high, is_pair) = (self.wrapping(IntOperator::And, unit, mask), Test::Int(Condition::Equal));
+        let pair = |this: &mut Self| {
+            let character = this.call_quickly(address_of!(runtime::character_at), &[subject, index], Type::STRING);
+            let width = this.load_int(character, STRING_LENGTH);
+            pass(this, character, width);
+        };
+        // Without the path for pairs, a comparison of the character is one of units.
+        if self.failures() == 0 {
+            self.guard(is_pair, &[high, leading], false);
+        } else if !self.when(is_pair, &[high, leading], true, pair) {
+            return;
+        }
+        let character = self.add(Operation::Character, &[unit], Representation::Tagged, Type::STRING);
+        pass(self, character, one);
     }
 
-    /// The unit at an index as a string, if it does not begin a pair.
-    fn whole_character(&mut self, string: NodeId, index: NodeId) -> NodeId {
-        let unit = self.number(Operation::CodeUnit, &[string, index], Representation::Int32);
-        let [mask, leading] = [0xfc00, 0xd800].map(|it| self.graph.int(it));
-        let high = self.wrapping(IntOperator::And, unit, mask);
-        self.guard(Test::Int(Condition::NotEqual), &[high, leading], true);
-        self.add(Operation::Character, &[unit], Representation::Tagged, Type::STRING)
+    /// A rest element. False, having done nothing, unless the record was opened here on an array.
+    pub(super) fn rest_of_array(&mut self, it: CallRuntime) -> bool {
+        let [empty, record] = [0, 1].map(|index| self.get(it.arguments.first.plus(index)));
+        let is_opened_here = matches!(self.graph[record].operation, Operation::Allocate(_));
+        if !is_opened_here || self.failures() > 0 || self.known_elements(empty).is_none_or(|it| !it.is_empty()) {
+            return false;
+        }
+        let subject = self.load(record, record_field(IteratorRecord::SUBJECT), Type::ARRAY | Type::STRING);
+        let (position, hole) = (self.position(record), self.constant(Value::HOLE));
+        if self.when(Test::Is(Type::HOLE), &[position], true, |this| this.complete(hole)) {
+            let rest = self.call_quickly(address_of!(runtime::rest_of_array), &[subject, position], Type::ARRAY);
+            self.path.registers.iter_mut().filter(|it| **it == empty).for_each(|it| *it = rest);
+            self.advance(record, hole, hole);
+        }
+        true
     }
 
     /// An entry's pair is made here, where it may turn out to be needless.

@@ -243,6 +243,13 @@ impl Builder<'_> {
         node
     }
 
+    /// As `call_quickly`, for a function that takes the address and number of the inputs.
+    fn call_with_list(&mut self, function: usize, inputs: &[NodeId], ty: Type) -> NodeId {
+        let node = self.add(Operation::QuickList(function), inputs, Representation::Tagged, ty);
+        self.attach_exit(node, ExitKind::Guess);
+        node
+    }
+
     /// A call that may do anything.
     fn call_out(&mut self, operation: Operation, inputs: &[NodeId], ty: Type) -> NodeId {
         let node = self.add(operation, inputs, Representation::Tagged, ty);

@@ -6,9 +6,12 @@ use smallblock_vm::function::FunctionData;
 use smallblock_vm::{Array, Function, Intrinsic, Kind, ShapeId, Value};
 
 use super::Builder;
+use crate::convention::address_of;
 use crate::optimizer::graph::NodeId;
 use crate::optimizer::operation::{Operation, Representation};
 use crate::optimizer::types::Type;
+use crate::runtime;
+use smallblock_vm::shape::Mode;
 
 /// The most values in a cell that is allocated in line.
 pub const LARGEST_INLINE_CELL: usize = 64;
@@ -71,12 +74,23 @@ impl Builder<'_> {
         });
     }
 
-    /// `bind`, on a known function whose name and length nothing has touched. False, having done nothing, for another.
+    /// `bind`, on a function whose name and length nothing has touched. False, having done nothing, for one that is known not to be.
     pub(super) fn bind(&mut self, target: NodeId, arguments: &[NodeId]) -> bool {
         let function = self.value_of(target).and_then(Value::cast::<Function>);
-        let function = function
-            .filter(|it| it.has_original_properties(self.vm) && (1..LARGEST_INLINE_CELL).contains(&arguments.len()));
-        let Some(function) = function else { return false };
+        let shape = function.map(|it| it.shape()).or(self.path.shape_of(target));
+        let is_original = shape.is_some_and(|shape| {
+            let root = self.vm.shapes[shape].root;
+            root.mode == Mode::Unmaterialized && root.kind != Kind::BoundFunction
+        });
+        if !is_original || !(1..LARGEST_INLINE_CELL).contains(&arguments.len()) {
+            return false;
+        }
+        let Some(function) = function else {
+            let inputs = [&[target], arguments].concat();
+            let bound = self.call_with_list(address_of!(runtime::bind), &inputs, Type::CALLABLE);
+            self.complete(bound);
+            return true;
+        };
         self.guard_shapes(target, &[function.shape()]);
         let model = function.bind_lazily(self.vm, self.vm.library.bound_function, &[]);
         self.keep_shape(model.shape());
@@ -90,6 +104,9 @@ impl Builder<'_> {
 
     /// The target, `this` and arguments of a bound function that this code makes.
     pub(super) fn bindings_of(&self, function: NodeId) -> Option<Vec<NodeId>> {
+        if self.graph[function].operation == Operation::QuickList(address_of!(runtime::bind)) {
+            return Some(self.graph[function].inputs.to_vec());
+        }
         let Operation::Allocate(header) = self.graph[function].operation else { return None };
         let is_bound = Header::kind_in(header) == Kind::BoundFunction;
         is_bound.then(|| self.graph[self.graph[function].inputs[Function::ENVIRONMENT / 8 - 1]].inputs.to_vec())

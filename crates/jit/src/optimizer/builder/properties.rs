@@ -95,7 +95,7 @@ impl Builder<'_> {
         }
     }
 
-    fn shape_set(&mut self, shapes: &[ShapeId]) -> ShapeSet {
+    pub(super) fn shape_set(&mut self, shapes: &[ShapeId]) -> ShapeSet {
         let ty = shapes.iter().fold(Type::empty(), |ty, &shape| ty | Type::of_kind(self.vm.shapes[shape].root.kind));
         self.graph.shape_set(shapes, ty)
     }

@@ -8,8 +8,11 @@ use smallblock_vm::iterator::Walk;
 use super::Builder;
 use super::calls::Invocation;
 use super::objects::LARGEST_INLINE_CELL;
+use crate::convention::address_of;
 use crate::optimizer::graph::NodeId;
+use crate::optimizer::operation::{Operation, Test};
 use crate::optimizer::types::Type;
+use crate::runtime;
 
 impl Builder<'_> {
     /// The elements of an array that this code has made, without holes, if nothing can have changed it since.
@@ -48,7 +51,27 @@ impl Builder<'_> {
                 let frequency = self.activation.frequency;
                 self.invoke(Invocation { callee, this, new_target: None, arguments, frequency }, None);
             }
+            (Runtime::CallWithArray, &[callee, this, array], None) => self.apply(callee, this, array),
+            (Runtime::Spread, &[array], Some(_)) if self.assume_plain_iteration(Walk::ARRAY) => self.complete(array),
+            (Runtime::Spread, &[iterable], None)
+                if self.assume_plain_iteration(Walk::ARRAY) && self.assume(self.vm.no_prototype_elements) =>
+            {
+                let shape = self.array_shape();
+                let tests = [Test::Is(Type::ARRAY), Test::Shapes(self.shape_set(&[shape])), Test::Lacks(u8::MAX)];
+                let others = tests.map(|test| self.branch(test, &[iterable]));
+                self.complete(iterable);
+                self.merge(others.into());
+                if self.path.is_live() {
+                    self.generic();
+                }
+            }
             _ => self.generic(),
         }
+    }
+
+    /// Calls a value with the elements of an array.
+    pub(super) fn apply(&mut self, callee: NodeId, this: NodeId, array: NodeId) {
+        let apply = Operation::runtime(address_of!(runtime::apply));
+        self.complete_with(|builder| builder.call_out(apply, &[callee, this, array], Type::VISIBLE));
     }
 }

@@ -221,8 +221,8 @@ impl Builder<'_> {
         let lower = |this: &mut Self| match this.known_arguments() {
             None => this.generic(),
             Some(arguments) => this.complete_with(|this| {
-                let inputs = [this.get(Register::CALLEE), this.new_array(&arguments)];
-                this.call_out(Operation::runtime(address_of!(runtime::new_arguments)), &inputs, Type::OTHER_OBJECT)
+                let inputs = [&[this.get(Register::CALLEE)], &arguments[..]].concat();
+                this.call_with_list(address_of!(runtime::new_arguments), &inputs, Type::OTHER_OBJECT)
             }),
         };
         if self.activation.data.vector.get().types(it.feedback).is_empty() {
@@ -237,7 +237,10 @@ impl Builder<'_> {
             Some(arguments) => {
                 self.complete_with(|this| this.new_array(arguments.get(it.first.into()..).unwrap_or_default()))
             }
-            None => self.generic(),
+            None => self.complete_with(|this| {
+                let first = this.graph.int(it.first.into());
+                this.call_quickly(address_of!(runtime::new_rest), &[first], Type::ARRAY)
+            }),
         }
     }
 }
