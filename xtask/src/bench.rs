@@ -3,7 +3,7 @@
 mod cached;
 mod cold;
 mod driver;
-mod engine;
+pub mod engine;
 mod host;
 mod program;
 mod table;

@@ -1,88 +1,188 @@
-//! `cargo xtask differential`: generated programs must print the same in every tier and stress mode as in the interpreter.
+//! `cargo xtask differential`: generated programs must give the same in every tier and stress mode as in the interpreter, or in Node.
 
-mod generator;
+mod awkward;
+mod grammar;
+mod hot;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use clap::Args;
+use clap::{Args, ValueEnum};
 
+use crate::bench::engine::Peer;
 use crate::workspace::{self, EngineOptions};
 use crate::{parallel, process};
-use generator::Program;
 
 const REFERENCE: &str = "--max-tier=interpreter";
-const MODES: [&str; 5] =
-    ["--max-tier=baseline", "--max-tier=optimizer", "--stress=jit", "--stress=deopt", "--stress=jit,gc"];
+/// The first of these serve only programs that run long enough to get hot unaided.
+const MODES: [&str; 6] = [
+    "--max-tier=baseline",
+    "--max-tier=optimizer",
+    "--stress=debugger",
+    "--stress=jit",
+    "--stress=deopt",
+    "--stress=jit,gc",
+];
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Kind {
+    /// Six functions get hot, and then their inputs, prototypes and builtins change
+    Long,
+    /// The same for two functions and few calls, which only the stress modes compile
+    Short,
+    /// Builtins are called with awkward arguments
+    Builtins,
+}
 
 #[derive(Args)]
 pub struct Options {
+    #[arg(long, default_value = "long")]
+    kind: Kind,
     /// The first program's seed
     #[arg(long, default_value_t = 1)]
     seed: u64,
     /// How many programs to run
     #[arg(long, default_value_t = 200)]
     count: u64,
-    /// How many to run at once
+    /// Compare with Node, from $NODE or else PATH, and not the modes with each other
+    #[arg(long)]
+    node: bool,
+    /// How many processes to run at once
     #[arg(long, default_value_t = 2)]
     jobs: usize,
     #[command(flatten)]
     engine: EngineOptions,
 }
 
+/// Its lines, each with whether the rest can do without it.
+type Program = Vec<(String, bool)>;
+
+/// A command line, up to the file that it runs.
+struct Runner(PathBuf, Vec<&'static str>);
+
+struct Comparison {
+    kind: Kind,
+    builtins: Vec<String>,
+    reference: Runner,
+    others: Vec<Runner>,
+    directory: PathBuf,
+}
+
+impl Runner {
+    fn smallblock(binary: &Path, mode: &'static str) -> Self {
+        Self(binary.into(), vec![mode, "--no-cache", "--test262", "--script"])
+    }
+
+    /// What the file prints, and how it fails, if it does.
+    fn observe(&self, file: &Path) -> Result<(String, Option<String>)> {
+        let finished =
+            process::capture(Command::new(&self.0).args(&self.1).arg(file).env("TZ", "UTC"), Duration::from_secs(60))?;
+        let failure = finished.failure();
+        Ok((finished.stdout, failure))
+    }
+}
+
 /// Returns whether all agreed. A program that does not is shrunk, and left in `target/differential`.
 pub fn run(options: &Options) -> Result<bool> {
-    let (binary, directory) = (options.engine.binary()?, workspace::target().join("differential"));
-    std::fs::create_dir_all(&directory)?;
+    let comparison = Comparison::new(options)?;
     let seeds: Vec<u64> = (options.seed..options.seed + options.count).collect();
-    let outcomes =
-        parallel::map(&seeds, options.jobs, |&seed| check(&binary, &directory.join(format!("{seed}.js")), seed))?;
-    let agreed = outcomes.iter().filter(|&&has_agreed| has_agreed).count();
-    println!("{agreed} of {} programs agree in every mode", seeds.len());
+    let batches = Vec::from_iter(seeds.chunks(if options.kind == Kind::Long { 1 } else { 100 }));
+    let agreed: usize = parallel::map(&batches, options.jobs, |seeds| comparison.check(seeds))?.into_iter().sum();
+    println!("{agreed} of {} programs agree {}", seeds.len(), if options.node { "with Node" } else { "in every mode" });
     Ok(agreed == seeds.len())
 }
 
-/// What the program prints, and how it ends.
-fn observe(binary: &Path, file: &Path, mode: &str) -> Result<(String, Option<String>)> {
-    let finished = process::capture(
-        Command::new(binary).args([mode, "--no-cache", "--script"]).arg(file),
-        Duration::from_secs(60),
-    )?;
-    let failure = finished.failure();
-    Ok((finished.stdout, failure))
-}
-
-fn check(binary: &Path, file: &Path, seed: u64) -> Result<bool> {
-    let mut program = Program::generate(seed);
-    std::fs::write(file, program.source())?;
-    let expected = observe(binary, file, REFERENCE)?;
-    ensure!(expected.1.is_none(), "{} fails in the interpreter: {}", file.display(), expected.1.unwrap_or_default());
-    for mode in MODES {
-        if observe(binary, file, mode)? != expected {
-            shrink(&mut program, |program| {
-                std::fs::write(file, program.source())?;
-                Ok(observe(binary, file, mode)? != observe(binary, file, REFERENCE)?)
-            })?;
-            std::fs::write(file, program.source())?;
-            println!("{} differs under {mode}", file.display());
-            return Ok(false);
-        }
+impl Comparison {
+    fn new(options: &Options) -> Result<Self> {
+        let (binary, directory) = (options.engine.binary()?, workspace::target().join("differential"));
+        std::fs::create_dir_all(&directory)?;
+        let list = workspace::root().join("xtask/src/differential/list-builtins.js");
+        let (paths, failure) = Runner::smallblock(&binary, REFERENCE).observe(&list)?;
+        ensure!(failure.is_none(), "cannot list the builtins: {}", failure.unwrap_or_default());
+        let builtins =
+            paths.lines().filter(|path| awkward::is_comparable(path, options.node)).map(String::from).collect();
+        let (reference, modes) = match (options.node, options.kind) {
+            (true, _) => (Runner(Peer::Node.find()?.binary().into(), Vec::new()), &MODES[3..4]),
+            (false, Kind::Long) => (Runner::smallblock(&binary, REFERENCE), &MODES[..]),
+            (false, _) => (Runner::smallblock(&binary, REFERENCE), &MODES[3..]),
+        };
+        let others = modes.iter().map(|mode| Runner::smallblock(&binary, mode)).collect();
+        Ok(Self { kind: options.kind, builtins, reference, others, directory })
     }
-    std::fs::remove_file(file)?;
-    Ok(true)
-}
 
-/// Leaves out each statement that the program still fails without.
-fn shrink(program: &mut Program, fails: impl Fn(&Program) -> Result<bool>) -> Result<()> {
-    for function in (0..program.functions.len()).rev() {
-        for index in (0..program.functions[function].len()).rev() {
-            let statement = program.functions[function].remove(index);
-            if !fails(program)? {
-                program.functions[function].insert(index, statement);
+    fn generate(&self, seed: u64) -> Program {
+        match self.kind {
+            Kind::Long => hot::lines(seed, 6, 700),
+            Kind::Short => hot::lines(seed, 2, 10),
+            Kind::Builtins => {
+                let probes = awkward::probes(seed, &self.builtins).into_iter().map(|probe| (probe, true));
+                [("run([".into(), false)].into_iter().chain(probes).chain([("]);".into(), false)]).collect()
             }
         }
     }
-    Ok(())
+
+    fn write(&self, file: &Path, programs: &[Program]) -> Result<()> {
+        let quote = |text: &str| format!("`{}`", text.replace('\\', "\\\\").replace('`', "\\`").replace("${", "\\${"));
+        let text = |program: &Program| quote(&String::from_iter(program.iter().flat_map(|line| ["\n", &line.0])));
+        let programs = Vec::from_iter(programs.iter().map(text)).join(",\n");
+        let prelude = quote(if self.kind == Kind::Builtins { awkward::PRELUDE } else { hot::PRELUDE });
+        // A function keeps these names out of the way of a program that runs in this realm.
+        let driver = include_str!("differential/driver.js");
+        Ok(std::fs::write(
+            file,
+            format!("(() => {{\nconst programs = [{programs}];\nconst prelude = {prelude};\n{driver}}})();\n"),
+        )?)
+    }
+
+    /// The first runner that disagrees with the reference, or the reference itself if it fails.
+    fn dissenter(&self, file: &Path, programs: &[Program]) -> Result<Option<&Runner>> {
+        self.write(file, programs)?;
+        let expected = self.reference.observe(file)?;
+        if expected.1.is_some() {
+            return Ok(Some(&self.reference));
+        }
+        for runner in &self.others {
+            if runner.observe(file)? != expected {
+                return Ok(Some(runner));
+            }
+        }
+        Ok(None)
+    }
+
+    /// How many of the programs agree. A batch that does not is halved until a single program is to blame, or none alone is.
+    fn check(&self, seeds: &[u64]) -> Result<usize> {
+        let file = self.directory.join(format!("{}+{}.cjs", seeds[0], seeds.len()));
+        let mut programs = Vec::from_iter(seeds.iter().map(|&seed| self.generate(seed)));
+        let Some(runner) = self.dissenter(&file, &programs)? else {
+            std::fs::remove_file(file)?;
+            return Ok(seeds.len());
+        };
+        if let [program] = &mut *programs {
+            self.shrink(&file, program)?;
+        } else {
+            let (first, second) = seeds.split_at(seeds.len() / 2);
+            let agreed = self.check(first)? + self.check(second)?;
+            if agreed < seeds.len() {
+                std::fs::remove_file(file)?;
+                return Ok(agreed);
+            }
+        }
+        println!("{} differs or fails under {} {}", file.display(), runner.0.display(), runner.1.join(" "));
+        Ok(seeds.len() - 1)
+    }
+
+    /// Leaves out each line that the program still fails without.
+    fn shrink(&self, file: &Path, program: &mut Program) -> Result<()> {
+        for index in (0..program.len()).rev() {
+            if program[index].1 {
+                let line = program.remove(index);
+                if self.dissenter(file, std::slice::from_ref(program))?.is_none() {
+                    program.insert(index, line);
+                }
+            }
+        }
+        self.write(file, std::slice::from_ref(program))
+    }
 }

@@ -59,6 +59,10 @@ impl Liveness {
         let mut numbers = vec![0; code.words.len()];
         let (mut steps, mut reads, mut targets) = (Vec::new(), Vec::new(), Vec::new());
         let mut has_loop = false;
+        let mut handlers = vec![None; if code.handlers.is_empty() { 0 } else { code.words.len() }];
+        for handler in code.handlers.iter().rev() {
+            handlers[handler.start.0 as usize..handler.end.0 as usize].fill(Some(handler.target));
+        }
         for (offset, instruction) in code.instructions() {
             numbers[offset.0 as usize] = steps.len() as u32;
             let (first_read, first_target) = (reads.len(), targets.len());
@@ -77,7 +81,7 @@ impl Liveness {
                 writes,
                 reads: first_read..reads.len(),
                 targets: first_target..targets.len(),
-                handler: code.handler_for(offset).map(|target| target.0 as usize),
+                handler: handlers.get(offset.0 as usize).copied().flatten().map(|target| target.0 as usize),
                 scope: code.debug.as_ref().and_then(|debug| debug.scope_at(offset)),
             });
         }

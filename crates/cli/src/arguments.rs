@@ -132,6 +132,8 @@ enum Stress {
     Deopt,
     /// Collect very often and verify the heap
     Gc,
+    /// As `jit`, and step through the first statements and throws, reading every scope
+    Debugger,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -175,6 +177,10 @@ impl Arguments {
         })
     }
 
+    pub fn stresses_debugger(&self) -> bool {
+        self.stress.contains(&Stress::Debugger)
+    }
+
     pub fn options(&self) -> Options {
         let defaults = Options::default();
         Options {
@@ -183,11 +189,11 @@ impl Arguments {
                 Some(MaxTier::Baseline) => Tier::Baseline,
                 Some(MaxTier::Optimizer) | None => Tier::Optimizer,
             },
-            stress_jit: self.stress.contains(&Stress::Jit) || self.stress.contains(&Stress::Deopt),
+            stress_jit: self.stress.iter().any(|&part| part != Stress::Gc),
+            debuggable: self.stresses_debugger() || self.inspect.is_on(),
             stress_deopt: self.stress.contains(&Stress::Deopt),
             stress_gc: self.stress.contains(&Stress::Gc),
             heap_limit: self.max_heap.as_ref().map_or(defaults.heap_limit, |size| size.bytes),
-            debuggable: self.inspect.is_on(),
             disabled_passes: self.disable.iter().copied().collect(),
             trace: Trace {
                 tiers: self.trace.contains(&Traced::Tiers),

@@ -15,6 +15,7 @@ mod limits;
 mod observation;
 mod repl;
 mod report;
+mod stepper;
 
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::Path;
@@ -77,6 +78,9 @@ fn read(name: &str, source: io::Result<impl Read>) -> Result<String> {
 
 /// Runs the program up to its event loop.
 fn start(scope: &mut HandleScope, context: &Context, arguments: &Arguments, input: &Input) -> Result<()> {
+    if arguments.stresses_debugger() {
+        stepper::attach(scope)?;
+    }
     for path in &arguments.script {
         let name = path.to_string_lossy();
         let source = read(&name, std::fs::File::open(path))?;

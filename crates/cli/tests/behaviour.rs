@@ -14,13 +14,14 @@ use std::{fs, io, thread};
 use libtest_mimic::{Arguments, Failed, Trial};
 use wait4::Wait4;
 
-const MODES: [(&str, &[&str]); 6] = [
+const MODES: [(&str, &[&str]); 7] = [
     ("interpreter", &["--max-tier=interpreter"]),
     ("baseline", &["--max-tier=baseline"]),
     ("optimizer", &[]),
     ("stress-jit", &["--stress=jit"]),
     ("stress-deopt", &["--stress=deopt"]),
     ("stress-gc", &["--stress=gc"]),
+    ("stress-debugger", &["--stress=debugger"]),
 ];
 
 const INTL_FOLDERS: [&str; 2] = ["js/intl", "js/temporal"];

@@ -4,6 +4,9 @@
 //! entries and a link to the new, which lets a [`Cursor`] find its place again.
 
 use std::cell::Cell;
+use std::hash::{BuildHasher, RandomState};
+use std::sync::Once;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::bigint::BigInt;
 use crate::cell::{Field, Header, Kind};
@@ -37,9 +40,18 @@ handle!(pub Table(TableCell) if |kind| matches!(kind, Kind::Table | Kind::WeakTa
 
 const SMALLEST: usize = 4;
 
+/// Keeps a script from choosing numbers that share a bucket. It is set before the process's first table is made.
+static SEED: AtomicU64 = AtomicU64::new(0);
+
+pub(crate) fn seed_hashes() {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| SEED.store(RandomState::new().hash_one(0), Ordering::Relaxed));
+}
+
 #[inline(always)]
 fn hash_bits(bits: u64) -> u32 {
-    ((bits ^ bits >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32
+    let product = u128::from(bits ^ SEED.load(Ordering::Relaxed)) * 0x9e37_79b9_7f4a_7c15;
+    ((product as u64 ^ (product >> 64) as u64) >> 32) as u32
 }
 
 /// A key with the one representation that all equal keys share, if there is one, and its hash.
@@ -378,7 +390,11 @@ pub(crate) fn append_rest(vm: &mut Vm, iterator: crate::Object, target: crate::A
     };
     let Some((table, first)) = advance(vm, iterator) else { return Ok(true) };
     let rest = table.entries()[first..].iter().filter(|entry| !entry.key.get().is_hole());
-    target.push_all(vm, table.count(), rest.map(|entry| if takes_values { entry.value.get() } else { entry.key.get() }))?;
+    target.push_all(
+        vm,
+        table.count(),
+        rest.map(|entry| if takes_values { entry.value.get() } else { entry.key.get() }),
+    )?;
     crate::cell::keep_alive(table.into());
     iterator.set_field(vm, SUBJECT, Value::UNDEFINED);
     Ok(true)

@@ -200,6 +200,7 @@ impl Vm {
 
     /// Without `tiers`, or with the interpreter as the highest tier, no machine code is ever made.
     pub fn new(library: &'static Library, tiers: Option<&'static Tiers>, options: Options) -> Box<Self> {
+        crate::table::seed_hashes();
         // SAFETY: the dangling cells are replaced below, and nothing collects or reads them before `enter`.
         let (cell, table) =
             unsafe { (PropertyCell(crate::cell::Gc::from_address(8)), Table(crate::cell::Gc::from_address(8))) };

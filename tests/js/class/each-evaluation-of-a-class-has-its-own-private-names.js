@@ -8,11 +8,11 @@ const classes = [make(), make(), make()];
 for (let i = 0; i < 3000; i++) {
   const [Own, Other] = [classes[i % 3], classes[(i + 1) % 3]];
   const object = new Own({ [`key${i % 12}`]: 0, set shown(_) { throw new Error('a field is defined, not assigned'); } });
-  same(object.shown, 2);
-  same(Own.write(object, i), i);
-  same(Own.has(object) && !Other.has(object), true);
+  assertEqual(object.shown, 2);
+  assertEqual(Own.write(object, i), i);
+  assertEqual(Own.has(object) && !Other.has(object), true);
   if (i % 100 === 0) {
-    throws(TypeError, () => Other.write(object, 0));
-    throws(TypeError, () => new Own(object));
+    assertThrows(TypeError, () => Other.write(object, 0));
+    assertThrows(TypeError, () => new Own(object));
   }
 }

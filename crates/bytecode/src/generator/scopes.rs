@@ -17,8 +17,8 @@ use super::outline::Entered;
 use crate::opcode as op;
 use crate::{CompileError, Destination, Destinations, FunctionKind, Register, Source};
 
-/// Once a frame is this large, further variables go to environments.
-const MAX_VARIABLE_REGISTERS: usize = 8192;
+/// Once a frame is this large, further variables go to environments. Liveness takes a bit for each, at each instruction.
+const MAX_VARIABLE_REGISTERS: usize = 2048;
 
 /// The slots of the instance and static brands, in the environment of a class that has private methods.
 pub(super) const BRAND_SLOTS: u32 = 2;

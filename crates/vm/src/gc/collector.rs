@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use foldhash::HashMap;
 use smallblock_heap::{Collection, Pause};
 use smallblock_platform::stack;
 
@@ -134,28 +135,26 @@ fn conclude(vm: &Vm, tracer: &mut Tracer, is_whole: bool) {
     settle_weak_tables(&vm.shapes, tracer);
 }
 
-/// Marks the values of weak entries whose keys are live until there are no more, then removes the other entries.
+/// Marks the values of weak entries whose keys are live, then removes the other entries.
 fn settle_weak_tables(shapes: &Shapes, tracer: &mut Tracer) {
     let tables = &mut tracer.backlog.weak_tables;
     tables.retain(|table| table.successor().is_none());
     tables.sort_unstable_by_key(|&table| Value::from(table).bits());
     tables.dedup();
-    loop {
-        let mut found = false;
-        let mut next = 0;
-        while let Some(&table) = tracer.backlog.weak_tables.get(next) {
-            for index in table.indices() {
-                if tracer.is_live(table.key_at(index)) && !tracer.is_live(table.value_at(index)) {
-                    tracer.visit(table.value_at(index));
-                    tracer.drain(shapes);
-                    found = true;
-                }
+    // A value waits for its key to be traced, so a chain of entries takes one pass in whatever order it lies.
+    let (mut waiting, mut next) = (HashMap::<usize, Vec<Value>>::default(), 0);
+    while let Some(&table) = tracer.backlog.weak_tables.get(next) {
+        for (key, value) in table.indices().map(|index| (table.key_at(index), table.value_at(index))) {
+            match (tracer.is_live(key), tracer.is_live(value)) {
+                (true, false) => tracer.visit(value),
+                (false, false) => waiting.entry(key.bits() as usize).or_default().push(value),
+                (_, true) => {}
             }
-            next += 1;
         }
-        if !found {
-            break;
-        }
+        tracer.drain_watching(shapes, |tracer, cell| {
+            waiting.remove(&cell).into_iter().flatten().for_each(|value| tracer.visit(value));
+        });
+        next += 1;
     }
     for table in std::mem::take(&mut tracer.backlog.weak_tables) {
         table.indices().filter(|&index| !tracer.is_live(table.key_at(index))).for_each(|index| table.erase(index));

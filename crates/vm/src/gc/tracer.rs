@@ -218,8 +218,15 @@ impl Tracer {
 
     /// Traces all that this pause is to.
     pub(super) fn drain(&mut self, shapes: &Shapes) {
+        self.drain_watching(shapes, |_, _| {});
+    }
+
+    /// `watch` is told the address of each cell that is traced.
+    #[inline(always)]
+    pub(super) fn drain_watching(&mut self, shapes: &Shapes, mut watch: impl FnMut(&mut Self, usize)) {
         loop {
             while let Some((address, is_recent)) = self.marker.pop() {
+                watch(self, address);
                 // SAFETY: only cells are marked.
                 self.trace(shapes, unsafe { Gc::from_address(address) }, is_recent);
             }

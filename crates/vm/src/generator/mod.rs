@@ -92,7 +92,11 @@ pub enum Step {
 pub fn resume(vm: &mut Vm, generator: Object, how: Resumption, value: Value) -> Completion<Step> {
     let coroutine = Coroutine::from_value(generator.field(COROUTINE));
     // The usual case needs no look at the function.
-    let state = if how == Resumption::Next && coroutine.is_suspended() { State::Suspended(SuspendReason::Yield) } else { coroutine.state() };
+    let state = if how == Resumption::Next && coroutine.is_suspended() {
+        State::Suspended(SuspendReason::Yield)
+    } else {
+        coroutine.state()
+    };
     match (state, how) {
         (State::Running, _) => Err(error::type_error(vm, "Generator is already running")),
         (State::Finished, Resumption::Next) => Ok(Step::Returned(Value::UNDEFINED)),

@@ -1,7 +1,6 @@
 // Comes first in a generated program. `run` heats each function, then changes its inputs and the world around it.
 var digest = 0, clock = 0, g = 1, fuse = -1;
 let lexical = 2;
-const log = typeof print === "function" ? print : console.log;
 
 function show(value, depth = 0) {
   if (typeof value === "function") return "function";
@@ -73,16 +72,19 @@ const awkward = [0, -0, -1, 1.5, 2 ** 31 - 1, -(2 ** 31), 2 ** 32, 1e21, NaN, In
   null, undefined, 5n, list, holey, ints, floats, shared, plain, new Pixel(1, 2), new Old(2), identity,
   { valueOf: () => tick(3) }, new Proxy({}, { get: (_, key) => (key === "x" ? 9 : undefined) })];
 
-function run(seed, functions) {
+/** @param {number} seed @param {number} calls @param {Function[]} functions @returns {string} */
+function run(seed, calls, functions) {
+  const oddCalls = Math.min(50, calls >> 1);
+  let transcript = "";
   const random = (limit) => (seed = (Math.imul(seed, 1103515245) + 12345) >>> 0, (seed >>> 8) % limit);
   const kinds = [() => random(5), () => random(5), () => random(200) - 100, () => random(9) / 4, () => random(2 ** 24) * 128,
     () => "abc"[random(3)], () => new Point(random(5), 1), () => (random(2) ? new Pixel(1, 2) : new Old(1)), () => [random(4), 1, 2]];
   for (let index = 0; index < functions.length; index++) {
     let a = kinds[random(kinds.length)], b = kinds[random(5)];
     for (let phase = 0; phase < 4; phase++) {
-      for (let i = 0; i < 700; i++) {
-        const isOdd = phase > 0 && i > 650;
-        if (phase > 1 && i === 640 && random(3) === 0) (change = random(100), fuse = 1 + random(3));
+      for (let i = 0; i < calls; i++) {
+        const isOdd = phase > 0 && i > calls - oddCalls;
+        if (phase > 1 && i === calls - oddCalls - 1 && random(3) === 0) (change = random(100), fuse = 1 + random(3));
         try {
           note(functions[index](isOdd && random(2) ? awkward[random(awkward.length)] : a(), isOdd && random(2) ? awkward[random(awkward.length)] : b(), i & 3));
         } catch (error) {
@@ -92,8 +94,9 @@ function run(seed, functions) {
         if (list.length > 20 && !Object.isFrozen(list)) list.length = 4;
         if (table.size > 20) table.clear();
       }
-      log(index, phase, note(g) === lexical, note(clock), digest);
+      transcript += `${index} ${phase} ${note(g) === lexical} ${note(clock)} ${digest} | `;
       if (random(2)) a = kinds[random(kinds.length)];
     }
   }
+  return transcript;
 }

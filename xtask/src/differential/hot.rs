@@ -1,10 +1,9 @@
-//! Writes programs from a grammar. Each statement is one line that the rest do not need, so any can be left out.
+//! Programs that get hot, and then change under the optimizer's feet.
 
-const PRELUDE: &str = include_str!("prelude.js");
-const FUNCTIONS: usize = 6;
-const DEEPEST: usize = 6;
+use super::grammar::{Grammar, Random};
 
-// In a production, `$` and a letter stand for another: see `Generator::expand`.
+pub const PRELUDE: &str = include_str!("hot.js");
+
 const VARIABLES: &[&str] = &["a", "b", "x", "y", "x", "y", "n", "captured"];
 const CONSTANTS: &[&str] = &[
     "0",
@@ -144,6 +143,9 @@ const EXPRESSIONS: &[&str] = &[
     "short(`<${$v}>${c}`).endsWith('>1')",
     "(($v & 0xffff) * ($v >> 16) + ($v >>> 24))",
     "Settings.$p",
+    "gather(...$a)",
+    "gather.apply(null, $a)",
+    "gather`a${$v}`",
 ];
 const STATEMENTS: &[&str] = &[
     "$v = $e;",
@@ -181,6 +183,8 @@ const STATEMENTS: &[&str] = &[
     "if (c === 3) Settings.$p = $v;",
     "[x, y = 1] = pair($e, $v);",
     "({ x, y } = $o);",
+    "{ const [, ...rest] = $a; v = rest; }",
+    "{ let i = 0; for (const [at, item] of $a.entries()) { x = at; y = item; $s if (++i > 3) break; } }",
     "try { $s $s } catch (error) { x = 1; $s }",
     "try { $s } finally { $s }",
     "try { if ($e) throw $v; $s } catch (error) { note(error instanceof Error || error); }",
@@ -190,84 +194,53 @@ const STATEMENTS: &[&str] = &[
     "{ const p = { x: $v, y: 0 }; for (let i = 0; i < c; i++) { p.y = p.y + i; $s } if ($e) p.x = $e; y = p.x; n = p.y; }",
 ];
 
-pub struct Program {
-    pub seed: u64,
-    /// For each function, its statements.
-    pub functions: Vec<Vec<String>>,
-}
-
-struct Generator {
-    state: u64,
+struct Hot {
     /// How many functions there are to call.
     defined: usize,
 }
 
-impl Generator {
-    fn below(&mut self, limit: usize) -> usize {
-        self.state = self.state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.state >> 33) as usize % limit
-    }
-
-    fn expand(&mut self, productions: &[&str], depth: usize) -> String {
-        let mut pieces = productions[self.below(productions.len())].split('$');
-        let mut text = pieces.next().unwrap_or_default().to_owned();
-        for piece in pieces {
-            let is_deep = self.below(DEEPEST) < depth;
-            let (symbol, rest) = piece.split_at(1);
-            let productions = match symbol {
-                "e" if is_deep => &["$v", "$v", "$k"],
-                "s" if is_deep => &STATEMENTS[..5],
-                "o" if is_deep => &OBJECTS[..5],
-                "e" => EXPRESSIONS,
-                "s" => STATEMENTS,
-                "o" => OBJECTS,
-                "v" => VARIABLES,
-                "k" => CONSTANTS,
-                "p" => NAMES,
-                "a" => ARRAYS,
-                "i" => INDICES,
-                "b" => OPERATORS,
-                "l" => BIGINTS,
-                "m" => BIGINT_OPERATORS,
-                "n" => &OPERATORS[2..],
-                "f" if self.defined > 0 => &[&*format!("f{}", self.below(self.defined))],
-                "f" => &["identity"],
-                _ => &[],
-            };
-            if productions.is_empty() {
-                text.extend(["$", piece])
-            } else {
-                text.extend([&*self.expand(productions, depth + 1), rest])
-            }
-        }
-        text
+impl Grammar for Hot {
+    fn choose(&self, symbol: char, is_deep: bool, random: &mut Random) -> Option<String> {
+        let productions = match symbol {
+            'e' if is_deep => &["$v", "$v", "$k"],
+            's' if is_deep => &STATEMENTS[..5],
+            'o' if is_deep => &OBJECTS[..5],
+            'e' => EXPRESSIONS,
+            's' => STATEMENTS,
+            'o' => OBJECTS,
+            'v' => VARIABLES,
+            'k' => CONSTANTS,
+            'p' => NAMES,
+            'a' => ARRAYS,
+            'i' => INDICES,
+            'b' => OPERATORS,
+            'l' => BIGINTS,
+            'm' => BIGINT_OPERATORS,
+            'n' => &OPERATORS[2..],
+            'f' if self.defined > 0 => return Some(format!("f{}", random.below(self.defined))),
+            'f' => &["identity"],
+            _ => return None,
+        };
+        Some(random.pick(productions).into())
     }
 }
 
-impl Program {
-    pub fn generate(seed: u64) -> Self {
-        let mut generator = Generator { state: seed.wrapping_mul(0x9e37_79b9_7f4a_7c15), defined: 0 };
-        let function = |defined| {
-            generator.defined = defined;
-            (0..2 + generator.below(8)).map(|_| generator.expand(STATEMENTS, 0)).collect()
-        };
-        Self { seed, functions: (0..FUNCTIONS).map(function).collect() }
+/// The program's lines, each with whether the rest can do without it. Each function is called `calls` times in each phase.
+pub fn lines(seed: u64, functions: usize, calls: usize) -> Vec<(String, bool)> {
+    let (random, mut lines) = (&mut Random::new(seed), Vec::new());
+    for defined in 0..functions {
+        let strictness = if (seed as usize + defined).is_multiple_of(2) { "'use strict';" } else { "" };
+        let locals =
+            "let x = a, y = 1, n = 0, captured = b, o = new Point(a, b), v = [b, 2], inner = (d) => captured = d;";
+        lines.push((
+            format!("function f{defined}(a, b, third) {{ {strictness}\n  const c = third & 3; {locals}"),
+            false,
+        ));
+        let statements = 0..2 + random.below(8);
+        lines.extend(statements.map(|_| (Hot { defined }.expand("  $s", 0, random), true)));
+        lines.push(("  if (c === 1) note(o.y), note(n), note(captured), note(y);\n  return x;\n}".into(), false));
     }
-
-    pub fn source(&self) -> String {
-        let mut source = PRELUDE.to_owned();
-        for (index, statements) in self.functions.iter().enumerate() {
-            let strictness = if (self.seed as usize + index).is_multiple_of(2) { "'use strict';" } else { "" };
-            source += &format!("function f{index}(a, b, third) {{ {strictness}\n");
-            source += "  const c = third & 3; let x = a, y = 1, n = 0, captured = b, o = new Point(a, b), v = [b, 2], inner = (d) => captured = d;\n";
-            statements.iter().for_each(|statement| source += &format!("  {statement}\n"));
-            source += "  if (c === 1) note(o.y), note(n), note(captured), note(y);\n  return x;\n}\n";
-        }
-        source
-            + &format!(
-                "run({}, [{}]);\n",
-                self.seed,
-                (0..FUNCTIONS).map(|index| format!("f{index}")).collect::<Vec<_>>().join(", ")
-            )
-    }
+    let names = Vec::from_iter((0..functions).map(|index| format!("f{index}"))).join(", ");
+    lines.push((format!("run({seed}, {calls}, [{names}]);"), false));
+    lines
 }
