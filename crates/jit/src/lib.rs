@@ -29,5 +29,6 @@ pub static TIERS: Tiers = Tiers {
     running_frame: sampling::running_frame,
     is_running: sampling::is_running,
     sampled: sampling::sampled,
+    code_bytes: tiering::code_bytes,
     release: tiering::release,
 };

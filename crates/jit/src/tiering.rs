@@ -363,6 +363,10 @@ fn free_unused(vm: &mut Vm, data: Gc<FunctionData>) {
     });
 }
 
+pub fn code_bytes(vm: &mut Vm) -> usize {
+    state(vm).memory.mapped_bytes()
+}
+
 pub fn release(vm: &mut Vm, data: Gc<FunctionData>) {
     let code = MachineCode::of(&data, std::mem::take);
     for optimized in code.optimized {

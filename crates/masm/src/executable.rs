@@ -62,6 +62,10 @@ impl ExecutableMemory {
         Self::default()
     }
 
+    pub fn mapped_bytes(&self) -> usize {
+        self.chunks.values().map(|chunk| chunk.size).sum()
+    }
+
     /// Copies `code` to executable memory. `None` if the system gives or allows none.
     pub fn install(&mut self, code: &[u8]) -> Option<CodeBlock> {
         let size = footprint(code.len());

@@ -120,6 +120,11 @@ pub struct Statistics {
     pub full_collections: u64,
     /// The bytes that were live after the last collection.
     pub live_bytes: usize,
+    /// What is mapped for the machine code of functions.
+    pub machine_code_bytes: usize,
+    /// Hidden classes, and interned strings.
+    pub shapes: usize,
+    pub atoms: usize,
     /// The longest that the collector has kept a script waiting, and the sum of all such times.
     pub longest_pause: Duration,
     pub total_pause: Duration,
@@ -180,6 +185,9 @@ impl Isolate {
                 minor_collections: heap.minor_collections,
                 full_collections: heap.full_collections,
                 live_bytes: heap.old_bytes,
+                machine_code_bytes: vm.tiers.map_or(0, |tiers| (tiers.code_bytes)(vm)),
+                shapes: vm.shapes.count(),
+                atoms: vm.atom_count(),
                 longest_pause: heap.longest_pause,
                 total_pause: heap.total_pause,
             }

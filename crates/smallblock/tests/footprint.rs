@@ -2,13 +2,10 @@
 
 #![cfg(target_os = "linux")]
 
-use smallblock::{Context, Isolate};
+mod process;
 
-fn resident_mib() -> usize {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap();
-    let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap();
-    line.trim_end_matches("kB").trim().parse::<usize>().unwrap() / 1024
-}
+use process::resident_mib;
+use smallblock::{Context, Isolate};
 
 fn used_context(isolate: &Isolate) -> Context {
     let context = isolate.new_context();

@@ -422,6 +422,10 @@ impl Shapes {
         self[id].is_free
     }
 
+    pub fn count(&self) -> usize {
+        self.all.len() - self.free.len()
+    }
+
     pub(crate) fn start_marking(&self) {
         let aged =
             |old: Marks| if old.intersects(Marks::NAMED | Marks::KEPT) { Marks::WAS_NAMED } else { Marks::empty() };

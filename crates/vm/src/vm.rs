@@ -278,6 +278,10 @@ impl Vm {
         result
     }
 
+    pub fn atom_count(&self) -> usize {
+        self.atoms.count()
+    }
+
     /// Where a frame can begin, while a thread is inside.
     pub(crate) fn register_stack(&self) -> Option<std::ops::Range<usize>> {
         self.stacks.map(|it| it.register_base..it.register_base + REGISTER_STACK)

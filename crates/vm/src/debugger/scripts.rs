@@ -86,10 +86,11 @@ pub(crate) fn add_script(vm: &mut Vm, root: &Arc<FunctionInfo>) -> Completion<()
     vm.poll()
 }
 
-/// Forgets the evaluated strings that can never run again.
+/// Forgets the scripts that have no function left in the heap.
 fn drop_dead(vm: &mut Vm) {
     let sources = vm.collector.functions().filter_map(|data| Some(Arc::as_ptr(&data.info.as_ref()?.source)));
     let (alive, registry) = (HashSet::from_iter(sources), &mut state(vm).scripts);
+    registry.twins.retain(|_, twin| alive.contains(&Arc::as_ptr(twin.source())));
     registry.all.retain(|_, it| Arc::strong_count(&it.root) > 1 || alive.contains(&Arc::as_ptr(&it.root.source)));
     registry.by_source.retain(|_, id| registry.all.contains_key(id));
     registry.survivors = registry.all.len();

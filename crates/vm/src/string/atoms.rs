@@ -29,6 +29,10 @@ impl Atoms {
         atoms
     }
 
+    pub fn count(&self) -> usize {
+        self.table.len()
+    }
+
     fn insert(&mut self, atom: JsString, hash: u32) {
         self.table.insert_unique(spread(hash), (atom, hash), |entry| spread(entry.1));
     }

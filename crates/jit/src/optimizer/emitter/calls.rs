@@ -138,8 +138,14 @@ impl Emitter<'_> {
         saved.iter().zip(homes).for_each(|(&register, home)| self.copy(register, Source::Place(home)));
     }
 
+    fn note_site(&mut self) {
+        let site = self.nearby_site();
+        self.masm.set_site(site);
+    }
+
     pub(super) fn call_with_list(&mut self, run: &Run, function: usize) {
         let (result, exit, count) = (run.result().general(), self.exit(run), run.inputs.len());
+        self.note_site();
         self.call_saving(run, count, Some(result), |this| {
             let window = this.window(count);
             (0..count).for_each(|index| this.store_slot(window + index, run, index));
@@ -152,6 +158,7 @@ impl Emitter<'_> {
 
     pub(super) fn call_quickly(&mut self, run: &Run, function: usize) {
         let (result, exit) = (run.result().general(), self.exit(run));
+        self.note_site();
         self.call_within(
             run,
             function,

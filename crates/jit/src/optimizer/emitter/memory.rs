@@ -121,8 +121,11 @@ impl<'a> Emitter<'a> {
 
     pub(super) fn allocate(&mut self, run: &Run, cell: Gpr, size: usize) {
         let stub = if run.has_floats() { Preserving::Allocate } else { Preserving::AllocateLightly };
-        let [empty, back] =
-            self.detour(move |this| this.masm.call_preserving(stub, Some(cell), allocation_size(size), 0));
+        let site = self.nearby_site();
+        let [empty, back] = self.detour(move |this| {
+            this.masm.set_site(site);
+            this.masm.call_preserving(stub, Some(cell), allocation_size(size), 0);
+        });
         self.masm.allocate(cell, size, empty);
         self.masm.bind(back);
     }

@@ -229,6 +229,11 @@ impl<'a> Emitter<'a> {
         [entry, back]
     }
 
+    /// The site of the last exit so far, which tells the profiler roughly where a call without one is made.
+    fn nearby_site(&self) -> u32 {
+        self.graph.first_site + self.exit_labels.len().saturating_sub(1) as u32
+    }
+
     /// The node's exit, and its site.
     fn exit_with_site(&mut self, run: &Run) -> (Label, u32) {
         let (description, (_, kind)) =
