@@ -98,17 +98,16 @@ impl Comparison {
     fn new(options: &Options) -> Result<Self> {
         let (binary, directory) = (options.engine.binary()?, workspace::target().join("differential"));
         std::fs::create_dir_all(&directory)?;
-        let list = workspace::root().join("xtask/src/differential/list-builtins.js");
-        let (paths, failure) = Runner::smallblock(&binary, REFERENCE).observe(&list)?;
-        ensure!(failure.is_none(), "cannot list the builtins: {}", failure.unwrap_or_default());
-        let builtins =
-            paths.lines().filter(|path| awkward::is_comparable(path, options.node)).map(String::from).collect();
         let (reference, modes) = match (options.node, options.kind) {
             (true, _) => (Runner(Peer::Node.find()?.binary().into(), Vec::new()), &MODES[3..4]),
             (false, Kind::Long) => (Runner::smallblock(&binary, REFERENCE), &MODES[..]),
             (false, _) => (Runner::smallblock(&binary, REFERENCE), &MODES[3..]),
         };
         let others = modes.iter().map(|mode| Runner::smallblock(&binary, mode)).collect();
+        let (paths, failure) = reference.observe(&workspace::root().join("xtask/src/differential/list-builtins.js"))?;
+        ensure!(failure.is_none(), "cannot list the builtins: {}", failure.unwrap_or_default());
+        let builtins =
+            paths.lines().filter(|path| awkward::is_comparable(path, options.node)).map(String::from).collect();
         Ok(Self { kind: options.kind, builtins, reference, others, directory })
     }
 

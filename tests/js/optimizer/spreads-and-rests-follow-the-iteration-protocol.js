@@ -1,4 +1,5 @@
 const list = (...values) => values.join();
+const bytes = new Uint8Array(2);
 const spread = (iterable) => list(...iterable);
 const apply = (values) => list.apply(null, values);
 function tail(iterable) {
@@ -18,6 +19,7 @@ function characters(text) {
 
 for (let i = 0; i < 5000; i++) {
   assertEqual(spread([i, 2]), `${i},2`);
+  assertEqual(list(...bytes), '0,0');
   assertEqual(apply([i, 2]), `${i},2`);
   assertEqual(tail([0, i]).join(), `${i}`);
   assertEqual(tail([]).length, 0);

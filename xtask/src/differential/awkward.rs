@@ -36,6 +36,8 @@ const OPEN_TO_ENGINES: &[&str] = &[
     "pow",
     "Function.prototype.toString",
 ];
+/// V8 departs from the specification in the functions whose paths start so, for lengths over 2³² and for views that shrink.
+const ODD_IN_V8: &[&str] = &["Array.prototype.join", "Array.prototype.toString", "Atomics."];
 
 const ARRAYS: &[&str] = &[
     "[3, 1, 2, 5, 4]",
@@ -187,7 +189,9 @@ impl Grammar for Awkward {
 }
 
 pub fn is_comparable(path: &str, with_another_engine: bool) -> bool {
-    !UNREPEATABLE.contains(&path) && !(with_another_engine && OPEN_TO_ENGINES.iter().any(|end| path.ends_with(end)))
+    let may_differ =
+        OPEN_TO_ENGINES.iter().any(|end| path.ends_with(end)) || ODD_IN_V8.iter().any(|it| path.starts_with(it));
+    !(UNREPEATABLE.contains(&path) || with_another_engine && may_differ)
 }
 
 /// One line each. `builtins` are paths, such as `Array.prototype.at`.

@@ -11,12 +11,12 @@ function list(path, object) {
     const { value } = Object.getOwnPropertyDescriptor(object, key);
     const member = typeof key === "symbol" ? `${path}[${key.description}]` : `${path}.${key}`;
     if (key === "prototype") list(member, value);
-    else if (typeof value === "function" && key !== "constructor") print(member);
+    else if (typeof value === "function" && key !== "constructor") console.log(member);
   }
 }
 
 for (const name of globals.split(/\s+/)) {
   const object = name === "TypedArray" ? TypedArray : globalThis[name];
-  if (typeof object === "function") print(name);
+  if (typeof object === "function") console.log(name);
   list(name, object);
 }

@@ -59,7 +59,9 @@ impl Builder<'_> {
                 let shape = self.array_shape();
                 let tests = [Test::Is(Type::ARRAY), Test::Shapes(self.shape_set(&[shape])), Test::Lacks(u8::MAX)];
                 let others = tests.map(|test| self.branch(test, &[iterable]));
-                self.complete(iterable);
+                if self.path.is_live() {
+                    self.complete(iterable);
+                }
                 self.merge(others.into());
                 if self.path.is_live() {
                     self.generic();
