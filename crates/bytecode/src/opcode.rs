@@ -310,7 +310,7 @@ opcodes! {
     /// Calls `return` unless the record is done. If `quiet` is 1 (a throw is in flight), swallows errors and ignores the result.
     IteratorClose { record: Source, quiet: u16 }
     /// An opaque record of the keys that `for...in` visits: none for `null` and `undefined`.
-    ForInOpen(Plain)
+    ForInOpen(Unary)
     /// The next key that is still present, or the hole.
     ForInStep(Plain)
 

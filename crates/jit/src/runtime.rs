@@ -187,6 +187,10 @@ pub extern "C" fn compare_strings(vm: &mut Vm, left: Value, right: Value) -> Opt
     Some(Value::int(left.as_string()?.compare(vm, right.as_string()?) as i32))
 }
 
+pub extern "C" fn open_keys(vm: &mut Vm, subject: Value) -> Option<Record> {
+    ForIn::open_quickly(vm, subject)
+}
+
 pub extern "C" fn next_key(vm: &mut Vm, state: Record) -> Option<Value> {
     ForIn::step_quickly(vm, state)
 }

@@ -33,6 +33,8 @@ const KNOWN_HOT_SHORTCUT: i32 = 4;
 const WAITING_CALLS: i32 = 16;
 /// How many exits optimized code survives. Waiting lets feedback settle before the next compilation.
 const TOLERATED_EXITS: usize = 6;
+/// An isolate's first code costs about as much as interpreting so many waits, for the stubs and the mapping.
+const REQUESTS_BEFORE_ANY_CODE: u32 = 12;
 const LARGEST_BATCH: usize = 16;
 /// What the graph builder may need of the native stack.
 const BUILDER_STACK: usize = 1 << 20;
@@ -51,6 +53,8 @@ struct State {
     jobs: VecDeque<Job>,
     /// Warm functions that are waiting for baseline code.
     batch: Vec<Gc<FunctionData>>,
+    /// How often a function has asked for baseline code, until the first is made.
+    requests: u32,
 }
 
 impl Payload for State {
@@ -107,6 +111,10 @@ fn start_warming(vm: &Vm, data: &FunctionData) {
 /// Installing code takes two system calls, so warm functions wait for company until one of them gets warmer still.
 pub fn compile_baseline(vm: &mut Vm, data: Gc<FunctionData>) {
     let is_urgent = vm.options.stress_jit;
+    if state(vm).requests < REQUESTS_BEFORE_ANY_CODE && !is_urgent {
+        state(vm).requests += 1;
+        return data.budget.set(WAITING_CALLS * FunctionData::CALL_COST);
+    }
     let batch = &mut state(vm).batch;
     if !batch.contains(&data) {
         batch.push(data);

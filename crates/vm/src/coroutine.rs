@@ -181,10 +181,11 @@ impl Coroutine {
         }
         let frame = Frame::push(vm, function.into(), self.0.get(THIS), &[], None);
         self.0.edit_without_cells(|fields| {
-            fields[FIRST_REGISTER..]
-                .iter()
-                .zip(&suspension.registers)
-                .for_each(|(field, &it)| frame.set(it, field.get()));
+            for (field, &register) in fields[FIRST_REGISTER..].iter().zip(&suspension.registers) {
+                // Keeps this short loop from being unrolled.
+                std::hint::black_box(());
+                frame.set(register, field.get());
+            }
             fields[STATE].set(Value::TRUE);
             fields[IS_RETURNING].set((how == Resumption::Return).into());
         });

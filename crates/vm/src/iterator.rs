@@ -146,7 +146,8 @@ pub fn get_iterator(vm: &mut Vm, iterable: Value) -> Completion<Object> {
 }
 
 fn call_for_iterator(vm: &mut Vm, iterable: Value, method: Value) -> Completion<Object> {
-    let iterator = method.call(vm, iterable, &[])?.as_object();
+    let is_own_iterator = method.builtin() == Builtin::Receiver;
+    let iterator = if is_own_iterator { iterable } else { method.call_inline(vm, iterable, &[])? }.as_object();
     iterator.ok_or_else(|| error::type_error(vm, "Result of the Symbol.iterator method is not an object"))
 }
 

@@ -82,6 +82,8 @@ pub enum Builtin {
     ArrayPop,
     ArrayValues,
     ArrayIteratorNext,
+    /// Returns its receiver, as an iterator's `Symbol.iterator` does.
+    Receiver,
     ArrayLoop(ArrayLoop),
     /// For the library's scripts: calls the first argument, with the second as `this`.
     Invoke,

@@ -29,12 +29,20 @@ pub static ITERATOR_PROTOTYPE: Definition = Definition {
 
 /// <https://tc39.es/ecma262/#sec-createarrayiterator>
 pub fn iterate(vm: &mut Vm, call: Call, yields: Yields) -> Completion {
-    let subject = like::this_object(vm, call)?;
+    like::this_object(vm, call).map(|subject| new_iterator(vm, subject, yields))
+}
+
+pub extern "C" fn entries_quickly(vm: &mut Vm, this: Value, _: Value, _: Value) -> Option<Value> {
+    Some(new_iterator(vm, this.as_object()?, Yields::Entries))
+}
+
+#[inline(always)]
+fn new_iterator(vm: &mut Vm, subject: Object, yields: Yields) -> Value {
     let iterator = Object::instance(vm, Kind::ArrayIterator, Intrinsic::ArrayIteratorPrototype);
     iterator.set_field(vm, SUBJECT, subject.into());
     iterator.set_field(vm, INDEX, Value::int(0));
     iterator.set_field(vm, YIELDS, yields.to_field());
-    Ok(iterator.into())
+    iterator.into()
 }
 
 /// <https://tc39.es/ecma262/#sec-%arrayiteratorprototype%.next>

@@ -60,7 +60,8 @@ pub static PROTOTYPE: Definition = Definition {
         generic!("indexOf", 1, search::index_of).with_quick(search::index_of_quickly),
         generic!("join", 1, join::join),
         method("keys", 0, |vm, call| iteration::iterate(vm, call, Yields::Keys)),
-        method("entries", 0, |vm, call| iteration::iterate(vm, call, Yields::Entries)),
+        method("entries", 0, |vm, call| iteration::iterate(vm, call, Yields::Entries))
+            .with_quick(iteration::entries_quickly),
         link("values", Intrinsic::ArrayValues),
         callbacks::declare("forEach", ArrayLoop::ForEach),
         callbacks::declare("filter", ArrayLoop::Filter),

@@ -7,7 +7,7 @@ mod helper;
 
 pub use helper::PROTOTYPE as HELPER_PROTOTYPE;
 use smallblock_vm::iterator::{self, IteratorRecord};
-use smallblock_vm::library::{Base, Definition, Native, accessor, method, prototype};
+use smallblock_vm::library::{Base, Builtin, Definition, Native, accessor, method, prototype};
 use smallblock_vm::{
     Call, Completion, Intrinsic, JsString, Kind, Object, PropertyKey, Value, Vm, error, function, names, operators,
     symbols,
@@ -47,7 +47,9 @@ pub static PROTOTYPE: Definition = Definition {
         method("take", 1, adapters::take),
         method("drop", 1, adapters::drop),
         method("flatMap", 1, adapters::flat_map),
-        method("[Symbol.iterator]", 0, |_, call| Ok(call.this())).keyed_by(symbols::iterator),
+        method("[Symbol.iterator]", 0, |_, call| Ok(call.this()))
+            .keyed_by(symbols::iterator)
+            .known_as(Builtin::Receiver),
         accessor(
             "[Symbol.toStringTag]",
             |vm, _| Ok(JsString::new(vm, "Iterator").into()),

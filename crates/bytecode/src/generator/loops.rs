@@ -124,7 +124,7 @@ impl<'a> Generator<'a> {
         self.code.at(subject.span.start);
         match kind {
             ForEachKind::In => {
-                self.code.plain(op::ForInOpen, record, record);
+                self.code.unary(op::ForInOpen, record, record);
                 self.iterate(labels, statement, |this, key| {
                     this.code.plain(op::ForInStep, key, record);
                     this.code.test(op::JumpIfHole, key, true, exhausted);

@@ -22,7 +22,11 @@ handlers! {
     IteratorStep(it, vm, at) => step(vm, at, it.0, false);
     IteratorStepOrDefer(it, vm, at) => step(vm, at, it.0, true);
     IteratorClose(it, vm, at) => close(vm, at, it);
-    ForInOpen(it, vm, at) => ForIn::open(vm, at.read(it.0.operand)).map(Value::from);
+    ForInOpen(it, vm, at) => {
+        let quick = ForIn::open_quickly(vm, at.read(it.0.operand));
+        at.vector.record(it.0.feedback, if quick.is_some() { Types::IDENTITY } else { Types::OTHER });
+        quick.map_or_else(|| ForIn::open(vm, at.read(it.0.operand)), Ok).map(Value::from)
+    };
     ForInStep(it, vm, at) => ForIn::step(vm, record(at.read(it.0.operand)));
 }
 
@@ -66,12 +70,17 @@ impl ForIn {
         Ok(Record::new(vm, &[object, keys.into(), Value::int(0)]))
     }
 
+    /// The record, if the subject is an object whose shape says all.
+    #[inline]
+    pub fn open_quickly(vm: &mut Vm, subject: Value) -> Option<Record> {
+        let object =
+            subject.as_object().filter(|&object| object.is_described_by_shape(vm) && inherits_no_keys(vm, object))?;
+        let keys = vm.shapes[object.shape()].enumerable_keys.unwrap_or_else(|| object.shape_keys(vm));
+        Some(Record::new(vm, &[subject, keys.into(), Value::int(0)]))
+    }
+
     fn keys(vm: &mut Vm, object: Object) -> Completion<Record> {
-        let mut prototypes = std::iter::successors(object.direct_prototype(vm), |it| it.direct_prototype(vm));
-        let is_alone = !object.kind().is_proxy() && !prototypes.any(|prototype| may_have_enumerable(vm, prototype));
-        if is_alone && object.is_described_by_shape(vm) {
-            return Ok(object.shape_keys(vm));
-        }
+        let is_alone = inherits_no_keys(vm, object);
         let keys = if is_alone { object.enumerable_keys(vm)? } else { Self::keys_with_inherited(vm, object)? };
         Ok(Record::new(vm, &keys))
     }
@@ -103,12 +112,15 @@ impl ForIn {
             return Some(Value::HOLE);
         }
         let (object, key) = (state.get(Self::OBJECT).as_object()?, PropertyKey::from_raw(keys.get(position)));
-        (vm.shapes[object.shape()].enumerable_keys == Some(keys) || shared::has_quickly(vm, object, key, false)?).then(
-            || {
-                state.set(vm, Self::POSITION, (position + 1).into());
-                key.to_value(vm)
-            },
-        )
+        #[inline(never)]
+        fn look_up(vm: &mut Vm, object: Object, key: PropertyKey) -> Option<Value> {
+            shared::has_quickly(vm, object, key, false)?.then(|| key.to_value(vm))
+        }
+        // A shape lists only names.
+        let is_unchanged = vm.shapes[object.shape()].enumerable_keys == Some(keys);
+        let name = if is_unchanged { key.raw() } else { look_up(vm, object, key)? };
+        state.set(vm, Self::POSITION, Value::int(position as i32 + 1));
+        Some(name)
     }
 
     #[inline(never)]
@@ -129,6 +141,13 @@ impl ForIn {
     }
 }
 
+#[inline(always)]
+fn inherits_no_keys(vm: &Vm, object: Object) -> bool {
+    let mut prototypes = std::iter::successors(object.direct_prototype(vm), |it| it.direct_prototype(vm));
+    !object.kind().is_proxy() && !prototypes.any(|prototype| may_have_enumerable(vm, prototype))
+}
+
+#[inline(always)]
 fn may_have_enumerable(vm: &Vm, object: Object) -> bool {
     let is_enumerable = |attributes: Attributes| attributes.contains(Attributes::ENUMERABLE);
     let shape = &vm.shapes[object.shape()];

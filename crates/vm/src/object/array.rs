@@ -247,9 +247,17 @@ impl Array {
         let storage = gc::allocate(vm, Header::new(Kind::Storage, 0, 0), capacity * size_of::<Value>());
         // SAFETY: the cell has room for `capacity` words, which are zeroed.
         let words = unsafe { std::slice::from_raw_parts_mut(storage.tail::<Option<Value>>(), capacity) };
-        let (used, spare) = words.split_at_mut(values.len());
-        used.iter_mut().zip(values).for_each(|(word, &value)| *word = Some(value));
-        spare.fill(Some(Value::HOLE));
+        if capacity <= 16 {
+            // One loop for both parts is not turned into calls.
+            words
+                .iter_mut()
+                .enumerate()
+                .for_each(|(index, word)| *word = Some(*values.get(index).unwrap_or(&Value::HOLE)));
+        } else {
+            let (used, spare) = words.split_at_mut(values.len());
+            used.iter_mut().zip(values).for_each(|(word, &value)| *word = Some(value));
+            spare.fill(Some(Value::HOLE));
+        }
         self.0.data.set(storage.tail());
         self.0.capacity.set(capacity as u32);
         gc::keep_if_old(vm, self.0.header(), storage);

@@ -3,6 +3,7 @@
 use smallblock_bytecode::{Instruction, Register, Runtime};
 use smallblock_vm::Value;
 use smallblock_vm::cache::StoreMode;
+use smallblock_vm::feedback::Types;
 use smallblock_vm::interpreter::handlers::handler_of;
 use smallblock_vm::operators::{Arithmetic, Relation};
 
@@ -114,6 +115,14 @@ impl Builder<'_> {
             Instruction::IteratorOpen(it) => self.open_iterator(it.0),
             Instruction::IteratorStep(it) => self.step_iterator(it.0),
             Instruction::IteratorStepOrDefer(it) => self.step_iterator(it.0),
+            Instruction::ForInOpen(it)
+                if data.vector.get().types(it.0.feedback) == Types::IDENTITY && self.failures() == 0 =>
+            {
+                let subject = self.read(it.0.operand);
+                self.complete_with(|this| {
+                    this.call_quickly(address_of!(runtime::open_keys), &[subject], Type::INTERNAL)
+                });
+            }
             Instruction::ForInStep(it) if self.failures() == 0 => self.complete_with(|this| {
                 let record = this.read(it.0.operand);
                 this.call_quickly(address_of!(runtime::next_key), &[record], Type::STRING | Type::HOLE)
