@@ -3,7 +3,7 @@
 use smallblock_vm::coroutine::Resumption;
 use smallblock_vm::generator::{self, AsyncGenerator, Step};
 use smallblock_vm::library::{
-    Base, Declaration, Definition, Native, link, method, native_method, prototype, to_string_tag,
+    Base, Builtin, Declaration, Definition, Native, link, method, native_method, prototype, to_string_tag,
 };
 use smallblock_vm::promise::Promise;
 use smallblock_vm::{
@@ -43,7 +43,8 @@ pub static PROTOTYPE: Definition = Definition {
         native_method(Native {
             step: Some(step),
             ..Native::new("next", 1, |vm, call| resume(vm, call, Resumption::Next))
-        }),
+        })
+        .known_as(Builtin::GeneratorNext),
         method("return", 1, |vm, call| resume(vm, call, Resumption::Return)),
         method("throw", 1, |vm, call| resume(vm, call, Resumption::Throw)),
         to_string_tag("Generator"),
@@ -134,11 +135,7 @@ fn resume(vm: &mut Vm, call: Call, how: Resumption) -> Completion {
 
 fn step(vm: &mut Vm, this: Value) -> Completion<Option<Value>> {
     let generator = receiver::of_kind(vm, this, Kind::Generator, "next")?;
-    match generator::resume(vm, generator, Resumption::Next, Value::UNDEFINED)? {
-        Step::Yielded(value) => Ok(Some(value)),
-        Step::Delegated(result) => iterator::value_unless_done(vm, result, true),
-        Step::Returned(_) => Ok(None),
-    }
+    generator::step(vm, generator)
 }
 
 /// <https://tc39.es/ecma262/#sec-asyncgenerator-prototype-next>

@@ -81,6 +81,10 @@ pub extern "C" fn new_coroutine(vm: &mut Vm, function: Function) -> Option<Recor
     generator::new_coroutine(vm, function).ok().map(|coroutine| coroutine.0)
 }
 
+pub extern "C" fn step_generator(vm: &mut Vm, record: Record) -> Option<Value> {
+    IteratorRecord(record).step_generator(vm).ok().map(|step| step.unwrap_or(Value::HOLE))
+}
+
 pub extern "C" fn suspended(vm: &mut Vm, coroutine: Record, is_await: Value, value: Value) -> Option<Value> {
     let reason = if is_await == Value::TRUE { SuspendReason::Await } else { SuspendReason::Start };
     generator::suspended(vm, Coroutine(coroutine), reason, value).ok()

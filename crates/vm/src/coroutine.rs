@@ -18,7 +18,7 @@ pub struct Coroutine(pub Record);
 const FUNCTION: usize = 0;
 pub const OWNER: usize = 1;
 const THIS: usize = 2;
-/// The index of the `Suspension` that it stopped at; `true` while it runs; `false` once it has finished.
+/// The `state` of the `Suspension` that it stopped at; `true` while it runs; `false` once it has finished.
 pub const STATE: usize = 3;
 pub const IS_RETURNING: usize = 4;
 pub const FIRST_REGISTER: usize = 5;
@@ -29,10 +29,22 @@ pub struct Suspension {
     next: Offset,
     destination: Register,
     pub reason: SuspendReason,
+    /// Its index among the function's, and in the two lowest bits its reason.
+    pub state: i32,
     /// What is needed to go on from there, or to catch a throw there.
     pub registers: Box<[Register]>,
     /// The machine code that goes on from there, or zero if that has to be looked up.
     entry: Cell<usize>,
+}
+
+#[inline(always)]
+fn reason_in(bits: i32) -> SuspendReason {
+    match bits & 3 {
+        0 => SuspendReason::Start,
+        1 => SuspendReason::Yield,
+        2 => SuspendReason::YieldResult,
+        _ => SuspendReason::Await,
+    }
 }
 
 /// All those of a function, in order.
@@ -43,24 +55,30 @@ pub struct Suspensions {
 
 impl Suspensions {
     pub(crate) fn of(data: &FunctionData) -> Self {
-        const REASONS: [SuspendReason; 4] =
-            [SuspendReason::Start, SuspendReason::Yield, SuspendReason::YieldResult, SuspendReason::Await];
+        let mut indices = 0..;
         let describe = |(offset, instruction)| {
             let Instruction::Suspend(it) = instruction else { return None };
             let next = data.code().instruction_at(offset).1;
             let registers = data.saved_registers(offset, true).filter(|&it| it != Register::CALLEE).collect();
-            let reason = REASONS[usize::from(it.reason) % REASONS.len()];
-            Some(Suspension { offset, next, destination: it.destination.0, reason, registers, entry: Cell::new(0) })
+            let reason = reason_in(it.reason.into());
+            let state = indices.next()? << 2 | reason as i32;
+            Some(Suspension {
+                offset,
+                next,
+                destination: it.destination.0,
+                reason,
+                state,
+                registers,
+                entry: Cell::new(0),
+            })
         };
         let all: Box<[Suspension]> = data.code().instructions().filter_map(describe).collect();
         Self { most_registers: all.iter().map(|it| it.registers.len()).max().unwrap_or(0), all }
     }
 
-    /// The one at an offset, and its index.
     #[inline]
-    pub fn at(&self, offset: Offset) -> (&Suspension, usize) {
-        let index = self.all.partition_point(|it| it.offset < offset);
-        (&self.all[index], index)
+    pub fn at(&self, offset: Offset) -> &Suspension {
+        &self.all[self.all.partition_point(|it| it.offset < offset)]
     }
 
     pub(crate) fn forget_entries(&self) {
@@ -119,21 +137,16 @@ impl Coroutine {
 
     #[inline(always)]
     fn stopped_at(self, data: &FunctionData) -> Option<&Suspension> {
-        data.suspensions().all.get(self.0.get(STATE).as_int()? as usize)
+        data.suspensions().all.get(self.0.get(STATE).as_int()? as usize >> 2)
     }
 
     #[inline(always)]
     pub fn state(self) -> State {
-        match self.stopped_at(&self.function().data()) {
-            Some(suspension) => State::Suspended(suspension.reason),
+        match self.0.get(STATE).as_int() {
+            Some(state) => State::Suspended(reason_in(state)),
             None if self.0.get(STATE) == Value::TRUE => State::Running,
             None => State::Finished,
         }
-    }
-
-    #[inline(always)]
-    pub(crate) fn is_suspended(self) -> bool {
-        self.0.get(STATE).as_int().is_some()
     }
 
     /// Where a suspended coroutine stands.
@@ -158,13 +171,13 @@ impl Coroutine {
     }
 
     #[inline]
-    pub(crate) fn save(self, vm: &mut Vm, frame: Frame, (suspension, index): (&Suspension, usize)) {
+    pub(crate) fn save(self, vm: &mut Vm, frame: Frame, suspension: &Suspension) {
         self.0.edit(vm, |fields| {
             fields[FIRST_REGISTER..]
                 .iter()
                 .zip(&suspension.registers)
                 .for_each(|(field, &it)| field.set(frame.get(it)));
-            fields[STATE].set(Value::int(index as i32));
+            fields[STATE].set(Value::int(suspension.state));
         });
     }
 

@@ -31,7 +31,9 @@ bitflags::bitflags! {
         const BUILTIN = 8;
         /// Only for a step: the iterator's `next` is a script's function.
         const SCRIPTED = 16;
-        const OTHER = 32;
+        /// Only for a step: a generator with its builtin `next`.
+        const GENERATOR = 32;
+        const OTHER = 64;
     }
 }
 
@@ -198,6 +200,9 @@ impl IteratorRecord {
         };
         let class = match next.cast::<Function>().map(Function::as_native) {
             Some(None) => Walk::SCRIPTED,
+            Some(Some(native)) if native.id == Builtin::GeneratorNext && iterator.kind() == Kind::Generator => {
+                Walk::GENERATOR
+            }
             Some(Some(native)) if is_simple(native) && has_entries() => Walk::ENTRIES,
             Some(Some(native)) if is_simple(native) => Walk::BUILTIN,
             _ => Walk::OTHER,
@@ -273,6 +278,28 @@ impl IteratorRecord {
         Some(element.map(|element| [Value::int(index), element]))
     }
 
+    /// As `step`, and quicker if the iterator is a generator.
+    #[inline(always)]
+    pub fn step_generator(self, vm: &mut Vm) -> Completion<Option<Value>> {
+        let is_open = self.0.get(Self::POSITION).is_undefined();
+        let is_generator = self.0.get(Self::CLASS) == Value::int(Walk::GENERATOR.bits().into());
+        match self.0.get(Self::SUBJECT).as_object().filter(|_| is_open && is_generator) {
+            Some(generator) => {
+                let outcome = crate::generator::step(vm, generator);
+                self.finish_unless_yielded(vm, outcome)
+            }
+            None => self.step(vm),
+        }
+    }
+
+    #[inline(always)]
+    fn finish_unless_yielded(self, vm: &mut Vm, outcome: Completion<Option<Value>>) -> Completion<Option<Value>> {
+        if !matches!(outcome, Ok(Some(_))) {
+            self.0.set(vm, Self::POSITION, Value::HOLE);
+        }
+        outcome
+    }
+
     /// As `step`, without reading a result's `value`. Returns false at the end.
     pub fn skip(self, vm: &mut Vm) -> Completion<bool> {
         self.advance(vm, false).map(|value| value.is_some())
@@ -292,10 +319,7 @@ impl IteratorRecord {
             None if !position.is_hole() => Self::call_next(vm, subject, self.0.get(Self::NEXT), wants_value),
             _ => Ok(None),
         };
-        if !matches!(outcome, Ok(Some(_))) {
-            self.0.set(vm, Self::POSITION, Value::HOLE);
-        }
-        outcome
+        self.finish_unless_yielded(vm, outcome)
     }
 
     fn call_next(vm: &mut Vm, iterator: Value, next: Value, wants_value: bool) -> Completion<Option<Value>> {

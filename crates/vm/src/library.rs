@@ -82,6 +82,7 @@ pub enum Builtin {
     ArrayPop,
     ArrayValues,
     ArrayIteratorNext,
+    GeneratorNext,
     /// Returns its receiver, as an iterator's `Symbol.iterator` does.
     Receiver,
     ArrayLoop(ArrayLoop),

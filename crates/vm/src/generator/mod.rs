@@ -88,16 +88,10 @@ pub enum Step {
 }
 
 /// <https://tc39.es/ecma262/#sec-generatorresumeabrupt>, for an object of `Kind::Generator`.
-#[inline]
+#[inline(always)]
 pub fn resume(vm: &mut Vm, generator: Object, how: Resumption, value: Value) -> Completion<Step> {
     let coroutine = Coroutine::from_value(generator.field(COROUTINE));
-    // The usual case needs no look at the function.
-    let state = if how == Resumption::Next && coroutine.is_suspended() {
-        State::Suspended(SuspendReason::Yield)
-    } else {
-        coroutine.state()
-    };
-    match (state, how) {
+    match (coroutine.state(), how) {
         (State::Running, _) => Err(error::type_error(vm, "Generator is already running")),
         (State::Finished, Resumption::Next) => Ok(Step::Returned(Value::UNDEFINED)),
         (State::Finished | State::Suspended(SuspendReason::Start), Resumption::Throw | Resumption::Return) => {
@@ -109,6 +103,16 @@ pub fn resume(vm: &mut Vm, generator: Object, how: Resumption, value: Value) -> 
             State::Suspended(_) => Step::Yielded(value),
             State::Running | State::Finished => Step::Returned(value),
         }),
+    }
+}
+
+/// The next value of an object of `Kind::Generator`, as its builtin `next` would give it.
+#[inline(always)]
+pub fn step(vm: &mut Vm, generator: Object) -> Completion<Option<Value>> {
+    match resume(vm, generator, Resumption::Next, Value::UNDEFINED)? {
+        Step::Yielded(value) => Ok(Some(value)),
+        Step::Delegated(result) => iterator::value_unless_done(vm, result, true),
+        Step::Returned(_) => Ok(None),
     }
 }
 

@@ -92,7 +92,7 @@ pub(super) fn uninitialized(vm: &mut Vm, name: PropertyKey) -> Throw {
 fn suspend(vm: &mut Vm, at: Context, it: Suspend) -> Completion {
     let coroutine = Coroutine::from_value(at.read(it.coroutine));
     let suspension = at.data.suspensions().at(Offset(at.offset));
-    let result = generator::suspended(vm, coroutine, suspension.0.reason, at.read(it.value))?;
+    let result = generator::suspended(vm, coroutine, suspension.reason, at.read(it.value))?;
     coroutine.save(vm, at.registers, suspension);
     Ok(result)
 }

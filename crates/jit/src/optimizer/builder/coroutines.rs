@@ -16,9 +16,13 @@ use crate::runtime;
 impl Builder<'_> {
     pub(super) fn suspend(&mut self, it: Suspend) {
         let (data, coroutine, value) = (self.activation.data, self.read(it.coroutine), self.read(it.value));
-        let (suspension, index) = data.suspensions().at(self.activation.offset);
+        let suspension = data.suspensions().at(self.activation.offset);
         for (field, &register) in (FIRST_REGISTER..).zip(&suspension.registers) {
-            self.store(coroutine, record_field(field), self.get(register));
+            let value = self.get(register);
+            self.effect(Operation::Store(record_field(field)), &[coroutine, value]);
+            if value != coroutine {
+                self.barrier(coroutine, value);
+            }
         }
         let result = match suspension.reason {
             SuspendReason::Yield | SuspendReason::YieldResult => value,
@@ -31,7 +35,7 @@ impl Builder<'_> {
                 self.call_out(operation, &[coroutine, is_await, value], Type::all())
             }
         };
-        let state = self.graph.int(index as i32);
+        let state = self.graph.int(suspension.state);
         self.store(coroutine, record_field(STATE), state);
         self.leave(result);
     }

@@ -32,7 +32,8 @@ impl Builder<'_> {
         let types = self.activation.data.vector.get().types(it.feedback);
         let (operand, walk) = (self.read(it.operand), Walk::from_bits_retain(types.bits()));
         let is_indexed = walk == Walk::ARRAY || walk == Walk::STRING;
-        let is_simple = (Walk::ENTRIES | Walk::BUILTIN).contains(walk) || walk == Walk::SCRIPTED;
+        let is_simple =
+            (Walk::ENTRIES | Walk::BUILTIN).contains(walk) || [Walk::SCRIPTED, Walk::GENERATOR].contains(&walk);
         if walk.is_empty() {
             self.unexplored(Self::generic);
         } else if (self.failures() == 0 || walk == Walk::STRING && self.may_guess())
@@ -62,6 +63,10 @@ impl Builder<'_> {
         self.iteration(it, |this, record, walk| match walk {
             Walk::ARRAY => this.step_by_index(record, Type::ARRAY, LENGTH),
             Walk::STRING => this.step_by_index(record, Type::STRING, STRING_LENGTH),
+            Walk::GENERATOR => this.complete_with(|this| {
+                let step = Operation::runtime(address_of!(runtime::step_generator));
+                this.call_out(step, &[record], Type::VISIBLE | Type::HOLE)
+            }),
             Walk::SCRIPTED => {
                 let position = this.position(record);
                 this.guard(Test::Is(Type::UNDEFINED), &[position], true);
