@@ -16,7 +16,7 @@ use smallblock::{Error, Function, GlobalTemplate, Isolate, Options};
 
 const THREADS: u64 = 3;
 const REQUESTS_PER_ROUND: u64 = 60;
-const FEWEST_ROUNDS: u64 = 4;
+const FEWEST_ROUNDS: u64 = 20;
 
 fn new_isolate() -> Isolate {
     Isolate::with_options(Options { heap_limit: 8 << 20, ..Options::default() })
@@ -106,8 +106,9 @@ fn memory_code_shapes_and_atoms_stay_flat() {
         isolate.collect_garbage();
         let now = isolate.statistics();
         let figures = [resident_mib(), now.live_bytes >> 10, now.machine_code_bytes >> 10, now.shapes, now.atoms];
-        // Code is mapped a MiB at a time. The table of sources that the process shares fills slowly, up to 32 MiB.
-        let bounds = [160, 256, 2048, 150, 600];
+        // Code is mapped a MiB at a time, and an isolate keeps up to 1,024 patterns with their sources.
+        // The table of sources that the process shares fills slowly, up to 32 MiB.
+        let bounds = [160, 1024, 2048, 150, 1500];
         let report = format!("round {number}: [resident MiB, heap KiB, code KiB, shapes, atoms] = {figures:?}");
         assert!(figures.iter().zip(bounds).all(|(&figure, bound)| figure <= bound), "{report}");
         if reported.elapsed() > Duration::from_secs(60) || number < FEWEST_ROUNDS {

@@ -99,7 +99,10 @@ fn evaluate(vm: &mut Vm, code: Value, environment: Value, scope: Option<&Arc<Eva
     let Some(text) = code.as_string() else { return Ok(code) };
     let key = (code, scope.map_or(0, |scope| Arc::as_ptr(scope).addr()), vm.realm());
     let function = match vm.extension::<LastEvaluation>().0.filter(|last| last.0 == key) {
-        Some((_, data)) => Function::new(vm, data, environment),
+        Some((_, data)) => {
+            vm.counters.compilation_cache_hits += 1;
+            Function::new(vm, data, environment)
+        }
         None => {
             let source = anonymous_source(vm, text)?;
             // Each evaluation has template objects of its own.
