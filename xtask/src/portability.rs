@@ -12,6 +12,8 @@ use crate::{process, workspace};
 const LINUX_ARM: &str = "aarch64-unknown-linux-gnu";
 const MACOS: &str = "aarch64-apple-darwin";
 const WINDOWS: &str = "x86_64-pc-windows-msvc";
+const LINKER: &str = "aarch64-linux-gnu-gcc";
+const EMULATOR: &str = "qemu-aarch64";
 /// That test is of the compiler's messages, which depend on its version and not on the platform.
 const TEST_OPTIONS: [&str; 4] = ["--no-fail-fast", "--", "--skip", "misuse_does_not_compile"];
 
@@ -35,10 +37,8 @@ pub fn run(options: &Options) -> Result<()> {
     let steps = options.step.as_ref().map_or(Step::value_variants(), std::slice::from_ref);
     steps.iter().try_for_each(|step| match step {
         Step::Check => check(),
-        Step::NoJit => process::run(&mut cargo("test --package smallblock --no-default-features").args(TEST_OPTIONS)),
-        Step::Aarch64 => {
-            emulate().context("this step needs qemu-aarch64 and aarch64-linux-gnu-gcc, with its C library")
-        }
+        Step::NoJit => process::run(cargo("test --package smallblock --no-default-features").args(TEST_OPTIONS)),
+        Step::Aarch64 => emulate(),
     })
 }
 
@@ -59,14 +59,17 @@ fn check() -> Result<()> {
 }
 
 fn emulate() -> Result<()> {
+    for tool in [LINKER, EMULATOR] {
+        Command::new(tool).arg("--version").output().with_context(|| format!("this step needs {tool}"))?;
+    }
     for arguments in [
         "test --package smallblock --tests",
         "test --package smallblock-cli --no-default-features --test behaviour interpreter::",
     ] {
         let mut command = cargo(arguments);
-        command.env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER", "aarch64-linux-gnu-gcc");
-        command.env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER", "qemu-aarch64");
-        command.env("SMALLBLOCK_EMULATOR", "qemu-aarch64").env("QEMU_LD_PREFIX", "/usr/aarch64-linux-gnu");
+        command.env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER", LINKER);
+        command.env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER", EMULATOR);
+        command.env("SMALLBLOCK_EMULATOR", EMULATOR).env("QEMU_LD_PREFIX", "/usr/aarch64-linux-gnu");
         process::run(command.args(["--target", LINUX_ARM]).args(TEST_OPTIONS))?;
     }
     Ok(())
