@@ -183,6 +183,7 @@ const STATEMENTS: &[&str] = &[
     "if (c === 3) Settings.$p = $v;",
     "[x, y = 1] = pair($e, $v);",
     "({ x, y } = $o);",
+    "{ const both = [$v, $v]; both[c & 1] = $e; x = gather(...both); }",
     "{ const [, ...rest] = $a; v = rest; }",
     "{ let i = 0; for (const [at, item] of $a.entries()) { x = at; y = item; $s if (++i > 3) break; } }",
     "try { $s $s } catch (error) { x = 1; $s }",
