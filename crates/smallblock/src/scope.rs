@@ -160,6 +160,9 @@ impl<'s> HandleScope<'s> {
     #[cold]
     fn recover(&mut self) -> Error {
         promise::discard_jobs(self.vm);
+        if self.vm.termination() == Some(Termination::OutOfMemory) {
+            vm::gc::collect_leftovers(self.vm);
+        }
         let reason = host(self.vm).terminator.clone().recover(self.vm);
         if let Some(panic) = host(self.vm).panic.take() {
             resume_unwind(panic);

@@ -63,6 +63,12 @@ pub fn collect(vm: &mut Vm, collection: Collection) {
     pause(vm, if collection == Collection::Full { Pause::Full } else { Pause::Minor });
 }
 
+/// Frees what a script that ran out of memory has left, before the next one's frames can take its stale words for roots.
+pub fn collect_leftovers(vm: &mut Vm) {
+    stack::scrub();
+    pause(vm, Pause::Full);
+}
+
 #[inline(never)]
 pub(super) fn pause(vm: &mut Vm, pause: Pause) {
     let start = Instant::now();

@@ -12,8 +12,8 @@ use crate::gc::{Collection, Tracer};
 use crate::record::Payload;
 use crate::{Completion, Vm, debugger, error, journal};
 
-/// What an entry weighs beside its source's footprint.
-const ENTRY_WEIGHT: usize = 1024;
+/// What an entry weighs beside its source's footprint: mostly the smallest table of names.
+const ENTRY_WEIGHT: usize = 6 * 1024;
 /// A longer source is compiled every time.
 const LONGEST_SOURCE: usize = 16 << 20;
 
