@@ -29,6 +29,7 @@ SECTIONS { .text.start : { *(
 .text._RNvNtCs*3std3env4__var* .text.unlikely._RNvNtCs*3std3env4__var*
 .text._RNvNtCs*3std3env7__var_os* .text.unlikely._RNvNtCs*3std3env7__var_os*
 .text._RNvNtCs*3std3env7args_os* .text.unlikely._RNvNtCs*3std3env7args_os*
+.text._RNvNtCs*3std3env8home_dir* .text.unlikely._RNvNtCs*3std3env8home_dir*
 .text._RNvNtCs*4core3fmt5write* .text.unlikely._RNvNtCs*4core3fmt5write*
 .text._RNvNtNtCs*3std3sys2fs8metadata* .text.unlikely._RNvNtNtCs*3std3sys2fs8metadata*
 .text._RNvNtNtCs*4core3str8converts9from_utf8* .text.unlikely._RNvNtNtCs*4core3str8converts9from_utf8*
@@ -54,8 +55,9 @@ SECTIONS { .text.start : { *(
 .text._ZN10corosensei5stack4unix12DefaultStack3new17h* .text.unlikely._ZN10corosensei5stack4unix12DefaultStack3new17h*
 .text._ZN10corosensei9coroutine8on_stack7wrapper17h* .text.unlikely._ZN10corosensei9coroutine8on_stack7wrapper17h*
 .text._ZN10smallblock10reflection77_$LT$impl$u20$smallblock..local..Local$LT$smallblock..object..Promise$GT$$GT$10settlement17h* .text.unlikely._ZN10smallblock10reflection77_$LT$impl$u20$smallblock..local..Local$LT$smallblock..object..Promise$GT$$GT$10settlement17h*
+.text._ZN10smallblock11cpu_profile5start17h* .text.unlikely._ZN10smallblock11cpu_profile5start17h*
 .text._ZN10smallblock11run_command17h* .text.unlikely._ZN10smallblock11run_command17h*
-.text._ZN10smallblock4dump12is_asked_for17h* .text.unlikely._ZN10smallblock4dump12is_asked_for17h*
+.text._ZN10smallblock3run17h* .text.unlikely._ZN10smallblock3run17h*
 .text._ZN10smallblock5roots15Global$LT$T$GT$3get17h* .text.unlikely._ZN10smallblock5roots15Global$LT$T$GT$3get17h*
 .text._ZN10smallblock5roots5Slots3add17h* .text.unlikely._ZN10smallblock5roots5Slots3add17h*
 .text._ZN10smallblock5scope11HandleScope10drain_jobs17h* .text.unlikely._ZN10smallblock5scope11HandleScope10drain_jobs17h*
@@ -78,6 +80,7 @@ SECTIONS { .text.start : { *(
 .text._ZN10smallblock6script6Script3run17h* .text.unlikely._ZN10smallblock6script6Script3run17h*
 .text._ZN10smallblock7context7Context10in_isolate17h* .text.unlikely._ZN10smallblock7context7Context10in_isolate17h*
 .text._ZN10smallblock7context7Context6record17h* .text.unlikely._ZN10smallblock7context7Context6record17h*
+.text._ZN10smallblock7inspect10Inspection5start17h* .text.unlikely._ZN10smallblock7inspect10Inspection5start17h*
 .text._ZN10smallblock7isolate7Isolate12with_options17h* .text.unlikely._ZN10smallblock7isolate7Isolate12with_options17h*
 .text._ZN10smallblock7isolate7Isolate5enter17h* .text.unlikely._ZN10smallblock7isolate7Isolate5enter17h*
 .text._ZN10smallblock7isolate8shielded28_$u7b$$u7b$closure$u7d$$u7d$17h* .text.unlikely._ZN10smallblock7isolate8shielded28_$u7b$$u7b$closure$u7d$$u7d$17h*
@@ -88,12 +91,13 @@ SECTIONS { .text.start : { *(
 .text._ZN10smallblock8function4make17h* .text.unlikely._ZN10smallblock8function4make17h*
 .text._ZN10smallblock8property76_$LT$impl$u20$smallblock..local..Local$LT$smallblock..object..Object$GT$$GT$13set_leniently17h* .text.unlikely._ZN10smallblock8property76_$LT$impl$u20$smallblock..local..Local$LT$smallblock..object..Object$GT$$GT$13set_leniently17h*
 .text._ZN10smallblock8property76_$LT$impl$u20$smallblock..local..Local$LT$smallblock..object..Object$GT$$GT$15define_property17h* .text.unlikely._ZN10smallblock8property76_$LT$impl$u20$smallblock..local..Local$LT$smallblock..object..Object$GT$$GT$15define_property17h*
+.text._ZN10smallblock9arguments9Arguments10of_process17h* .text.unlikely._ZN10smallblock9arguments9Arguments10of_process17h*
+.text._ZN10smallblock9arguments9Arguments7options17h* .text.unlikely._ZN10smallblock9arguments9Arguments7options17h*
 .text._ZN111_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter_nested..SpecFromIterNested$LT$T$C$I$GT$$GT$9from_iter17h* .text.unlikely._ZN111_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter_nested..SpecFromIterNested$LT$T$C$I$GT$$GT$9from_iter17h*
 .text._ZN115_$LT$core..iter..adapters..filter_map..FilterMap$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h* .text.unlikely._ZN115_$LT$core..iter..adapters..filter_map..FilterMap$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
 .text._ZN115_$LT$core..iter..adapters..filter_map..FilterMap$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$9size_hint17h* .text.unlikely._ZN115_$LT$core..iter..adapters..filter_map..FilterMap$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$9size_hint17h*
 .text._ZN115_$LT$core..iter..adapters..take_while..TakeWhile$LT$I$C$P$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold17h* .text.unlikely._ZN115_$LT$core..iter..adapters..take_while..TakeWhile$LT$I$C$P$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold17h*
 .text._ZN118_$LT$clap_builder..parser..matches..arg_matches..Values$LT$T$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h* .text.unlikely._ZN118_$LT$clap_builder..parser..matches..arg_matches..Values$LT$T$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
-.text._ZN121_$LT$hashbrown..map..HashMap$LT$K$C$V$C$S$C$A$GT$$u20$as$u20$core..iter..traits..collect..Extend$LT$$LP$K$C$V$RP$$GT$$GT$6extend17h* .text.unlikely._ZN121_$LT$hashbrown..map..HashMap$LT$K$C$V$C$S$C$A$GT$$u20$as$u20$core..iter..traits..collect..Extend$LT$$LP$K$C$V$RP$$GT$$GT$6extend17h*
 .text._ZN125_$LT$$RF$mut$u20$core..array..drain..Drain$LT$T$C$_$C$F$GT$$u20$as$u20$core..ops..function..FnMut$LT$$LP$usize$C$$RP$$GT$$GT$8call_mut17h* .text.unlikely._ZN125_$LT$$RF$mut$u20$core..array..drain..Drain$LT$T$C$_$C$F$GT$$u20$as$u20$core..ops..function..FnMut$LT$$LP$usize$C$$RP$$GT$$GT$8call_mut17h*
 .text._ZN126_$LT$clap_builder..builder..value_parser..BoolValueParser$u20$as$u20$clap_builder..builder..value_parser..TypedValueParser$GT$9parse_ref17h* .text.unlikely._ZN126_$LT$clap_builder..builder..value_parser..BoolValueParser$u20$as$u20$clap_builder..builder..value_parser..TypedValueParser$GT$9parse_ref17h*
 .text._ZN12clap_builder4util8flat_map18Entry$LT$K$C$V$GT$9or_insert17h* .text.unlikely._ZN12clap_builder4util8flat_map18Entry$LT$K$C$V$GT$9or_insert17h*
@@ -105,7 +109,6 @@ SECTIONS { .text.start : { *(
 .text._ZN12clap_builder6parser11arg_matcher10ArgMatcher12add_index_to17h* .text.unlikely._ZN12clap_builder6parser11arg_matcher10ArgMatcher12add_index_to17h*
 .text._ZN12clap_builder6parser11arg_matcher10ArgMatcher14check_explicit17h* .text.unlikely._ZN12clap_builder6parser11arg_matcher10ArgMatcher14check_explicit17h*
 .text._ZN12clap_builder6parser11arg_matcher10ArgMatcher16start_custom_arg17h* .text.unlikely._ZN12clap_builder6parser11arg_matcher10ArgMatcher16start_custom_arg17h*
-.text._ZN12clap_builder6parser11arg_matcher10ArgMatcher18start_custom_group17h* .text.unlikely._ZN12clap_builder6parser11arg_matcher10ArgMatcher18start_custom_group17h*
 .text._ZN12clap_builder6parser11arg_matcher10ArgMatcher21fill_in_global_values17h* .text.unlikely._ZN12clap_builder6parser11arg_matcher10ArgMatcher21fill_in_global_values17h*
 .text._ZN12clap_builder6parser11arg_matcher10ArgMatcher6remove17h* .text.unlikely._ZN12clap_builder6parser11arg_matcher10ArgMatcher6remove17h*
 .text._ZN12clap_builder6parser6parser6Parser12add_defaults17h* .text.unlikely._ZN12clap_builder6parser6parser6Parser12add_defaults17h*
@@ -123,6 +126,8 @@ SECTIONS { .text.start : { *(
 .text._ZN12clap_builder6parser9validator23gather_direct_conflicts17h* .text.unlikely._ZN12clap_builder6parser9validator23gather_direct_conflicts17h*
 .text._ZN12clap_builder6parser9validator9Conflicts16gather_conflicts17h* .text.unlikely._ZN12clap_builder6parser9validator9Conflicts16gather_conflicts17h*
 .text._ZN12clap_builder6parser9validator9Validator8validate17h* .text.unlikely._ZN12clap_builder6parser9validator9Validator8validate17h*
+.text._ZN12clap_builder7builder3arg3Arg10value_hint17h* .text.unlikely._ZN12clap_builder7builder3arg3Arg10value_hint17h*
+.text._ZN12clap_builder7builder3arg3Arg12value_parser17h* .text.unlikely._ZN12clap_builder7builder3arg3Arg12value_parser17h*
 .text._ZN12clap_builder7builder3arg3Arg6_build17h* .text.unlikely._ZN12clap_builder7builder3arg3Arg6_build17h*
 .text._ZN12clap_builder7builder7command7Command10after_help17h* .text.unlikely._ZN12clap_builder7builder7command7Command10after_help17h*
 .text._ZN12clap_builder7builder7command7Command11_build_self17h* .text.unlikely._ZN12clap_builder7builder7command7Command11_build_self17h*
@@ -134,6 +139,7 @@ SECTIONS { .text.start : { *(
 .text._ZN12clap_builder7builder7command7Command3new17h* .text.unlikely._ZN12clap_builder7builder7command7Command3new17h*
 .text._ZN12clap_builder7builder7command7Command5about17h* .text.unlikely._ZN12clap_builder7builder7command7Command5about17h*
 .text._ZN12clap_builder7builder7command7Command9_do_parse17h* .text.unlikely._ZN12clap_builder7builder7command7Command9_do_parse17h*
+.text._ZN12clap_builder7builder9arg_group8ArgGroup4args17h* .text.unlikely._ZN12clap_builder7builder9arg_group8ArgGroup4args17h*
 .text._ZN12clap_builder7mkeymap7MKeyMap6_build17h* .text.unlikely._ZN12clap_builder7mkeymap7MKeyMap6_build17h*
 .text._ZN136_$LT$std..collections..hash..map..HashMap$LT$K$C$V$C$S$GT$$u20$as$u20$core..iter..traits..collect..FromIterator$LT$$LP$K$C$V$RP$$GT$$GT$9from_iter17h* .text.unlikely._ZN136_$LT$std..collections..hash..map..HashMap$LT$K$C$V$C$S$GT$$u20$as$u20$core..iter..traits..collect..FromIterator$LT$$LP$K$C$V$RP$$GT$$GT$9from_iter17h*
 .text._ZN13smallblock_vm11interpreter3run17h* .text.unlikely._ZN13smallblock_vm11interpreter3run17h*
@@ -157,8 +163,7 @@ SECTIONS { .text.start : { *(
 .text._ZN13smallblock_vm5cache4site11load_missed17h* .text.unlikely._ZN13smallblock_vm5cache4site11load_missed17h*
 .text._ZN13smallblock_vm5cache4site5learn17h* .text.unlikely._ZN13smallblock_vm5cache4site5learn17h*
 .text._ZN13smallblock_vm5cache6shared11replan_load17h* .text.unlikely._ZN13smallblock_vm5cache6shared11replan_load17h*
-.text._ZN13smallblock_vm5cache6shared4load17h* .text.unlikely._ZN13smallblock_vm5cache6shared4load17h*
-.text._ZN13smallblock_vm5cache6shared6insert17h* .text.unlikely._ZN13smallblock_vm5cache6shared6insert17h*
+.text._ZN13smallblock_vm5cache6shared7load_as17h* .text.unlikely._ZN13smallblock_vm5cache6shared7load_as17h*
 .text._ZN13smallblock_vm5cache6shared8store_as17h* .text.unlikely._ZN13smallblock_vm5cache6shared8store_as17h*
 .text._ZN13smallblock_vm5cache7planner10plan_store17h* .text.unlikely._ZN13smallblock_vm5cache7planner10plan_store17h*
 .text._ZN13smallblock_vm5cache7planner10plan_store28_$u7b$$u7b$closure$u7d$$u7d$17h* .text.unlikely._ZN13smallblock_vm5cache7planner10plan_store28_$u7b$$u7b$closure$u7d$$u7d$17h*
@@ -171,7 +176,6 @@ SECTIONS { .text.start : { *(
 .text._ZN13smallblock_vm5realm5Realm5shape4fill17h* .text.unlikely._ZN13smallblock_vm5realm5Realm5shape4fill17h*
 .text._ZN13smallblock_vm5shape5Shape4find17h* .text.unlikely._ZN13smallblock_vm5shape5Shape4find17h*
 .text._ZN13smallblock_vm5shape6Shapes14look_up_shared17h* .text.unlikely._ZN13smallblock_vm5shape6Shapes14look_up_shared17h*
-.text._ZN13smallblock_vm5shape6Shapes3add17h* .text.unlikely._ZN13smallblock_vm5shape6Shapes3add17h*
 .text._ZN13smallblock_vm5shape6Shapes3new17h* .text.unlikely._ZN13smallblock_vm5shape6Shapes3new17h*
 .text._ZN13smallblock_vm5shape6Shapes6branch17h* .text.unlikely._ZN13smallblock_vm5shape6Shapes6branch17h*
 .text._ZN13smallblock_vm5shape6Shapes6insert17h* .text.unlikely._ZN13smallblock_vm5shape6Shapes6insert17h*
@@ -183,8 +187,9 @@ SECTIONS { .text.start : { *(
 .text._ZN13smallblock_vm6module10evaluation5visit17h* .text.unlikely._ZN13smallblock_vm6module10evaluation5visit17h*
 .text._ZN13smallblock_vm6module10evaluation8evaluate17h* .text.unlikely._ZN13smallblock_vm6module10evaluation8evaluate17h*
 .text._ZN13smallblock_vm6module3run17h* .text.unlikely._ZN13smallblock_vm6module3run17h*
+.text._ZN13smallblock_vm6module5graph4load17h* .text.unlikely._ZN13smallblock_vm6module5graph4load17h*
+.text._ZN13smallblock_vm6module5graph6Search6finish17h* .text.unlikely._ZN13smallblock_vm6module5graph6Search6finish17h*
 .text._ZN13smallblock_vm6module7linking4link17h* .text.unlikely._ZN13smallblock_vm6module7linking4link17h*
-.text._ZN13smallblock_vm6module7loading10load_graph17h* .text.unlikely._ZN13smallblock_vm6module7loading10load_graph17h*
 .text._ZN13smallblock_vm6module7loading17register_compiled17h* .text.unlikely._ZN13smallblock_vm6module7loading17register_compiled17h*
 .text._ZN13smallblock_vm6module7loading3add17h* .text.unlikely._ZN13smallblock_vm6module7loading3add17h*
 .text._ZN13smallblock_vm6module7loading4find17h* .text.unlikely._ZN13smallblock_vm6module7loading4find17h*
@@ -216,10 +221,13 @@ SECTIONS { .text.start : { *(
 .text._ZN13smallblock_vm6object6exotic6Exotic6define17h* .text.unlikely._ZN13smallblock_vm6object6exotic6Exotic6define17h*
 .text._ZN13smallblock_vm6object6exotic6search17h* .text.unlikely._ZN13smallblock_vm6object6exotic6search17h*
 .text._ZN13smallblock_vm6record5Owned3new17h* .text.unlikely._ZN13smallblock_vm6record5Owned3new17h*
+.text._ZN13smallblock_vm6script11speculation15note_first_call17h* .text.unlikely._ZN13smallblock_vm6script11speculation15note_first_call17h*
 .text._ZN13smallblock_vm6script12named_source17h* .text.unlikely._ZN13smallblock_vm6script12named_source17h*
 .text._ZN13smallblock_vm6script12run_compiled17h* .text.unlikely._ZN13smallblock_vm6script12run_compiled17h*
-.text._ZN13smallblock_vm6script5cache15find_or_compile17h* .text.unlikely._ZN13smallblock_vm6script5cache15find_or_compile17h*
+.text._ZN13smallblock_vm6script5cache15compile_program17h* .text.unlikely._ZN13smallblock_vm6script5cache15compile_program17h*
 .text._ZN13smallblock_vm6script5cache28Generations$LT$G$C$T$C$_$GT$6insert17h* .text.unlikely._ZN13smallblock_vm6script5cache28Generations$LT$G$C$T$C$_$GT$6insert17h*
+.text._ZN13smallblock_vm6script5cache4find17h* .text.unlikely._ZN13smallblock_vm6script5cache4find17h*
+.text._ZN13smallblock_vm6script5cache4keep17h* .text.unlikely._ZN13smallblock_vm6script5cache4keep17h*
 .text._ZN13smallblock_vm6script6limits21compile_within_limits17h* .text.unlikely._ZN13smallblock_vm6script6limits21compile_within_limits17h*
 .text._ZN13smallblock_vm6script6limits89_$LT$impl$u20$smallblock_syntax..limits..Supervisor$u20$for$u20$smallblock_vm..vm..Vm$GT$6allows17h* .text.unlikely._ZN13smallblock_vm6script6limits89_$LT$impl$u20$smallblock_syntax..limits..Supervisor$u20$for$u20$smallblock_vm..vm..Vm$GT$6allows17h*
 .text._ZN13smallblock_vm6string5atoms49_$LT$impl$u20$smallblock_vm..string..JsString$GT$13intern_slowly17h* .text.unlikely._ZN13smallblock_vm6string5atoms49_$LT$impl$u20$smallblock_vm..string..JsString$GT$13intern_slowly17h*
@@ -251,6 +259,7 @@ SECTIONS { .text.start : { *(
 .text._ZN13smallblock_vm8function8Function11with_header17h* .text.unlikely._ZN13smallblock_vm8function8Function11with_header17h*
 .text._ZN13smallblock_vm8function8Function4host17h* .text.unlikely._ZN13smallblock_vm8function8Function4host17h*
 .text._ZN13smallblock_vm8supplied4keep17h* .text.unlikely._ZN13smallblock_vm8supplied4keep17h*
+.text._ZN140_$LT$clap_builder..builder..value_parser..RangedI64ValueParser$LT$T$GT$$u20$as$u20$clap_builder..builder..value_parser..TypedValueParser$GT$9parse_ref17h* .text.unlikely._ZN140_$LT$clap_builder..builder..value_parser..RangedI64ValueParser$LT$T$GT$$u20$as$u20$clap_builder..builder..value_parser..TypedValueParser$GT$9parse_ref17h*
 .text._ZN15smallblock_heap5block6Chunks10take_block17h* .text.unlikely._ZN15smallblock_heap5block6Chunks10take_block17h*
 .text._ZN15smallblock_heap5lists5Lists4take17h* .text.unlikely._ZN15smallblock_heap5lists5Lists4take17h*
 .text._ZN15smallblock_heap5space4Heap3new17h* .text.unlikely._ZN15smallblock_heap5space4Heap3new17h*
@@ -262,13 +271,13 @@ SECTIONS { .text.start : { *(
 .text._ZN15smallblock_host10event_loop10checkpoint17h* .text.unlikely._ZN15smallblock_host10event_loop10checkpoint17h*
 .text._ZN15smallblock_host10event_loop14run_event_loop17h* .text.unlikely._ZN15smallblock_host10event_loop14run_event_loop17h*
 .text._ZN15smallblock_host10event_loop5close17h* .text.unlikely._ZN15smallblock_host10event_loop5close17h*
-.text._ZN15smallblock_host10event_loop6handle10LoopHandle5close17h* .text.unlikely._ZN15smallblock_host10event_loop6handle10LoopHandle5close17h*
 .text._ZN15smallblock_host10event_loop8has_work17h* .text.unlikely._ZN15smallblock_host10event_loop8has_work17h*
 .text._ZN15smallblock_host4Host7console17h* .text.unlikely._ZN15smallblock_host4Host7console17h*
 .text._ZN15smallblock_host4node2fs4text17h* .text.unlikely._ZN15smallblock_host4node2fs4text17h*
 .text._ZN15smallblock_host4node5close17h* .text.unlikely._ZN15smallblock_host4node5close17h*
+.text._ZN15smallblock_host4node7install17h* .text.unlikely._ZN15smallblock_host4node7install17h*
 .text._ZN15smallblock_host6loader10resolution5entry17h* .text.unlikely._ZN15smallblock_host6loader10resolution5entry17h*
-.text._ZN15smallblock_host6loader5close17h* .text.unlikely._ZN15smallblock_host6loader5close17h*
+.text._ZN15smallblock_host6loader15run_main_module17h* .text.unlikely._ZN15smallblock_host6loader15run_main_module17h*
 .text._ZN15smallblock_host6loader6source4read17h* .text.unlikely._ZN15smallblock_host6loader6source4read17h*
 .text._ZN15smallblock_host6loader6source7compile17h* .text.unlikely._ZN15smallblock_host6loader6source7compile17h*
 .text._ZN15smallblock_host6loader8commonjs10new_module17h* .text.unlikely._ZN15smallblock_host6loader8commonjs10new_module17h*
@@ -285,12 +294,13 @@ SECTIONS { .text.start : { *(
 .text._ZN15smallblock_host7console4emit17h* .text.unlikely._ZN15smallblock_host7console4emit17h*
 .text._ZN15smallblock_host7console6Stream10has_colors17h* .text.unlikely._ZN15smallblock_host7console6Stream10has_colors17h*
 .text._ZN15smallblock_host7console6create17h* .text.unlikely._ZN15smallblock_host7console6create17h*
+.text._ZN15smallblock_host7console7install17h* .text.unlikely._ZN15smallblock_host7console7install17h*
 .text._ZN15smallblock_host8builtins6loaded17h* .text.unlikely._ZN15smallblock_host8builtins6loaded17h*
 .text._ZN15smallblock_host8encoding11append_utf817h* .text.unlikely._ZN15smallblock_host8encoding11append_utf817h*
 .text._ZN15smallblock_host8encoding11append_utf828_$u7b$$u7b$closure$u7d$$u7d$17h* .text.unlikely._ZN15smallblock_host8encoding11append_utf828_$u7b$$u7b$closure$u7d$$u7d$17h*
 .text._ZN15smallblock_host9lifecycle16offer_rejections17h* .text.unlikely._ZN15smallblock_host9lifecycle16offer_rejections17h*
 .text._ZN15smallblock_host9lifecycle6finish17h* .text.unlikely._ZN15smallblock_host9lifecycle6finish17h*
-.text._ZN15smallblock_host9lifecycle8set_main17h* .text.unlikely._ZN15smallblock_host9lifecycle8set_main17h*
+.text._ZN15smallblock_host9lifecycle6notify17h* .text.unlikely._ZN15smallblock_host9lifecycle6notify17h*
 .text._ZN15smallblock_host9lifecycle9configure17h* .text.unlikely._ZN15smallblock_host9lifecycle9configure17h*
 .text._ZN15smallblock_host9lifecycle9shut_down17h* .text.unlikely._ZN15smallblock_host9lifecycle9shut_down17h*
 .text._ZN15smallblock_intl9additions17h* .text.unlikely._ZN15smallblock_intl9additions17h*
@@ -348,10 +358,11 @@ SECTIONS { .text.start : { *(
 .text._ZN19smallblock_bytecode6opcode9NamedLoad14visit_operands17h* .text.unlikely._ZN19smallblock_bytecode6opcode9NamedLoad14visit_operands17h*
 .text._ZN19smallblock_bytecode7compile7compile17h* .text.unlikely._ZN19smallblock_bytecode7compile7compile17h*
 .text._ZN19smallblock_bytecode7program4Goal8generate17h* .text.unlikely._ZN19smallblock_bytecode7program4Goal8generate17h*
-.text._ZN19smallblock_bytecode8function10SourceFile13with_prologue17h* .text.unlikely._ZN19smallblock_bytecode8function10SourceFile13with_prologue17h*
+.text._ZN19smallblock_bytecode8function10SourceFile4make17h* .text.unlikely._ZN19smallblock_bytecode8function10SourceFile4make17h*
 .text._ZN19smallblock_bytecode8function12FunctionCode15for_each_target17h* .text.unlikely._ZN19smallblock_bytecode8function12FunctionCode15for_each_target17h*
 .text._ZN19smallblock_bytecode8function4Text9from_wtf817h* .text.unlikely._ZN19smallblock_bytecode8function4Text9from_wtf817h*
 .text._ZN19smallblock_bytecode8liveness8Liveness2of17h* .text.unlikely._ZN19smallblock_bytecode8liveness8Liveness2of17h*
+.text._ZN19smallblock_bytecode9generator10coroutines59_$LT$impl$u20$smallblock_bytecode..generator..Generator$GT$16suspend_at_start17h* .text.unlikely._ZN19smallblock_bytecode9generator10coroutines59_$LT$impl$u20$smallblock_bytecode..generator..Generator$GT$16suspend_at_start17h*
 .text._ZN19smallblock_bytecode9generator10references59_$LT$impl$u20$smallblock_bytecode..generator..Generator$GT$4load17h* .text.unlikely._ZN19smallblock_bytecode9generator10references59_$LT$impl$u20$smallblock_bytecode..generator..Generator$GT$4load17h*
 .text._ZN19smallblock_bytecode9generator10references59_$LT$impl$u20$smallblock_bytecode..generator..Generator$GT$9reference17h* .text.unlikely._ZN19smallblock_bytecode9generator10references59_$LT$impl$u20$smallblock_bytecode..generator..Generator$GT$9reference17h*
 .text._ZN19smallblock_bytecode9generator10statements59_$LT$impl$u20$smallblock_bytecode..generator..Generator$GT$10statements17h* .text.unlikely._ZN19smallblock_bytecode9generator10statements59_$LT$impl$u20$smallblock_bytecode..generator..Generator$GT$10statements17h*
@@ -364,6 +375,8 @@ SECTIONS { .text.start : { *(
 .text._ZN19smallblock_bytecode9generator5calls59_$LT$impl$u20$smallblock_bytecode..generator..Generator$GT$4call17h* .text.unlikely._ZN19smallblock_bytecode9generator5calls59_$LT$impl$u20$smallblock_bytecode..generator..Generator$GT$4call17h*
 .text._ZN19smallblock_bytecode9generator5calls59_$LT$impl$u20$smallblock_bytecode..generator..Generator$GT$6callee17h* .text.unlikely._ZN19smallblock_bytecode9generator5calls59_$LT$impl$u20$smallblock_bytecode..generator..Generator$GT$6callee17h*
 .text._ZN19smallblock_bytecode9generator5calls59_$LT$impl$u20$smallblock_bytecode..generator..Generator$GT$6invoke17h* .text.unlikely._ZN19smallblock_bytecode9generator5calls59_$LT$impl$u20$smallblock_bytecode..generator..Generator$GT$6invoke17h*
+.text._ZN19smallblock_bytecode9generator5calls59_$LT$impl$u20$smallblock_bytecode..generator..Generator$GT$9arguments17h* .text.unlikely._ZN19smallblock_bytecode9generator5calls59_$LT$impl$u20$smallblock_bytecode..generator..Generator$GT$9arguments17h*
+.text._ZN19smallblock_bytecode9generator5stops59_$LT$impl$u20$smallblock_bytecode..generator..Generator$GT$14describe_scope17h* .text.unlikely._ZN19smallblock_bytecode9generator5stops59_$LT$impl$u20$smallblock_bytecode..generator..Generator$GT$14describe_scope17h*
 .text._ZN19smallblock_bytecode9generator6naming59_$LT$impl$u20$smallblock_bytecode..generator..Generator$GT$5named17h* .text.unlikely._ZN19smallblock_bytecode9generator6naming59_$LT$impl$u20$smallblock_bytecode..generator..Generator$GT$5named17h*
 .text._ZN19smallblock_bytecode9generator6scopes59_$LT$impl$u20$smallblock_bytecode..generator..Generator$GT$10push_scope17h* .text.unlikely._ZN19smallblock_bytecode9generator6scopes59_$LT$impl$u20$smallblock_bytecode..generator..Generator$GT$10push_scope17h*
 .text._ZN19smallblock_bytecode9generator6scopes59_$LT$impl$u20$smallblock_bytecode..generator..Generator$GT$14place_variable17h* .text.unlikely._ZN19smallblock_bytecode9generator6scopes59_$LT$impl$u20$smallblock_bytecode..generator..Generator$GT$14place_variable17h*
@@ -406,6 +419,7 @@ SECTIONS { .text.start : { *(
 .text._ZN3std3sys12thread_local6native4lazy20Storage$LT$T$C$D$GT$16get_or_init_slow17h* .text.unlikely._ZN3std3sys12thread_local6native4lazy20Storage$LT$T$C$D$GT$16get_or_init_slow17h*
 .text._ZN3std3sys12thread_local6native5eager7destroy17h* .text.unlikely._ZN3std3sys12thread_local6native5eager7destroy17h*
 .text._ZN3std4sync4once4Once15call_once_force28_$u7b$$u7b$closure$u7d$$u7d$17h* .text.unlikely._ZN3std4sync4once4Once15call_once_force28_$u7b$$u7b$closure$u7d$$u7d$17h*
+.text._ZN3std4sync4once4Once9call_once28_$u7b$$u7b$closure$u7d$$u7d$17h* .text.unlikely._ZN3std4sync4once4Once9call_once28_$u7b$$u7b$closure$u7d$$u7d$17h*
 .text._ZN3std4sync9once_lock17OnceLock$LT$T$GT$10initialize17h* .text.unlikely._ZN3std4sync9once_lock17OnceLock$LT$T$GT$10initialize17h*
 .text._ZN3std6thread5local17LocalKey$LT$T$GT$4with17h* .text.unlikely._ZN3std6thread5local17LocalKey$LT$T$GT$4with17h*
 .text._ZN44_$LT$$RF$T$u20$as$u20$core..fmt..Display$GT$3fmt17h* .text.unlikely._ZN44_$LT$$RF$T$u20$as$u20$core..fmt..Display$GT$3fmt17h*
@@ -414,7 +428,6 @@ SECTIONS { .text.start : { *(
 .text._ZN4core3ptr149drop_in_place$LT$clap_builder..util..flat_map..FlatMap$LT$clap_builder..util..id..Id$C$clap_builder..parser..matches..matched_arg..MatchedArg$GT$$GT$17h* .text.unlikely._ZN4core3ptr149drop_in_place$LT$clap_builder..util..flat_map..FlatMap$LT$clap_builder..util..id..Id$C$clap_builder..parser..matches..matched_arg..MatchedArg$GT$$GT$17h*
 .text._ZN4core3ptr168drop_in_place$LT$core..iter..adapters..flatten..Flatten$LT$alloc..vec..into_iter..IntoIter$LT$alloc..vec..Vec$LT$clap_builder..util..any_value..AnyValue$GT$$GT$$GT$$GT$17h* .text.unlikely._ZN4core3ptr168drop_in_place$LT$core..iter..adapters..flatten..Flatten$LT$alloc..vec..into_iter..IntoIter$LT$alloc..vec..Vec$LT$clap_builder..util..any_value..AnyValue$GT$$GT$$GT$$GT$17h*
 .text._ZN4core3ptr203drop_in_place$LT$clap_builder..builder..value_parser..MapValueParser$LT$clap_builder..builder..value_parser..PossibleValuesParser$C$smallblock..arguments..pass_parser..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$17h* .text.unlikely._ZN4core3ptr203drop_in_place$LT$clap_builder..builder..value_parser..MapValueParser$LT$clap_builder..builder..value_parser..PossibleValuesParser$C$smallblock..arguments..pass_parser..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$17h*
-.text._ZN4core3ptr356drop_in_place$LT$core..array..drain..Drain$LT$alloc..boxed..Box$LT$dyn$u20$std..io..Write$u2b$core..marker..Send$GT$$C$2_usize$C$core..ops..try_trait..Wrapped$LT$smallblock_host..console..Stream$C$alloc..boxed..Box$LT$dyn$u20$std..io..Write$u2b$core..marker..Send$GT$$C$smallblock_host..console..Console..writing_to..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$$GT$17h* .text.unlikely._ZN4core3ptr356drop_in_place$LT$core..array..drain..Drain$LT$alloc..boxed..Box$LT$dyn$u20$std..io..Write$u2b$core..marker..Send$GT$$C$2_usize$C$core..ops..try_trait..Wrapped$LT$smallblock_host..console..Stream$C$alloc..boxed..Box$LT$dyn$u20$std..io..Write$u2b$core..marker..Send$GT$$C$smallblock_host..console..Console..writing_to..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$$GT$17h*
 .text._ZN4core3ptr370drop_in_place$LT$core..option..Option$LT$core..iter..adapters..filter_map..FilterMap$LT$core..iter..adapters..chain..Chain$LT$core..iter..adapters..flatten..Flatten$LT$core..option..IntoIter$LT$alloc..vec..Vec$LT$smallblock_vm..frame..Activation$GT$$GT$$GT$$C$core..option..IntoIter$LT$smallblock_vm..frame..Activation$GT$$GT$$C$smallblock_vm..frame..as_seen$GT$$GT$$GT$17h* .text.unlikely._ZN4core3ptr370drop_in_place$LT$core..option..Option$LT$core..iter..adapters..filter_map..FilterMap$LT$core..iter..adapters..chain..Chain$LT$core..iter..adapters..flatten..Flatten$LT$core..option..IntoIter$LT$alloc..vec..Vec$LT$smallblock_vm..frame..Activation$GT$$GT$$GT$$C$core..option..IntoIter$LT$smallblock_vm..frame..Activation$GT$$GT$$C$smallblock_vm..frame..as_seen$GT$$GT$$GT$17h*
 .text._ZN4core3ptr45drop_in_place$LT$smallblock..roots..Roots$GT$17h* .text.unlikely._ZN4core3ptr45drop_in_place$LT$smallblock..roots..Roots$GT$17h*
 .text._ZN4core3ptr46drop_in_place$LT$smallblock..isolate..Host$GT$17h* .text.unlikely._ZN4core3ptr46drop_in_place$LT$smallblock..isolate..Host$GT$17h*
@@ -425,6 +438,7 @@ SECTIONS { .text.start : { *(
 .text._ZN4core3ptr53drop_in_place$LT$smallblock_host..console..Stream$GT$17h* .text.unlikely._ZN4core3ptr53drop_in_place$LT$smallblock_host..console..Stream$GT$17h*
 .text._ZN4core3ptr54drop_in_place$LT$smallblock_host..lifecycle..State$GT$17h* .text.unlikely._ZN4core3ptr54drop_in_place$LT$smallblock_host..lifecycle..State$GT$17h*
 .text._ZN4core3ptr55drop_in_place$LT$smallblock_host..event_loop..State$GT$17h* .text.unlikely._ZN4core3ptr55drop_in_place$LT$smallblock_host..event_loop..State$GT$17h*
+.text._ZN4core3ptr57drop_in_place$LT$smallblock_vm..module..graph..Search$GT$17h* .text.unlikely._ZN4core3ptr57drop_in_place$LT$smallblock_vm..module..graph..Search$GT$17h*
 .text._ZN4core3ptr58drop_in_place$LT$smallblock_bytecode..program..Program$GT$17h* .text.unlikely._ZN4core3ptr58drop_in_place$LT$smallblock_bytecode..program..Program$GT$17h*
 .text._ZN4core3ptr59drop_in_place$LT$clap_builder..builder..ext..Extensions$GT$17h* .text.unlikely._ZN4core3ptr59drop_in_place$LT$clap_builder..builder..ext..Extensions$GT$17h*
 .text._ZN4core3ptr60drop_in_place$LT$clap_builder..builder..command..Command$GT$17h* .text.unlikely._ZN4core3ptr60drop_in_place$LT$clap_builder..builder..command..Command$GT$17h*
@@ -435,7 +449,7 @@ SECTIONS { .text.start : { *(
 .text._ZN4core3ptr70drop_in_place$LT$smallblock_bytecode..generator..scopes..OpenScope$GT$17h* .text.unlikely._ZN4core3ptr70drop_in_place$LT$smallblock_bytecode..generator..scopes..OpenScope$GT$17h*
 .text._ZN4core3ptr72drop_in_place$LT$smallblock_bytecode..generator..functions..Deferred$GT$17h* .text.unlikely._ZN4core3ptr72drop_in_place$LT$smallblock_bytecode..generator..functions..Deferred$GT$17h*
 .text._ZN4core3ptr75drop_in_place$LT$clap_builder..parser..matches..arg_matches..ArgMatches$GT$17h* .text.unlikely._ZN4core3ptr75drop_in_place$LT$clap_builder..parser..matches..arg_matches..ArgMatches$GT$17h*
-.text._ZN4core3ptr75drop_in_place$LT$clap_builder..parser..matches..matched_arg..MatchedArg$GT$17h* .text.unlikely._ZN4core3ptr75drop_in_place$LT$clap_builder..parser..matches..matched_arg..MatchedArg$GT$17h*
+.text._ZN4core3ptr80drop_in_place$LT$core..option..Option$LT$smallblock..inspect..Inspection$GT$$GT$17h* .text.unlikely._ZN4core3ptr80drop_in_place$LT$core..option..Option$LT$smallblock..inspect..Inspection$GT$$GT$17h*
 .text._ZN4core3ptr83drop_in_place$LT$alloc..vec..Vec$LT$clap_builder..util..any_value..AnyValue$GT$$GT$17h* .text.unlikely._ZN4core3ptr83drop_in_place$LT$alloc..vec..Vec$LT$clap_builder..util..any_value..AnyValue$GT$$GT$17h*
 .text._ZN4core3ptr93drop_in_place$LT$smallblock_syntax..parser..Parsed$LT$smallblock_syntax..ast..Program$GT$$GT$17h* .text.unlikely._ZN4core3ptr93drop_in_place$LT$smallblock_syntax..parser..Parsed$LT$smallblock_syntax..ast..Program$GT$$GT$17h*
 .text._ZN4core4cell4once17OnceCell$LT$T$GT$8try_init17h* .text.unlikely._ZN4core4cell4once17OnceCell$LT$T$GT$8try_init17h*
@@ -443,6 +457,7 @@ SECTIONS { .text.start : { *(
 .text._ZN4core4iter6traits8iterator8Iterator3nth17h* .text.unlikely._ZN4core4iter6traits8iterator8Iterator3nth17h*
 .text._ZN4core5array40_$LT$impl$u20$$u5b$T$u3b$$u20$N$u5d$$GT$7try_map17h* .text.unlikely._ZN4core5array40_$LT$impl$u20$$u5b$T$u3b$$u20$N$u5d$$GT$7try_map17h*
 .text._ZN4core5array75_$LT$impl$u20$core..default..Default$u20$for$u20$$u5b$T$u3b$$u20$2$u5d$$GT$7default17h* .text.unlikely._ZN4core5array75_$LT$impl$u20$core..default..Default$u20$for$u20$$u5b$T$u3b$$u20$2$u5d$$GT$7default17h*
+.text._ZN4core5array76_$LT$impl$u20$core..default..Default$u20$for$u20$$u5b$T$u3b$$u20$29$u5d$$GT$7default17h* .text.unlikely._ZN4core5array76_$LT$impl$u20$core..default..Default$u20$for$u20$$u5b$T$u3b$$u20$29$u5d$$GT$7default17h*
 .text._ZN5alloc11collections5btree3map25IntoIter$LT$K$C$V$C$A$GT$10dying_next17h* .text.unlikely._ZN5alloc11collections5btree3map25IntoIter$LT$K$C$V$C$A$GT$10dying_next17h*
 .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$14extend_trusted17h* .text.unlikely._ZN5alloc3vec16Vec$LT$T$C$A$GT$14extend_trusted17h*
 .text._ZN5alloc4sync16Arc$LT$T$C$A$GT$17clone_from_ref_in17h* .text.unlikely._ZN5alloc4sync16Arc$LT$T$C$A$GT$17clone_from_ref_in17h*
@@ -452,6 +467,7 @@ SECTIONS { .text.start : { *(
 .text._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17h* .text.unlikely._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17h*
 .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$11finish_grow17h* .text.unlikely._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$11finish_grow17h*
 .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$7reserve21do_reserve_and_handle17h* .text.unlikely._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$7reserve21do_reserve_and_handle17h*
+.text._ZN61_$LT$$u5b$V$u5d$$u20$as$u20$alloc..slice..Concat$LT$T$GT$$GT$6concat17h* .text.unlikely._ZN61_$LT$$u5b$V$u5d$$u20$as$u20$alloc..slice..Concat$LT$T$GT$$GT$6concat17h*
 .text._ZN67_$LT$std..ffi..os_str..OsStr$u20$as$u20$clap_lex..ext..OsStrExt$GT$10split_once17h* .text.unlikely._ZN67_$LT$std..ffi..os_str..OsStr$u20$as$u20$clap_lex..ext..OsStrExt$GT$10split_once17h*
 .text._ZN68_$LT$$RF$bumpalo..Bump$LT$_$GT$$u20$as$u20$bumpalo..alloc..Alloc$GT$7realloc17h* .text.unlikely._ZN68_$LT$$RF$bumpalo..Bump$LT$_$GT$$u20$as$u20$bumpalo..alloc..Alloc$GT$7realloc17h*
 .text._ZN69_$LT$smallblock_host..stdio..Unbuffered$u20$as$u20$std..io..Write$GT$5flush17h* .text.unlikely._ZN69_$LT$smallblock_host..stdio..Unbuffered$u20$as$u20$std..io..Write$GT$5flush17h*
@@ -465,22 +481,27 @@ SECTIONS { .text.start : { *(
 .text._ZN79_$LT$corosensei..stack..unix..DefaultStack$u20$as$u20$core..ops..drop..Drop$GT$4drop17h* .text.unlikely._ZN79_$LT$corosensei..stack..unix..DefaultStack$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
 .text._ZN79_$LT$hashbrown..raw..RawTable$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h* .text.unlikely._ZN79_$LT$hashbrown..raw..RawTable$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
 .text._ZN79_$LT$smallblock..arguments..Arguments$u20$as$u20$clap_builder..derive..Args$GT$12augment_args17h* .text.unlikely._ZN79_$LT$smallblock..arguments..Arguments$u20$as$u20$clap_builder..derive..Args$GT$12augment_args17h*
-.text._ZN79_$LT$smallblock_vm..script..cache..Key$LT$G$GT$$u20$as$u20$core..hash..Hash$GT$4hash17h* .text.unlikely._ZN79_$LT$smallblock_vm..script..cache..Key$LT$G$GT$$u20$as$u20$core..hash..Hash$GT$4hash17h*
 .text._ZN7bumpalo11collections7raw_vec15RawVec$LT$T$GT$25reserve_internal_or_panic17h* .text.unlikely._ZN7bumpalo11collections7raw_vec15RawVec$LT$T$GT$25reserve_internal_or_panic17h*
 .text._ZN7bumpalo13Bump$LT$_$GT$17alloc_layout_slow17h* .text.unlikely._ZN7bumpalo13Bump$LT$_$GT$17alloc_layout_slow17h*
 .text._ZN82_$LT$smallblock..arguments..MaxTier$u20$as$u20$clap_builder..derive..ValueEnum$GT$17to_possible_value17h* .text.unlikely._ZN82_$LT$smallblock..arguments..MaxTier$u20$as$u20$clap_builder..derive..ValueEnum$GT$17to_possible_value17h*
+.text._ZN82_$LT$smallblock..inspect..InspectOptions$u20$as$u20$clap_builder..derive..Args$GT$12augment_args17h* .text.unlikely._ZN82_$LT$smallblock..inspect..InspectOptions$u20$as$u20$clap_builder..derive..Args$GT$12augment_args17h*
 .text._ZN83_$LT$std..sync..poison..mutex..Mutex$LT$T$GT$$u20$as$u20$core..default..Default$GT$7default17h* .text.unlikely._ZN83_$LT$std..sync..poison..mutex..Mutex$LT$T$GT$$u20$as$u20$core..default..Default$GT$7default17h*
+.text._ZN84_$LT$core..array..drain..Drain$LT$T$C$_$C$F$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h* .text.unlikely._ZN84_$LT$core..array..drain..Drain$LT$T$C$_$C$F$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
 .text._ZN86_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h* .text.unlikely._ZN86_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
+.text._ZN86_$LT$smallblock..cpu_profile..ProfileOptions$u20$as$u20$clap_builder..derive..Args$GT$12augment_args17h* .text.unlikely._ZN86_$LT$smallblock..cpu_profile..ProfileOptions$u20$as$u20$clap_builder..derive..Args$GT$12augment_args17h*
 .text._ZN86_$LT$smallblock_host..disk_cache..DiskCache$u20$as$u20$smallblock..code..CodeCache$GT$4load17h* .text.unlikely._ZN86_$LT$smallblock_host..disk_cache..DiskCache$u20$as$u20$smallblock..code..CodeCache$GT$4load17h*
 .text._ZN86_$LT$smallblock_host..disk_cache..DiskCache$u20$as$u20$smallblock..code..CodeCache$GT$5track17h* .text.unlikely._ZN86_$LT$smallblock_host..disk_cache..DiskCache$u20$as$u20$smallblock..code..CodeCache$GT$5track17h*
 .text._ZN88_$LT$std..sync..once_lock..OnceLock$LT$T$GT$$u20$as$u20$core..convert..From$LT$T$GT$$GT$4from17h* .text.unlikely._ZN88_$LT$std..sync..once_lock..OnceLock$LT$T$GT$$u20$as$u20$core..convert..From$LT$T$GT$$GT$4from17h*
+.text._ZN89_$LT$smallblock..arguments..Arguments$u20$as$u20$clap_builder..derive..FromArgMatches$GT$20from_arg_matches_mut17h* .text.unlikely._ZN89_$LT$smallblock..arguments..Arguments$u20$as$u20$clap_builder..derive..FromArgMatches$GT$20from_arg_matches_mut17h*
 .text._ZN8clap_lex9ParsedArg8to_short17h* .text.unlikely._ZN8clap_lex9ParsedArg8to_short17h*
 .text._ZN8foldhash15hash_bytes_long17h* .text.unlikely._ZN8foldhash15hash_bytes_long17h*
 .text._ZN8foldhash4seed10SharedSeed8from_u6417h* .text.unlikely._ZN8foldhash4seed10SharedSeed8from_u6417h*
 .text._ZN8foldhash4seed6global10GlobalSeed9init_slow17h* .text.unlikely._ZN8foldhash4seed6global10GlobalSeed9init_slow17h*
 .text._ZN8foldhash4seed6global20generate_global_seed17h* .text.unlikely._ZN8foldhash4seed6global20generate_global_seed17h*
 .text._ZN91_$LT$core..slice..iter..Iter$LT$T$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold17h* .text.unlikely._ZN91_$LT$core..slice..iter..Iter$LT$T$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold17h*
+.text._ZN92_$LT$smallblock..inspect..InspectOptions$u20$as$u20$clap_builder..derive..FromArgMatches$GT$20from_arg_matches_mut17h* .text.unlikely._ZN92_$LT$smallblock..inspect..InspectOptions$u20$as$u20$clap_builder..derive..FromArgMatches$GT$20from_arg_matches_mut17h*
 .text._ZN94_$LT$alloc..collections..vec_deque..VecDeque$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h* .text.unlikely._ZN94_$LT$alloc..collections..vec_deque..VecDeque$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
+.text._ZN96_$LT$smallblock..cpu_profile..ProfileOptions$u20$as$u20$clap_builder..derive..FromArgMatches$GT$20from_arg_matches_mut17h* .text.unlikely._ZN96_$LT$smallblock..cpu_profile..ProfileOptions$u20$as$u20$clap_builder..derive..FromArgMatches$GT$20from_arg_matches_mut17h*
 .text._ZN98_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter..SpecFromIter$LT$T$C$I$GT$$GT$9from_iter17h* .text.unlikely._ZN98_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter..SpecFromIter$LT$T$C$I$GT$$GT$9from_iter17h*
 .text._ZN99_$LT$alloc..collections..btree..map..BTreeMap$LT$K$C$V$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h* .text.unlikely._ZN99_$LT$alloc..collections..btree..map..BTreeMap$LT$K$C$V$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
 .text._ZN9hashbrown11rustc_entry62_$LT$impl$u20$hashbrown..map..HashMap$LT$K$C$V$C$S$C$A$GT$$GT$11rustc_entry17h* .text.unlikely._ZN9hashbrown11rustc_entry62_$LT$impl$u20$hashbrown..map..HashMap$LT$K$C$V$C$S$C$A$GT$$GT$11rustc_entry17h*
@@ -489,4 +510,5 @@ SECTIONS { .text.start : { *(
 .text._ZN9hashbrown3raw13RawTableInner22fallible_with_capacity17h* .text.unlikely._ZN9hashbrown3raw13RawTableInner22fallible_with_capacity17h*
 .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$12remove_entry17h* .text.unlikely._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$12remove_entry17h*
 .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash17h* .text.unlikely._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash17h*
+.text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$4find17h* .text.unlikely._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$4find17h*
 ) } } INSERT BEFORE .text;
