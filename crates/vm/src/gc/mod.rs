@@ -10,8 +10,8 @@ mod tracer;
 
 pub use barrier::{barrier, keep, remember};
 pub(crate) use barrier::{barrier_all, inherit_age, keep_if_old};
-pub use collector::{collect, collect_leftovers};
 pub(crate) use collector::{Collector, finalize_all};
+pub use collector::{collect, collect_leftovers};
 pub use smallblock_heap::Collection;
 pub use tracer::Tracer;
 pub(crate) use tracer::has_raw_fields;

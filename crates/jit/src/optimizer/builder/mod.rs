@@ -144,7 +144,9 @@ pub fn build(vm: &mut Vm, frame: Frame, start: Option<Offset>, serial: Serial) -
         callers: Vec::new(),
         path: Path::at_entry(vec![undefined; code.register_count.into()]),
         prunes: MachineCode::of(&data, |code| {
-            code.surprises < MOST_SURPRISES && (code.surprises > 0 || !Hints::of(&data).contains(Hints::SURPRISED))
+            // Calls in code that never runs would cost a loop more than another compilation does.
+            let is_forewarned = Hints::of(&data).contains(Hints::SURPRISED) && data.code().loops().is_empty();
+            code.surprises < MOST_SURPRISES && (code.surprises > 0 || !is_forewarned)
         }),
         is_peeling: false,
         inlined_words: 0,
