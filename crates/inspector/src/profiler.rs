@@ -1,8 +1,10 @@
 //! The `Profiler` domain, and the `.cpuprofile` format.
 
 use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
 use std::time::Duration;
 
+use serde::Serialize;
 use serde_json::json;
 use smallblock::debug::{self, Place, Profile, ProfiledFunction, ScriptId};
 use smallblock::{Error, HandleScope, Result};
@@ -11,7 +13,7 @@ use crate::client::Client;
 use crate::console::timestamp;
 use crate::inspector::{Call, Methods};
 use crate::places::call_frame;
-use crate::protocol::{Failure, Json, Outcome, done, put};
+use crate::protocol::{Failure, Json, Outcome, done};
 
 const DEFAULT_INTERVAL: Duration = Duration::from_millis(1);
 /// Any faster, and the script would hardly run.
@@ -94,7 +96,7 @@ impl CpuProfiler {
 
     /// Gives the text of the file.
     pub fn stop(self, scope: &mut HandleScope) -> String {
-        self.finish(scope).to_string()
+        serde_json::to_string(&self.finish(scope)).unwrap_or_default()
     }
 
     fn take_samples(self, scope: &mut HandleScope) -> Option<Profile> {
@@ -102,7 +104,7 @@ impl CpuProfiler {
         debug::stop_profiling(scope)
     }
 
-    fn finish(self, scope: &mut HandleScope) -> Json {
+    fn finish(self, scope: &mut HandleScope) -> ProtocolProfile {
         let start = self.start;
         let empty = || Profile { functions: vec![], nodes: vec![], samples: vec![], duration: Duration::ZERO };
         convert(&self.take_samples(scope).unwrap_or_else(empty), start)
@@ -155,7 +157,7 @@ fn frame_without_script(name: &str) -> Json {
     json!({ "functionName": name, "scriptId": "0", "url": "", "lineNumber": -1, "columnNumber": -1 })
 }
 
-fn call_frames(functions: &[ProfiledFunction]) -> Vec<Json> {
+fn call_frames(functions: &[ProfiledFunction]) -> Vec<Rc<Json>> {
     // Clients tell scripts apart by id, which only a debuggable isolate gives them.
     let mut ids = HashMap::new();
     let frame = |function: &ProfiledFunction| {
@@ -164,11 +166,33 @@ fn call_frames(functions: &[ProfiledFunction]) -> Vec<Json> {
         let script = function.script.unwrap_or_else(|| *ids.entry(file.clone()).or_insert(next));
         call_frame(&function.name, &Place { script, source_name: file.clone(), point: function.start })
     };
-    functions.iter().map(frame).collect()
+    functions.iter().map(frame).map(Rc::new).collect()
 }
 
-/// `Profiler.Profile`.
-fn convert(profile: &Profile, start: u64) -> Json {
+/// `Profiler.Profile`. As a tree of JSON values, a large one would take longer to make than its samples took.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ProtocolProfile {
+    nodes: Vec<ProtocolNode>,
+    start_time: u64,
+    end_time: u64,
+    samples: Vec<usize>,
+    time_deltas: Vec<u64>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ProtocolNode {
+    id: usize,
+    call_frame: Rc<Json>,
+    hit_count: u32,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    children: Vec<usize>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    position_ticks: Vec<Json>,
+}
+
+fn convert(profile: &Profile, start: u64) -> ProtocolProfile {
     let mut tree = Tree { nodes: vec![Node::new(Callee::Special("(root)"))], indices: HashMap::new() };
     let mut merged = Vec::with_capacity(profile.nodes.len());
     for node in &profile.nodes {
@@ -193,18 +217,21 @@ fn convert(profile: &Profile, start: u64) -> Json {
         deltas.push(time.saturating_sub(std::mem::replace(&mut last, time)));
     }
     let frames = call_frames(&profile.functions);
-    let describe = |(index, node): (usize, Node)| {
-        let frame = match node.callee {
+    let describe = |(index, node): (usize, Node)| ProtocolNode {
+        id: index + 1,
+        call_frame: match node.callee {
             Callee::Function(function) => frames[function].clone(),
-            Callee::Special(name) => frame_without_script(name),
-        };
-        let mut description = json!({ "id": index + 1, "callFrame": frame, "hitCount": node.hits });
-        let ticks = Vec::from_iter(node.line_hits.iter().map(|(line, ticks)| json!({ "line": line, "ticks": ticks })));
-        put(&mut description, "children", Some(node.children).filter(|it| !it.is_empty()));
-        put(&mut description, "positionTicks", Some(ticks).filter(|it| !it.is_empty()));
-        description
+            Callee::Special(name) => Rc::new(frame_without_script(name)),
+        },
+        hit_count: node.hits,
+        children: node.children,
+        position_ticks: node.line_hits.iter().map(|(line, ticks)| json!({ "line": line, "ticks": ticks })).collect(),
     };
-    let (nodes, end) =
-        (Json::from_iter(tree.nodes.into_iter().enumerate().map(describe)), profile.duration.as_micros());
-    json!({ "nodes": nodes, "startTime": start, "endTime": start + end as u64, "samples": samples, "timeDeltas": deltas })
+    ProtocolProfile {
+        nodes: tree.nodes.into_iter().enumerate().map(describe).collect(),
+        start_time: start,
+        end_time: start + profile.duration.as_micros() as u64,
+        samples,
+        time_deltas: deltas,
+    }
 }

@@ -1,6 +1,6 @@
 //! The envelope of a message: requests, their parameters, and the errors of JSON-RPC.
 
-use serde_core::Deserialize;
+use serde::Deserialize;
 use serde_json::json;
 
 pub type Json = serde_json::Value;

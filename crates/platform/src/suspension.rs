@@ -58,7 +58,8 @@ mod system {
                 if start.elapsed() > PATIENCE && !REQUEST.swap(std::ptr::null_mut(), Ordering::SeqCst).is_null() {
                     return;
                 }
-                std::thread::yield_now();
+                // Spinning would take a core from the compilers.
+                std::thread::sleep(Duration::from_micros(20));
             }
         }
     }

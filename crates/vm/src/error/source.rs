@@ -31,12 +31,13 @@ pub struct Location {
 }
 
 pub fn line_starts(text: &[u8]) -> Box<[u32]> {
-    let starts = (0..=text.len()).filter(|&at| match text[..at] {
-        [] | [.., b'\n'] | [.., 0xe2, 0x80, 0xa8 | 0xa9] => true,
-        [.., b'\r'] => text.get(at) != Some(&b'\n'),
-        _ => false,
+    let starts = memchr::memchr3_iter(b'\n', b'\r', 0xe2, text).filter_map(|at| match text[at..] {
+        [b'\r', b'\n', ..] => None,
+        [b'\r' | b'\n', ..] => Some(at + 1),
+        [0xe2, 0x80, 0xa8 | 0xa9, ..] => Some(at + 3),
+        _ => None,
     });
-    starts.map(|at| at as u32).collect()
+    std::iter::once(0).chain(starts).map(|at| at as u32).collect()
 }
 
 /// How many units the character that starts with this byte has; zero if none does.
