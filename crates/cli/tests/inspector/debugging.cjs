@@ -100,13 +100,13 @@ test("two clients share a pause, and each has its own breakpoints", async (conte
 });
 
 test("an endless evaluation can be paused and ended", async (context) => {
-  const debuggee = await launch(context, ["--inspect=0", "values.js"]);
+  const debuggee = await launch(context, ["--inspect-wait=0", "-e", "globalThis.Point = class Point {}"]);
   const client = await debuggee.attach();
-  await Promise.all([
-    client.send("Runtime.enable"),
-    client.next("Runtime.consoleAPICalled"),
-    client.send("Debugger.enable"),
-  ]);
+  await Promise.all(
+    ["Runtime.enable", "Debugger.enable", "Runtime.runIfWaitingForDebugger"].map((it) => client.send(it)),
+  );
+  // An evaluation that interrupts a script cannot be interrupted itself, so the program must have ended.
+  await client.next("Runtime.executionContextDestroyed");
   const endless = client.refusal("Runtime.evaluate", { expression: "console.error('looping'); for (;;);" });
   await debuggee.says(/looping/);
   await client.pauseAfter("Debugger.pause");
