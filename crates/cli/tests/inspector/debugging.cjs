@@ -61,7 +61,7 @@ test("modules show dead zones, and take breakpoints before they load", async (co
 test("steps pass over ignored scripts and the host's own", async (context) => {
   const client = await (await launch(context, ["--inspect-brk=0", "main.mjs"])).attach();
   const { location } = (await client.start()).callFrames[0];
-  await client.send("Debugger.setBlackboxPatterns", { patterns: ["^(?!.*main).*\\.mjs$"] });
+  await client.send("Debugger.setBlackboxPatterns", { patterns: ["(?<!/main)\\.mjs$"] });
   await client.pauseAfter("Debugger.continueToLocation", { location: { ...location, lineNumber: 2, columnNumber: 0 } });
   const { callFrames } = await client.pauseAfter("Debugger.stepInto");
   assert.deepEqual([callFrames[0].location.scriptId, callFrames[0].location.lineNumber], [location.scriptId, 3]);
