@@ -39,13 +39,13 @@ pub unsafe fn unmap(start: NonNull<u8>, size: usize) {
 /// Gives the physical pages back to the system. The range stays mapped and reads as zeros.
 ///
 /// # Safety
-/// The range is private, writable memory that the caller owns, and nothing needs its contents.
+/// The range is whole pages of private, writable memory that the caller owns, and nothing needs their contents.
 pub unsafe fn discard(start: NonNull<u8>, size: usize) {
     // SAFETY: the caller's promise.
     unsafe { system::discard(start, size) }
 }
 
-/// Changes what the pages allow. Returns false if the system refuses.
+/// Changes what the pages allow. Returns false if the system refuses, which it may do after changing the first of them.
 ///
 /// # Safety
 /// The range lies in a mapping from [`map`], and nothing uses it in a way that is now forbidden.

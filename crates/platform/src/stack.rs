@@ -26,8 +26,11 @@ struct GuardedStack {
     size: usize,
 }
 
+const NO_STACK: Bounds = Bounds { low: 0, high: 0 };
+
 thread_local! {
-    static CURRENT: Cell<Bounds> = const { Cell::new(Bounds { low: 0, high: 0 }) };
+    /// Only ever a stack that a call of `with_room` is still using, since other memory may take the place of any other.
+    static CURRENT: Cell<Bounds> = const { Cell::new(NO_STACK) };
     static IDLE: RefCell<Vec<GuardedStack>> = const { RefCell::new(Vec::new()) };
 }
 
@@ -57,7 +60,8 @@ pub fn with_room<R>(bytes: usize, f: impl FnOnce(Bounds) -> R) -> R {
     if here < outer.high && here >= outer.low.saturating_add(bytes) {
         return f(outer);
     }
-    let _restore = RestoreBounds(outer);
+    // Under a host's coroutines calls end in any order, so only the stack that this frame is on is sure to outlast it.
+    let _restore = RestoreBounds(if (outer.low..outer.high).contains(&here) { outer } else { NO_STACK });
     let mut stack = take_stack(bytes);
     let high = stack.memory.base().get();
     let bounds = Bounds { low: high - stack.size, high };
@@ -154,6 +158,16 @@ mod tests {
         assert_eq!(with_room(4096, |bounds| bounds), with_room(4096, |bounds| bounds));
         assert!(std::panic::catch_unwind(|| with_room(4096, |_| panic!("inside"))).is_err());
         with_room(4096, |bounds| assert!((bounds.low..bounds.high).contains(&pointer())));
+    }
+
+    #[test]
+    fn coroutines_that_end_out_of_order_leave_no_stack_current() {
+        let start = || corosensei::Coroutine::new(|yielder, ()| with_room(4096, |_| yielder.suspend(())));
+        let mut coroutines = [start(), start()];
+        for index in [0, 1, 0, 1] {
+            coroutines[index].resume(());
+        }
+        assert_eq!(CURRENT.get(), NO_STACK);
     }
 
     #[test]
