@@ -163,6 +163,8 @@ impl Chunk {
         let end = (offset + block.footprint()).next_multiple_of(page);
         let shares_pages = first < self.sealed;
         if shares_pages && !self.protect(first, end.min(self.sealed), Protection::ReadWrite) {
+            // The system may have changed some pages before it refused.
+            self.protect(first, end.min(self.sealed), Protection::ReadExecute);
             return false;
         }
         // SAFETY: the block lies in this chunk, its pages are now writable, and no reference to it exists.
@@ -176,7 +178,7 @@ impl Chunk {
     }
 
     fn protect(&mut self, first: usize, end: usize, protection: Protection) -> bool {
-        // SAFETY: the pages lie in this chunk, and the only thread that runs them is here.
+        // SAFETY: the pages lie in this chunk, and only the thread that is here may run them.
         unsafe { memory::protect(self.start.add(first), end - first, protection) }
     }
 }

@@ -4,7 +4,10 @@
 //! which may alias in any way, and none leaves flags for the next or needs a fixed register.
 //! Each changes only its destination and the two scratch registers.
 
+#![deny(unsafe_code)]
+
 #[cfg(target_arch = "x86_64")]
+#[expect(unsafe_code)]
 mod executable;
 #[cfg(target_arch = "x86_64")]
 mod operand;
