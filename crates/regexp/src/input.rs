@@ -1,6 +1,6 @@
 //! The text that is searched, in either of the engine's string representations.
 
-use wide::{u8x16, u16x8};
+use wide::{bytemuck, u8x16, u16x8};
 
 use crate::case::Case;
 use crate::charset::join_surrogates;
@@ -60,8 +60,7 @@ impl Unit for u16 {
 
     #[inline]
     fn bytes(text: &[u16]) -> &[u8] {
-        // SAFETY: the same memory is borrowed for as long, and bytes need no alignment.
-        unsafe { std::slice::from_raw_parts(text.as_ptr().cast(), size_of_val(text)) }
+        bytemuck::cast_slice(text)
     }
 
     #[inline(always)]

@@ -16,6 +16,8 @@
 //! assert_eq!((found, &*captures), (Ok(true), &[5, 9, 5, 7][..]));
 //! ```
 
+#![deny(unsafe_code)]
+
 mod ast;
 mod builder;
 mod captures;

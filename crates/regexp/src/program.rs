@@ -2,7 +2,8 @@
 //!
 //! The machine has a position, 32-bit registers and a stack of [`Frame`]s. A frame names the instruction that
 //! pushed it, and backtracking pops it and resumes that instruction. A test that fails jumps to its instruction's
-//! target. Every read at an offset comes after an [`Op::Require`] that covers it: native code relies on that.
+//! target. Every read at an offset comes after an [`Op::Require`] that covers it, and an [`Op::Backreference`] finds
+//! its group's registers both set or both unset: native code relies on those.
 
 use crate::case::Case;
 use crate::charset::CharSet;

@@ -5,6 +5,7 @@
 
 mod compiler;
 mod emitter;
+#[expect(unsafe_code)]
 mod runtime;
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -88,6 +89,7 @@ pub struct Code<'a> {
 impl Code<'_> {
     /// Tries each start position from `start` to `last`.
     #[inline(always)]
+    #[expect(unsafe_code)]
     pub fn run<U: Unit>(
         &self,
         text: &[U],
@@ -110,8 +112,9 @@ impl Code<'_> {
             stack_limit: frames.end.cast(),
             interrupt,
         };
-        // SAFETY: the block holds a function of this type. It checks its reads against the length and its pushes
-        // against the limit, and the assertions cover the registers and the prefilter's window.
+        // SAFETY: the block holds a function of this type. It checks its pushes against the limit, and its reads against
+        // the length, or else they are of a group that this attempt matched. The assertions cover the registers and the
+        // prefilter's window.
         unsafe {
             let address = std::ptr::with_exposed_provenance::<u8>(self.block.address());
             std::mem::transmute::<*const u8, unsafe extern "C" fn(&Context, usize) -> Outcome>(address)(&context, start)
