@@ -1,10 +1,11 @@
 //! The C types of `js_native_api_types.h`.
 //!
-//! Rust code cannot make an [`Out`] or a [`CText`], and makes a [`Handle`] only to give it away. So one that it reads came from
-//! an addon, whose promise to keep Node-API's rules is what makes their methods safe.
+//! Rust code cannot make the pointers and lengths here, so each came from an addon, whose promise to keep Node-API's rules
+//! is what makes their methods safe. The promise lasts for one call, so nothing stores one of them, or a [`Handle`].
 
 use std::borrow::Cow;
 use std::ffi::{CStr, c_char, c_void};
+use std::mem::{ManuallyDrop, MaybeUninit};
 
 use smallblock::raw::RawValue;
 use smallblock::{HandleScope, Local, Value};
@@ -154,6 +155,16 @@ impl<T> Out<T> {
     }
 }
 
+/// A box that the addon gives back. If the call is refused before it is taken, it is still the addon's.
+#[repr(transparent)]
+pub struct Returned<T>(ManuallyDrop<Option<Box<T>>>);
+
+impl<T> Returned<T> {
+    pub fn take(self) -> Outcome<Box<T>> {
+        required(ManuallyDrop::into_inner(self.0))
+    }
+}
+
 /// A string that ends with a zero, or null.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
@@ -173,33 +184,107 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
-/// An addon's array, which may be null if it is empty.
-///
-/// # Safety
-/// Unless it is null, `start` has that many elements for `'a`.
-#[inline]
-pub unsafe fn array<'a, T>(start: *const T, length: usize) -> Outcome<&'a [T]> {
-    if length == 0 {
-        return Ok(&[]);
+/// The length of the arrays among the same function's parameters that have the same `PAIR`.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Length<const PAIR: u8 = 0>(usize);
+
+impl Length {
+    #[inline]
+    pub fn get(self) -> usize {
+        self.0
     }
-    ensure(!start.is_null(), Status::InvalidArg)?;
-    // SAFETY: the caller's promise.
-    Ok(unsafe { std::slice::from_raw_parts(start, length) })
 }
 
-/// An addon's string, whose length may be `NAPI_AUTO_LENGTH`.
-///
-/// # Safety
-/// As for `array`, or with that length, the units end with a zero.
-#[inline]
-pub unsafe fn units<'a, T: Copy + Into<u16>>(start: *const T, length: usize) -> Outcome<&'a [T]> {
-    const AUTO_LENGTH: usize = usize::MAX;
-    let length = if length == AUTO_LENGTH && !start.is_null() {
-        // SAFETY: it stops at the zero.
-        (0..).take_while(|&index| unsafe { start.add(index).read() }.into() != 0).count()
-    } else {
-        ensure(length <= i32::MAX as usize, Status::InvalidArg).map(|()| length)?
-    };
-    // SAFETY: the caller's promise.
-    unsafe { array(start, length) }
+/// An addon's array, which may be null if it is empty.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Elements<T, const PAIR: u8 = 0>(*const T);
+
+impl<T: Copy, const PAIR: u8> Elements<T, PAIR> {
+    #[inline]
+    pub fn is_null(self) -> bool {
+        self.0.is_null()
+    }
+
+    /// Borrows nothing, so the addon may change the array from a callback, or ask for a result in it.
+    #[inline]
+    pub fn iter(self, length: Length<PAIR>) -> Outcome<impl Iterator<Item = T> + Clone> {
+        ensure(length.0 == 0 || !self.is_null(), Status::InvalidArg)?;
+        // SAFETY: the addon gave an array of that length.
+        Ok((0..length.0).map(move |index| unsafe { self.0.add(index).read() }))
+    }
+
+    /// Only for copying at once, before any script runs or any result is stored.
+    #[inline]
+    pub fn slice(&self, length: Length<PAIR>) -> Outcome<&[T]> {
+        if length.0 == 0 {
+            return Ok(&[]);
+        }
+        ensure(!self.is_null(), Status::InvalidArg)?;
+        // SAFETY: the addon gave an array of that length, and is waiting for this call.
+        Ok(unsafe { std::slice::from_raw_parts(self.0, length.0) })
+    }
+}
+
+/// An addon's string, whose length may be `NAPI_AUTO_LENGTH` if it ends with a zero.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Text<T = u8, const PAIR: u8 = 0>(Elements<T, PAIR>);
+
+impl<T: Copy + Into<u16>, const PAIR: u8> Text<T, PAIR> {
+    pub fn address(self) -> Data {
+        Data(self.0.0.cast_mut().cast())
+    }
+
+    /// As [`Elements::slice`].
+    #[inline]
+    pub fn units(&self, length: Length<PAIR>) -> Outcome<&[T]> {
+        const AUTO_LENGTH: usize = usize::MAX;
+        if length.0 == AUTO_LENGTH {
+            return self.0.slice(Length(self.0.iter(length)?.take_while(|&unit| unit.into() != 0).count()));
+        }
+        ensure(length.0 <= i32::MAX as usize, Status::InvalidArg)?;
+        self.0.slice(length)
+    }
+}
+
+/// Comes in as the length of a [`Room`], and goes out as the length that was needed. Null if the addon wants neither.
+#[repr(transparent)]
+pub struct Capacity(Out<usize>);
+
+impl Capacity {
+    pub fn require(&self) -> Outcome {
+        self.0.require()
+    }
+}
+
+/// Where an array of results goes. Null if the addon does not want them.
+#[repr(transparent)]
+pub struct Room<T>(*mut T);
+
+impl<T> Room<T> {
+    #[inline]
+    pub fn is_wanted(&self) -> bool {
+        !self.0.is_null()
+    }
+
+    /// No more than `needed`, since some addons claim a length of `NAPI_AUTO_LENGTH`.
+    #[inline]
+    pub fn places(&mut self, length: Length, needed: usize) -> Option<&mut [MaybeUninit<T>]> {
+        // SAFETY: the addon gave room for that many, and is waiting for this call.
+        self.is_wanted().then(|| unsafe { std::slice::from_raw_parts_mut(self.0.cast(), length.0.min(needed)) })
+    }
+
+    /// Stores as many results as fit, and reports `total`.
+    #[inline]
+    pub fn fill(self, Capacity(capacity): Capacity, total: usize, results: impl Iterator<Item = T>) -> Outcome {
+        if self.is_wanted() {
+            capacity.require()?;
+            // SAFETY: with an array, the addon gave its length there.
+            unsafe { (0..capacity.0.read()).zip(results).for_each(|(index, it)| self.0.add(index).write(it)) };
+        }
+        capacity.offer(total);
+        Ok(())
+    }
 }

@@ -17,8 +17,8 @@ pub fn with_env(env: EnvPointer, work: impl FnOnce(&'static Env) -> Outcome) -> 
 pub fn with_values(env: EnvPointer, work: impl FnOnce(&mut Api) -> Outcome) -> Status {
     with_env(env, |env| {
         let mut activation = env.runtime.activation.get().ok_or(Status::GenericFailure)?;
-        // SAFETY: `Env::enter` is waiting for the addon that made this call. Any call that `work` leads to has a newer
-        // activation, so this is the only reference.
+        // SAFETY: `Env::enter` is waiting for the addon that made this call, since an addon uses only the environment that
+        // it was entered with. Any call that `work` leads to has a newer activation, so this is the only reference.
         let Activation { scope, open_scopes } = unsafe { activation.as_mut() };
         work(&mut Api { env, scope, open_scopes })
     })

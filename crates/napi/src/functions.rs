@@ -5,7 +5,9 @@ use smallblock::{
     Value,
 };
 
-use crate::abi::{self, Data, EnvPointer, Handle, Out, Outcome, Status, required};
+use crate::abi::{
+    self, Capacity, Data, Elements, EnvPointer, Handle, Length, Out, Outcome, Room, Status, Text, required,
+};
 use crate::api::{Api, with_env, with_scripts, with_values};
 use crate::attachments::Attachments;
 use crate::env::Env;
@@ -77,37 +79,35 @@ impl AddonFunction {
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn napi_create_function(
+extern "C" fn napi_create_function(
     env: EnvPointer,
-    name: *const u8,
-    length: usize,
+    name: Text,
+    length: Length,
     callback: Option<Callback>,
     data: Data,
     result: Out<Handle>,
 ) -> Status {
     with_scripts(env, |api| {
-        // SAFETY: the addon gave a string of that length.
-        let name = unsafe { abi::units(name, if name.is_null() { 0 } else { length }) }?;
+        let name = if name.address() == Data::NULL { &[] } else { name.units(length)? };
         let function = AddonFunction { env: api.env, callback: required(callback)?, data, role: Role::Plain };
         result.set(function.create(api.scope, &abi::decode(name)))
     })
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn napi_define_class(
+extern "C" fn napi_define_class(
     env: EnvPointer,
-    name: *const u8,
-    length: usize,
+    name: Text,
+    length: Length,
     callback: Option<Callback>,
     data: Data,
-    count: usize,
-    members: *const Descriptor,
+    count: Length<1>,
+    members: Elements<Descriptor, 1>,
     result: Out<Handle>,
 ) -> Status {
     with_scripts(env, |api| {
-        result.require().and(abi::ensure(!name.is_null(), Status::InvalidArg))?;
-        // SAFETY: the addon gave a string and an array of those lengths.
-        let (name, members) = unsafe { (abi::units(name, length)?, abi::array(members, count)?) };
+        result.require().and(abi::ensure(name.address() != Data::NULL, Status::InvalidArg))?;
+        let (name, members) = (name.units(length)?, members.iter(count)?);
         let class = api.env.runtime.new_id();
         let function =
             AddonFunction { env: api.env, callback: required(callback)?, data, role: Role::Constructor(class) };
@@ -124,26 +124,17 @@ unsafe extern "C" fn napi_define_class(
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn napi_get_cb_info(
+extern "C" fn napi_get_cb_info(
     env: EnvPointer,
     info: Option<&CallbackInfo>,
-    count: Option<&mut std::mem::MaybeUninit<usize>>,
-    arguments: *mut Handle,
+    count: Capacity,
+    arguments: Room<Handle>,
     this: Out<Handle>,
     data: Out<Data>,
 ) -> Status {
     with_values(env, |api| {
         let info = required(info)?;
-        if !arguments.is_null() {
-            // SAFETY: with an array, the count comes in as its length.
-            for index in 0..unsafe { required(count.as_ref())?.assume_init() } {
-                // SAFETY: the index is within that length.
-                unsafe { arguments.add(index).write(info.arguments.get(index).into()) };
-            }
-        }
-        if let Some(count) = count {
-            count.write(info.arguments.len());
-        }
+        arguments.fill(count, info.arguments.len(), (0..).map(|index| info.arguments.get(index).into()))?;
         if this.is_wanted() {
             // As in a sloppy function.
             this.offer(match info.this.type_of() {
@@ -162,54 +153,58 @@ extern "C" fn napi_get_new_target(env: EnvPointer, info: Option<&CallbackInfo>, 
 }
 
 /// Arguments, none of which is null.
-struct Passed<'a>(&'a [Handle]);
+struct Passed<I>(I);
 
-impl<'a> Passed<'a> {
+impl<I: Iterator<Item = Handle> + Clone> Passed<I> {
     #[inline]
-    fn new(handles: &'a [Handle]) -> Outcome<Self> {
-        abi::ensure(!handles.iter().any(|handle| handle.is_null()), Status::InvalidArg).map(|()| Self(handles))
+    fn new(handles: I) -> Outcome<Self> {
+        abi::ensure(!handles.clone().any(Handle::is_null), Status::InvalidArg).map(|()| Self(handles))
     }
 }
 
-impl IntoArguments for Passed<'_> {
+impl<I: Iterator<Item = Handle>> IntoArguments for Passed<I> {
     #[inline]
     fn for_each<'s>(self, scope: &mut HandleScope<'s>, push: impl FnMut(Local<'s, Value>)) -> Result<()> {
-        self.0.iter().filter_map(|handle| handle.to_local(scope)).for_each(push);
+        self.0.filter_map(|handle| handle.to_local(scope)).for_each(push);
         Ok(())
     }
 }
 
 #[inline]
-pub fn call(api: &mut Api, this: Local<Value>, function: Handle, arguments: &[Handle], result: Out<Handle>) -> Outcome {
+pub fn call(
+    api: &mut Api,
+    this: Local<Value>,
+    function: Handle,
+    arguments: impl Iterator<Item = Handle> + Clone,
+    result: Out<Handle>,
+) -> Outcome {
     let (function, arguments) = (api.cast::<Function>(function, Status::InvalidArg)?, Passed::new(arguments)?);
     api.attempt(|scope| function.call(scope, this, arguments)).map(|value| result.offer(value))
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn napi_call_function(
+extern "C" fn napi_call_function(
     env: EnvPointer,
     this: Handle,
     function: Handle,
-    count: usize,
-    arguments: *const Handle,
+    count: Length,
+    arguments: Elements<Handle>,
     result: Out<Handle>,
 ) -> Status {
-    // SAFETY: the addon gave an array of that length.
-    with_scripts(env, |api| call(api, api.value(this)?, function, unsafe { abi::array(arguments, count) }?, result))
+    with_scripts(env, |api| call(api, api.value(this)?, function, arguments.iter(count)?, result))
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn napi_new_instance(
+extern "C" fn napi_new_instance(
     env: EnvPointer,
     constructor: Handle,
-    count: usize,
-    arguments: *const Handle,
+    count: Length,
+    arguments: Elements<Handle>,
     result: Out<Handle>,
 ) -> Status {
     with_scripts(env, |api| {
         result.require()?;
-        // SAFETY: the addon gave an array of that length.
-        let arguments = Passed::new(unsafe { abi::array(arguments, count) }?)?;
+        let arguments = Passed::new(arguments.iter(count)?)?;
         let constructor = api.cast::<Function>(constructor, Status::InvalidArg)?;
         result.set(api.attempt(|scope| constructor.construct(scope, arguments))?)
     })

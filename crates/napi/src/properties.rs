@@ -7,7 +7,7 @@ use smallblock::{
     Type, Value,
 };
 
-use crate::abi::{self, CText, Data, EnvPointer, Handle, Out, Outcome, Status, ensure, required};
+use crate::abi::{CText, Data, Elements, EnvPointer, Handle, Length, Out, Outcome, Status, ensure, required};
 use crate::api::{Api, with_scripts};
 use crate::functions::{AddonFunction, Callback, Role};
 
@@ -112,6 +112,7 @@ extern "C" fn napi_has_own_property(env: EnvPointer, object: Handle, key: Handle
 }
 
 /// `napi_property_descriptor`.
+#[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Descriptor {
     text_name: CText,
@@ -160,16 +161,15 @@ impl Descriptor {
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn napi_define_properties(
+extern "C" fn napi_define_properties(
     env: EnvPointer,
     object: Handle,
-    count: usize,
-    properties: *const Descriptor,
+    count: Length,
+    properties: Elements<Descriptor>,
 ) -> Status {
     with_scripts(env, |api| {
-        // SAFETY: the addon gave an array of that length.
-        let (properties, object) = (unsafe { abi::array(properties, count) }?, api.coerce_to_object(object)?);
-        properties.iter().try_for_each(|property| property.define(api, object, Role::Plain))
+        let (mut properties, object) = (properties.iter(count)?, api.coerce_to_object(object)?);
+        properties.try_for_each(|property| property.define(api, object, Role::Plain))
     })
 }
 

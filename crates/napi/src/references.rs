@@ -2,7 +2,7 @@
 
 use smallblock::{Global, HandleScope, Local, Type, Value, Weak};
 
-use crate::abi::{EnvPointer, Handle, Out, Status, ensure, required};
+use crate::abi::{EnvPointer, Handle, Out, Returned, Status, ensure, required};
 use crate::api::{with_env, with_values};
 use crate::runtime::Id;
 
@@ -69,11 +69,9 @@ extern "C" fn napi_create_reference(env: EnvPointer, value: Handle, count: u32, 
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn napi_delete_reference(env: EnvPointer, reference: Option<Box<Reference>>) -> Status {
-    // Without an environment the call is refused, and the reference is still the addon's.
-    let reference = std::mem::ManuallyDrop::new(reference);
+extern "C" fn napi_delete_reference(env: EnvPointer, reference: Returned<Reference>) -> Status {
     with_env(env, |env| {
-        if let Some(id) = required(std::mem::ManuallyDrop::into_inner(reference))?.finalizer {
+        if let Some(id) = reference.take()?.finalizer {
             env.runtime.finalizers.cancel(id);
         }
         Ok(())

@@ -2,54 +2,54 @@
 
 use smallblock::{AnyView, ArrayBuffer, ElementType, Local, TypedArray};
 
-use crate::abi::{self, Data, EnvPointer, Finalize, Handle, Out, Outcome, Status};
+use crate::abi::{Data, Elements, EnvPointer, Finalize, Handle, Length, Out, Outcome, Status};
 use crate::api::{Api, test, with_scripts, with_values};
-use crate::values::binary::{address, adopt, throw_range_error};
+use crate::values::binary::{Lent, address, throw_range_error};
 
 fn finish(api: &mut Api, bytes: Local<ArrayBuffer>, result: Out<Handle>) -> Outcome {
     let host = &api.env.runtime.host;
     result.set(api.attempt(|scope| host.make_buffer(scope, bytes))?)
 }
 
-fn create(api: &mut Api, length: usize, contents: &[u8], data: Out<Data>, result: Out<Handle>) -> Outcome {
+fn create(api: &mut Api, length: usize, fill: impl FnOnce(&mut [u8]), data: Out<Data>, result: Out<Handle>) -> Outcome {
     result.require()?;
     let buffer = api.attempt(|scope| ArrayBuffer::new(scope, length)).or(Err(Status::GenericFailure))?;
-    buffer.bytes_mut(api.scope)[..contents.len()].copy_from_slice(contents);
+    fill(buffer.bytes_mut(api.scope));
     data.offer(address(buffer.as_any_buffer().memory()));
     finish(api, buffer, result)
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn napi_create_buffer(env: EnvPointer, length: usize, data: Out<Data>, result: Out<Handle>) -> Status {
-    with_scripts(env, |api| create(api, length, &[], data, result))
+    with_scripts(env, |api| create(api, length, |_| {}, data, result))
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn napi_create_buffer_copy(
+extern "C" fn napi_create_buffer_copy(
     env: EnvPointer,
-    length: usize,
-    contents: *const u8,
+    length: Length,
+    contents: Elements<u8>,
     data: Out<Data>,
     result: Out<Handle>,
 ) -> Status {
-    // SAFETY: the addon gave an array of that length.
-    with_scripts(env, |api| create(api, length, unsafe { abi::array(contents, length) }?, data, result))
+    with_scripts(env, |api| {
+        let contents = contents.slice(length)?;
+        create(api, contents.len(), |bytes| bytes.copy_from_slice(contents), data, result)
+    })
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn napi_create_external_buffer(
+extern "C" fn napi_create_external_buffer(
     env: EnvPointer,
-    length: usize,
-    data: Data,
+    length: Length,
+    memory: Lent,
     finalize: Option<Finalize>,
     hint: Data,
     result: Out<Handle>,
 ) -> Status {
     with_scripts(env, |api| {
         result.require()?;
-        // SAFETY: the addon gave memory of that length.
-        let buffer = unsafe { adopt(api, data, length, finalize, hint) }?;
-        finish(api, buffer, result)
+        memory.adopt(api, length, (finalize, hint), |api, buffer| finish(api, buffer, result))
     })
 }
 

@@ -5,7 +5,7 @@
 
 use std::ptr::NonNull;
 
-use crate::abi::{self, Data, EnvPointer, Handle, Out, Outcome, Status, ensure};
+use crate::abi::{Data, Elements, EnvPointer, Handle, Length, Out, Outcome, Status, ensure};
 use crate::api::{Api, with_env, with_scripts, with_values};
 use crate::functions;
 
@@ -32,18 +32,17 @@ extern "C" fn napi_async_destroy(env: EnvPointer, context: Data) -> Status {
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn napi_make_callback(
+extern "C" fn napi_make_callback(
     env: EnvPointer,
     _context: Data,
     this: Handle,
     function: Handle,
-    count: usize,
-    arguments: *const Handle,
+    count: Length,
+    arguments: Elements<Handle>,
     result: Out<Handle>,
 ) -> Status {
     with_scripts(env, |api| {
-        // SAFETY: the addon gave an array of that length.
-        let (arguments, this) = (unsafe { abi::array(arguments, count) }?, api.coerce_to_object(this)?);
+        let (arguments, this) = (arguments.iter(count)?, api.coerce_to_object(this)?);
         functions::call(api, *this, function, arguments, result)
     })
 }

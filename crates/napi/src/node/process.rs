@@ -5,7 +5,7 @@ use std::io::Write;
 
 use smallblock::Error;
 
-use crate::abi::{self, Data, EnvPointer, Handle, Out, Status};
+use crate::abi::{self, Data, EnvPointer, Handle, Length, Out, Status, Text};
 use crate::api::{with_env, with_scripts};
 
 /// The newest version of Node-API that is implemented.
@@ -51,14 +51,13 @@ extern "C" fn napi_fatal_exception(env: EnvPointer, error: Handle) -> Status {
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn napi_fatal_error(
-    location: *const u8,
-    location_length: usize,
-    message: *const u8,
-    message_length: usize,
+extern "C" fn napi_fatal_error(
+    location: Text,
+    location_length: Length,
+    message: Text<u8, 1>,
+    message_length: Length<1>,
 ) -> ! {
-    // SAFETY: the addon gave strings of those lengths.
-    let parts = unsafe { [abi::units(location, location_length), abi::units(message, message_length)] };
+    let parts = [location.units(location_length), message.units(message_length)];
     let [location, message] = parts.map(|part| abi::decode(part.unwrap_or_default()));
     let _ = writeln!(std::io::stderr(), "FATAL ERROR: {location} {message}");
     std::process::abort()

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock, Mutex};
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
 use super::callbacks::check_resource;
-use crate::abi::{Data, EnvPointer, Handle, Out, Status, ensure, required};
+use crate::abi::{Data, EnvPointer, Handle, Out, Returned, Status, ensure, required};
 use crate::api::{with_env, with_values};
 use crate::env::Env;
 use crate::runtime::lock;
@@ -69,10 +69,8 @@ extern "C" fn napi_create_async_work(
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn napi_delete_async_work(env: EnvPointer, work: Option<Box<Work>>) -> Status {
-    // Without an environment the call is refused, and the work is still the addon's.
-    let work = std::mem::ManuallyDrop::new(work);
-    with_env(env, |_| required(std::mem::ManuallyDrop::into_inner(work)).map(drop))
+extern "C" fn napi_delete_async_work(env: EnvPointer, work: Returned<Work>) -> Status {
+    with_env(env, |_| work.take().map(drop))
 }
 
 #[unsafe(no_mangle)]

@@ -5,7 +5,7 @@ use std::ptr::NonNull;
 
 use smallblock::{AnyView, ArrayBuffer, DataView, ElementType, ErrorClass, Local, SharedArrayBuffer, TypedArray};
 
-use crate::abi::{Data, EnvPointer, Finalize, Handle, Out, Outcome, Status, ensure, required};
+use crate::abi::{Data, EnvPointer, Finalize, Handle, Length, Out, Outcome, Status, ensure, required};
 use crate::api::{Api, test, with_scripts, with_values};
 use crate::errors;
 use crate::finalizers::Finalizer;
@@ -62,45 +62,49 @@ extern "C" fn node_api_create_sharedarraybuffer(
     })
 }
 
-/// A buffer over an addon's memory.
-///
-/// # Safety
-/// Unless it is null, `data` has that many bytes until the finalizer runs.
-pub unsafe fn adopt<'s>(
-    api: &mut Api<'_, 's>,
-    data: Data,
-    length: usize,
-    finalize: Option<Finalize>,
-    hint: Data,
-) -> Outcome<Local<'s, ArrayBuffer>> {
-    let start = NonNull::new(data.0.cast());
-    ensure(start.is_some() || length == 0, Status::InvalidArg)?;
-    let memory = NonNull::slice_from_raw_parts(start.unwrap_or(NonNull::dangling()), length);
-    let trigger = Finalizer::new(api.env, finalize, data, hint).map(Finalizer::arm);
-    let id = trigger.as_ref().map(|trigger| trigger.id);
-    // SAFETY: the finalizer waits for the trigger to be dropped, or for shutdown, after which no script runs.
-    let outcome = api.attempt(|scope| unsafe { ArrayBuffer::from_memory(scope, memory, trigger) });
-    if let (Err(_), Some(id)) = (outcome, id) {
-        // The memory is still the addon's to free.
-        api.env.runtime.finalizers.cancel(id);
+/// Unless it is null, memory of the function's [`Length`] that the addon lends until its finalizer runs.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Lent(Data);
+
+impl Lent {
+    /// Gives what `wrap` makes of a buffer over the memory. If that fails, the memory is still the addon's to free, so `wrap`
+    /// must show the buffer to no script.
+    pub fn adopt<'s, T>(
+        self,
+        api: &mut Api<'_, 's>,
+        length: Length,
+        (finalize, hint): (Option<Finalize>, Data),
+        wrap: impl FnOnce(&mut Api<'_, 's>, Local<'s, ArrayBuffer>) -> Outcome<T>,
+    ) -> Outcome<T> {
+        let start = NonNull::new(self.0.0.cast());
+        ensure(start.is_some() || length.get() == 0, Status::InvalidArg)?;
+        let memory = NonNull::slice_from_raw_parts(start.unwrap_or(NonNull::dangling()), length.get());
+        let trigger = Finalizer::new(api.env, finalize, self.0, hint).map(Finalizer::arm);
+        let id = trigger.as_ref().map(|trigger| trigger.id);
+        // SAFETY: the finalizer waits for the trigger to be dropped, or for shutdown, from the start of which no script runs.
+        let buffer = api.attempt(|scope| unsafe { ArrayBuffer::from_memory(scope, memory, trigger) });
+        let outcome = buffer.and_then(|buffer| wrap(api, buffer));
+        if let (Err(_), Some(id)) = (&outcome, id) {
+            api.env.runtime.finalizers.cancel(id);
+        }
+        outcome
     }
-    outcome
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn napi_create_external_arraybuffer(
+extern "C" fn napi_create_external_arraybuffer(
     env: EnvPointer,
-    data: Data,
-    length: usize,
+    memory: Lent,
+    length: Length,
     finalize: Option<Finalize>,
     hint: Data,
     result: Out<Handle>,
 ) -> Status {
     with_scripts(env, |api| {
         result.require()?;
-        // SAFETY: the addon gave memory of that length.
-        let buffer = unsafe { adopt(api, data, length, finalize, hint) }?;
-        if data == Data::NULL {
+        let buffer = memory.adopt(api, length, (finalize, hint), |_, buffer| Ok(buffer))?;
+        if memory.0 == Data::NULL {
             buffer.detach(api.scope);
         }
         result.set(buffer)

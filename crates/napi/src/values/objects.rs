@@ -2,7 +2,7 @@
 
 use smallblock::{Array, Date, Error, Global, Local, Object, Promise, Value};
 
-use crate::abi::{self, EnvPointer, Handle, Out, Outcome, Status, ensure, required};
+use crate::abi::{Elements, EnvPointer, Handle, Length, Out, Outcome, Returned, Status, ensure};
 use crate::api::{test, with_scripts, with_values};
 use crate::properties::as_name;
 
@@ -21,21 +21,20 @@ fn as_prototype(value: Local<Value>) -> Outcome<Option<Local<Object>>> {
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn node_api_create_object_with_properties(
+extern "C" fn node_api_create_object_with_properties(
     env: EnvPointer,
     prototype: Handle,
-    names: *const Handle,
-    values: *const Handle,
-    count: usize,
+    names: Elements<Handle>,
+    values: Elements<Handle>,
+    count: Length,
     result: Out<Handle>,
 ) -> Status {
     with_values(env, |api| {
         result.require()?;
-        // SAFETY: the addon gave two arrays of that length.
-        let (names, values) = unsafe { (abi::array(names, count)?, abi::array(values, count)?) };
+        let (names, values) = (names.iter(count)?, values.iter(count)?);
         let prototype = api.value(prototype).map_or(Ok(None), as_prototype)?;
         let object = Object::with_prototype(api.scope, prototype);
-        for (&name, &value) in names.iter().zip(values) {
+        for (name, value) in names.zip(values) {
             let (name, value) = (as_name(api.value(name)?)?, api.value(value)?);
             api.attempt(|scope| object.define(scope, name, value))?;
         }
@@ -130,30 +129,22 @@ extern "C" fn napi_create_promise(env: EnvPointer, deferred: Out<Box<Deferred>>,
     })
 }
 
-/// A call that is refused leaves the deferred with the addon.
-///
-/// # Safety
-/// Unless it is null, `deferred` is from `napi_create_promise` and has not been settled.
-unsafe fn settle(env: EnvPointer, deferred: *mut Deferred, value: Handle, is_rejection: bool) -> Status {
+fn settle(env: EnvPointer, deferred: Returned<Deferred>, value: Handle, is_rejection: bool) -> Status {
     with_scripts(env, |api| {
-        let (value, deferred) = (api.value(value)?, required(std::ptr::NonNull::new(deferred))?);
-        // SAFETY: the caller's promise.
-        let promise = unsafe { Box::from_raw(deferred.as_ptr()) }.0.get(api.scope);
+        let (value, promise) = (api.value(value)?, deferred.take()?.0.get(api.scope));
         let outcome = if is_rejection { Err(Error::from_value(api.scope, value)) } else { Ok(value) };
         api.attempt(|scope| promise.resolve(scope, outcome))
     })
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn napi_resolve_deferred(env: EnvPointer, deferred: *mut Deferred, value: Handle) -> Status {
-    // SAFETY: an addon settles a deferred once.
-    unsafe { settle(env, deferred, value, false) }
+extern "C" fn napi_resolve_deferred(env: EnvPointer, deferred: Returned<Deferred>, value: Handle) -> Status {
+    settle(env, deferred, value, false)
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn napi_reject_deferred(env: EnvPointer, deferred: *mut Deferred, reason: Handle) -> Status {
-    // SAFETY: an addon settles a deferred once.
-    unsafe { settle(env, deferred, reason, true) }
+extern "C" fn napi_reject_deferred(env: EnvPointer, deferred: Returned<Deferred>, reason: Handle) -> Status {
+    settle(env, deferred, reason, true)
 }
 
 #[unsafe(no_mangle)]

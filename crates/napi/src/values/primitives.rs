@@ -1,11 +1,10 @@
 //! Types, constants, numbers, BigInts, symbols and coercions.
 
 use std::ffi::c_int;
-use std::mem::MaybeUninit;
 
 use smallblock::{BigInt, Boolean, Error, External, IntoJs, Local, Number, String, Symbol, Type, Value};
 
-use crate::abi::{self, EnvPointer, Handle, Out, Outcome, Status, ensure, required};
+use crate::abi::{self, Capacity, Elements, EnvPointer, Handle, Length, Out, Outcome, Room, Status, Text, ensure};
 use crate::api::{Api, with_scripts, with_values};
 
 /// `napi_valuetype`.
@@ -137,22 +136,21 @@ extern "C" fn napi_create_bigint_uint64(env: EnvPointer, value: u64, result: Out
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn napi_create_bigint_words(
+extern "C" fn napi_create_bigint_words(
     env: EnvPointer,
     sign: c_int,
-    count: usize,
-    words: *const u64,
+    count: Length,
+    words: Elements<u64>,
     result: Out<Handle>,
 ) -> Status {
     /// More than any BigInt has. An addon may claim such a count for a shorter array, to see the error.
     const TOO_MANY: usize = (1 << 24) + 1;
     with_scripts(env, |api| {
-        ensure(!words.is_null() && result.is_wanted() && count <= i32::MAX as usize, Status::InvalidArg)?;
-        if count >= TOO_MANY {
+        ensure(!words.is_null() && result.is_wanted() && count.get() <= i32::MAX as usize, Status::InvalidArg)?;
+        if count.get() >= TOO_MANY {
             return Err(api.env.throw(Error::range_error("Maximum BigInt size exceeded")));
         }
-        // SAFETY: the addon gave an array of that length.
-        let words = unsafe { abi::array(words, count) }?;
+        let words = words.slice(count)?;
         result.set(api.attempt(|scope| BigInt::from_words(scope, sign % 2 != 0, words))?)
     })
 }
@@ -196,26 +194,19 @@ extern "C" fn napi_get_value_bigint_uint64(
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn napi_get_value_bigint_words(
+extern "C" fn napi_get_value_bigint_words(
     env: EnvPointer,
     value: Handle,
     sign: Out<c_int>,
-    count: Option<&mut MaybeUninit<usize>>,
-    words: *mut u64,
+    count: Capacity,
+    words: Room<u64>,
 ) -> Status {
     with_values(env, |api| {
-        let (count, bigint) = (required(count)?, api.cast::<BigInt>(value, Status::BigIntExpected)?);
-        ensure(sign.is_wanted() != words.is_null(), Status::InvalidArg)?;
-        if !words.is_null() {
-            sign.offer(bigint.is_negative());
-            // SAFETY: with an array, the count comes in as its length.
-            for (index, word) in bigint.words().take(unsafe { count.assume_init() }).enumerate() {
-                // SAFETY: the index is within that length.
-                unsafe { words.add(index).write(word) };
-            }
-        }
-        count.write(bigint.words().len());
-        Ok(())
+        count.require()?;
+        let bigint = api.cast::<BigInt>(value, Status::BigIntExpected)?;
+        ensure(sign.is_wanted() == words.is_wanted(), Status::InvalidArg)?;
+        sign.offer(bigint.is_negative());
+        words.fill(count, bigint.words().len(), bigint.words())
     })
 }
 
@@ -230,15 +221,9 @@ extern "C" fn napi_create_symbol(env: EnvPointer, description: Handle, result: O
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn node_api_symbol_for(
-    env: EnvPointer,
-    name: *const u8,
-    length: usize,
-    result: Out<Handle>,
-) -> Status {
+extern "C" fn node_api_symbol_for(env: EnvPointer, name: Text, length: Length, result: Out<Handle>) -> Status {
     with_values(env, |api| {
-        // SAFETY: the addon gave a string of that length.
-        let name = abi::decode(unsafe { abi::units(name, length) }?);
+        let name = abi::decode(name.units(length)?);
         result.set(api.attempt(|scope| String::new(scope, &name).map(|name| Symbol::registered(scope, name)))?)
     })
 }

@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 
 use smallblock::{HandleScope, Local, Result, String, Units};
 
-use crate::abi::{self, Data, EnvPointer, Finalize, Handle, Out, Status};
+use crate::abi::{self, Data, EnvPointer, Finalize, Handle, Length, Out, Room, Status, Text};
 use crate::api::with_values;
 use crate::finalizers::Finalizer;
 
@@ -104,38 +104,29 @@ impl Encoding for Utf8 {
     }
 }
 
-/// # Safety
-/// As for `abi::units`.
-unsafe fn create<E: Encoding>(env: EnvPointer, start: *const E::Unit, length: usize, result: Out<Handle>) -> Status {
+fn create<E: Encoding>(env: EnvPointer, text: Text<E::Unit>, length: Length, result: Out<Handle>) -> Status {
     with_values(env, |api| {
         result.require()?;
-        // SAFETY: the caller's promise.
-        let encoded = unsafe { abi::units(start, length) }?;
-        result.set(E::decode(api.scope, encoded).or(Err(Status::GenericFailure))?)
+        result.set(E::decode(api.scope, text.units(length)?).or(Err(Status::GenericFailure))?)
     })
 }
 
 /// Without a buffer, gives only the length. With one, writes what fits before a final zero.
-///
-/// # Safety
-/// Unless it is null, the buffer has room for `capacity` units.
-unsafe fn read<E: Encoding>(
+fn read<E: Encoding>(
     env: EnvPointer,
     value: Handle,
-    buffer: *mut E::Unit,
-    capacity: usize,
+    mut buffer: Room<E::Unit>,
+    capacity: Length,
     result: Out<usize>,
 ) -> Status {
     with_values(env, |api| {
         let string = api.cast::<String>(value, Status::StringExpected)?;
-        if buffer.is_null() {
+        // No unit takes more than three.
+        let Some(out) = buffer.places(capacity, string.length() * 3 + 1) else {
             return result.set(string.with_units(api.scope, E::encoded_length));
-        }
-        // No unit takes more than three. The limit is for addons that claim a capacity of `NAPI_AUTO_LENGTH`.
-        let capacity = capacity.min(string.length() * 3 + 1);
-        // SAFETY: the caller's promise.
-        let out = unsafe { std::slice::from_raw_parts_mut(buffer.cast::<MaybeUninit<E::Unit>>(), capacity) };
-        let length = string.with_units(api.scope, |units| E::encode(units, &mut out[..capacity.saturating_sub(1)]));
+        };
+        let room = out.len().saturating_sub(1);
+        let length = string.with_units(api.scope, |units| E::encode(units, &mut out[..room]));
         if let Some(end) = out.get_mut(length) {
             end.write(0.into());
         }
@@ -148,21 +139,18 @@ unsafe fn read<E: Encoding>(
 macro_rules! encodings {
     ($($encoding:ident($unit:ty): $create:ident, $create_key:ident, $read:ident;)*) => {$(
         #[unsafe(no_mangle)]
-        unsafe extern "C" fn $create(env: EnvPointer, start: *const $unit, length: usize, result: Out<Handle>) -> Status {
-            // SAFETY: the addon gave a string of that length.
-            unsafe { create::<$encoding>(env, start, length, result) }
+        extern "C" fn $create(env: EnvPointer, text: Text<$unit>, length: Length, result: Out<Handle>) -> Status {
+            create::<$encoding>(env, text, length, result)
         }
 
         #[unsafe(no_mangle)]
-        unsafe extern "C" fn $create_key(env: EnvPointer, start: *const $unit, length: usize, result: Out<Handle>) -> Status {
-            // SAFETY: the addon gave a string of that length.
-            unsafe { create::<$encoding>(env, start, length, result) }
+        extern "C" fn $create_key(env: EnvPointer, text: Text<$unit>, length: Length, result: Out<Handle>) -> Status {
+            create::<$encoding>(env, text, length, result)
         }
 
         #[unsafe(no_mangle)]
-        unsafe extern "C" fn $read(env: EnvPointer, value: Handle, buffer: *mut $unit, capacity: usize, result: Out<usize>) -> Status {
-            // SAFETY: the addon gave a buffer of that capacity.
-            unsafe { read::<$encoding>(env, value, buffer, capacity, result) }
+        extern "C" fn $read(env: EnvPointer, value: Handle, buffer: Room<$unit>, capacity: Length, result: Out<usize>) -> Status {
+            read::<$encoding>(env, value, buffer, capacity, result)
         }
     )*};
 }
@@ -195,18 +183,17 @@ fn release_copied(
 macro_rules! external_strings {
     ($($encoding:ident($unit:ty): $name:ident;)*) => {$(
         #[unsafe(no_mangle)]
-        unsafe extern "C" fn $name(
+        extern "C" fn $name(
             env: EnvPointer,
-            start: *mut $unit,
-            length: usize,
+            text: Text<$unit>,
+            length: Length,
             finalize: Option<Finalize>,
             hint: Data,
             result: Out<Handle>,
             was_copied: Out<bool>,
         ) -> Status {
-            // SAFETY: the addon gave a string of that length.
-            match unsafe { create::<$encoding>(env, start, length, result) } {
-                Status::Ok => release_copied(env, Data(start.cast()), finalize, hint, was_copied),
+            match create::<$encoding>(env, text, length, result) {
+                Status::Ok => release_copied(env, text.address(), finalize, hint, was_copied),
                 failure => failure,
             }
         }
