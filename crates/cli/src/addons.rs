@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use smallblock::{ArrayBuffer, HandleScope, Local, Object, Result, Uint8Array};
+use smallblock::{ArrayBuffer, HandleScope, Local, Object, Result};
 use smallblock_host::LoopHandle;
 use smallblock_napi::{Addons, Host, Task};
 
@@ -16,10 +16,6 @@ impl Host for EventLoop {
     fn keep_alive(&self) -> Box<dyn Send> {
         Box::new(self.0.keep_alive())
     }
-
-    fn make_buffer<'s>(&self, scope: &mut HandleScope<'s>, bytes: Local<ArrayBuffer>) -> Result<Local<'s, Uint8Array>> {
-        smallblock_host::buffer_from(scope, bytes)
-    }
 }
 
 fn started<'a>(scope: &'a mut HandleScope) -> &'a mut Option<Addons> {
@@ -27,20 +23,24 @@ fn started<'a>(scope: &'a mut HandleScope) -> &'a mut Option<Addons> {
 }
 
 pub fn load(scope: &mut HandleScope, module: Local<Object>, path: &Path) -> Result<()> {
+    let empty = ArrayBuffer::new(scope, 0)?;
+    let buffer_prototype = smallblock_host::buffer_from(scope, empty)?.prototype(scope)?.cast()?;
     let addons = (*started(scope)).unwrap_or_else(|| {
         let host = EventLoop(LoopHandle::of(scope));
-        Addons::new(scope, host)
+        Addons::new(scope, host, buffer_prototype)
     });
     *started(scope) = Some(addons);
     let exports = module.get(scope, "exports")?.to_object(scope)?;
-    // SAFETY: whoever runs a program trusts its addons, and `shut_down` comes after the last script.
+    // SAFETY: whoever runs a program trusts its addons. The isolate is never dropped, and no script follows the shutdown.
     let exports = unsafe { addons.load(scope, path, *exports) }?;
     module.set(scope, "exports", exports)
 }
 
+/// Has the addons shut down with the host, since until then a debugger can run scripts.
+///
 /// As in Node, this is only for a program that ran to its end: after an error or `process.exit`, work may never complete.
 pub fn shut_down(scope: &mut HandleScope) {
-    if let Some(addons) = started(scope).take().filter(|_| smallblock_host::requested_exit(scope).is_none()) {
-        addons.shut_down(scope);
+    if let Some(addons) = (*started(scope)).filter(|_| smallblock_host::requested_exit(scope).is_none()) {
+        smallblock_host::at_exit(scope, move |scope| addons.shut_down(scope));
     }
 }

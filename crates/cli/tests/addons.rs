@@ -14,7 +14,10 @@ use std::sync::LazyLock;
 const SMALLBLOCK: &str = env!("CARGO_BIN_EXE_smallblock");
 
 static PACKAGES: LazyLock<PathBuf> = LazyLock::new(|| {
-    packages::install("addons", &["node-api-headers@1.9.0", "@node-rs/crc32@1.10.8", "@node-rs/xxhash@1.7.8"])
+    packages::install(
+        "addons",
+        &["node-api-headers@1.9.0", "@node-rs/crc32@1.10.8", "@node-rs/xxhash@1.7.8", "chrome-remote-interface@0.34.0"],
+    )
 });
 
 fn repository(path: &str) -> PathBuf {
@@ -23,7 +26,7 @@ fn repository(path: &str) -> PathBuf {
 
 fn stdout(command: &mut Command) -> String {
     let Output { status, stdout, stderr } = command.output().unwrap();
-    assert!(status.success(), "{command:?}: {status}\n{}", String::from_utf8_lossy(&stderr));
+    assert!(status.success(), "{command:?}: {status}\n{}", String::from_utf8_lossy(&[&*stdout, &stderr].concat()));
     String::from_utf8(stdout).unwrap()
 }
 
@@ -85,6 +88,22 @@ fn statuses_and_results_are_nodes() {
 #[test]
 fn finalizers_threads_and_hooks_behave_as_in_node() {
     check("lifetime", &[], &[&compile("tests/addons/lifetime.c", "lifetime.node", &["-Wall"])]);
+}
+
+#[test]
+fn a_script_cannot_break_what_a_correct_addon_relies_on() {
+    let addon = compile("tests/addons/hazards.c", "hazards.node", &["-Wall"]);
+    for options in [&["--timeout=60000"][..], &["--timeout=60000", "--stress=jit"]] {
+        check("hazards", options, &[&addon]);
+    }
+}
+
+#[test]
+fn a_debugger_sees_no_memory_that_an_addon_has_freed() {
+    let addon = compile("tests/addons/hazards.c", "debugged.node", &[]);
+    let mut node = Command::new(std::env::var_os("NODE").unwrap_or("node".into()));
+    node.arg(repository("tests/addons/debugger.cjs")).arg(addon);
+    stdout(node.env("NODE_PATH", PACKAGES.join("node_modules")).env("SMALLBLOCK", SMALLBLOCK));
 }
 
 #[test]

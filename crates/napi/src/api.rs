@@ -12,7 +12,7 @@ pub fn with_env(env: EnvPointer, work: impl FnOnce(&'static Env) -> Outcome) -> 
     env.map_or(Status::InvalidArg, |env| env.record(work(env)))
 }
 
-/// For a function that runs no script, and so works while an exception is pending.
+/// For a function that works while an exception is pending, and during shutdown, when it must run no script.
 #[inline]
 pub fn with_values(env: EnvPointer, work: impl FnOnce(&mut Api) -> Outcome) -> Status {
     with_env(env, |env| {

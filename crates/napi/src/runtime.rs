@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::ptr::NonNull;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
-use smallblock::{Global, HandleScope, PrivateKey, Value};
+use smallblock::{Global, HandleScope, Local, Object, PrivateKey, Value};
 
 use crate::env::Activation;
 use crate::finalizers::Finalizers;
@@ -27,6 +27,8 @@ pub struct Runtime {
     /// The innermost call into an addon.
     pub activation: Cell<Option<NonNull<Activation<'static, 'static>>>>,
     pub is_shutting_down: Cell<bool>,
+    /// Let go at shutdown, since it keeps the context alive.
+    pub buffer_prototype: RefCell<Option<Global<Object>>>,
     /// Where an object keeps its `Attachments`.
     pub attachments: PrivateKey,
     pub finalizers: Finalizers,
@@ -41,13 +43,13 @@ pub struct Runtime {
 // SAFETY: the cells are touched only by the one thread that is inside the isolate. Other threads use `host` and the mutexes.
 unsafe impl Sync for Runtime {}
 
-/// Nothing that can panic runs under these locks.
+/// The data behind these locks is whole whenever the host is called, and nothing else under them can panic.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Runtime {
-    pub fn new(scope: &mut HandleScope, host: Box<dyn Host>) -> &'static Self {
+    pub fn new(scope: &mut HandleScope, host: Box<dyn Host>, buffer_prototype: Local<Object>) -> &'static Self {
         let undefined = Value::undefined(scope);
         Box::leak(Box::new(Self {
             host,
@@ -56,6 +58,7 @@ impl Runtime {
             witness: Global::new(scope, undefined),
             activation: Cell::new(None),
             is_shutting_down: Cell::new(false),
+            buffer_prototype: Some(Global::new(scope, buffer_prototype)).into(),
             attachments: PrivateKey::new(scope),
             finalizers: Finalizers::default(),
             cleanup_hooks: RefCell::default(),

@@ -1,14 +1,21 @@
 //! Node's `Buffer`.
 
-use smallblock::{AnyView, ArrayBuffer, ElementType, Local, TypedArray};
+use smallblock::{AnyView, ArrayBuffer, ElementType, Local, Object, TypedArray, Uint8Array};
 
 use crate::abi::{Data, Elements, EnvPointer, Finalize, Handle, Length, Out, Outcome, Status};
 use crate::api::{Api, test, with_scripts, with_values};
 use crate::values::binary::{Lent, address, throw_range_error};
 
+/// Makes a new `Uint8Array` a buffer. No script runs, since addons hold pointers to the bytes of others meanwhile.
+fn offer_as_buffer(api: &mut Api, view: Local<Object>, result: Out<Handle>) -> Outcome {
+    let prototype = api.env.runtime.buffer_prototype.borrow().as_ref().map(|prototype| prototype.get(api.scope));
+    api.attempt(|scope| view.set_prototype(scope, prototype))?;
+    result.set(view)
+}
+
 fn finish(api: &mut Api, bytes: Local<ArrayBuffer>, result: Out<Handle>) -> Outcome {
-    let host = &api.env.runtime.host;
-    result.set(api.attempt(|scope| host.make_buffer(scope, bytes))?)
+    let view = Uint8Array::new(api.scope, bytes);
+    offer_as_buffer(api, **view, result)
 }
 
 fn create(api: &mut Api, length: usize, fill: impl FnOnce(&mut [u8]), data: Out<Data>, result: Out<Handle>) -> Outcome {
@@ -63,14 +70,10 @@ extern "C" fn node_api_create_buffer_from_arraybuffer(
 ) -> Status {
     with_scripts(env, |api| {
         result.require()?;
-        let (buffer, host) = (api.cast::<ArrayBuffer>(buffer, Status::InvalidArg)?, &api.env.runtime.host);
+        let buffer = api.cast::<ArrayBuffer>(buffer, Status::InvalidArg)?;
         let part = TypedArray::new(api.scope, ElementType::Uint8, buffer.as_any_buffer(), byte_offset, length)
             .map_err(|_| throw_range_error(api, "ERR_OUT_OF_RANGE", "The byte offset + length is out of range"))?;
-        api.attempt(|scope| {
-            let prototype = host.make_buffer(scope, buffer)?.prototype(scope)?;
-            part.set_prototype(scope, prototype.try_cast())
-        })?;
-        result.set(part)
+        offer_as_buffer(api, **part, result)
     })
 }
 

@@ -5,6 +5,8 @@
 
 use std::ptr::NonNull;
 
+use smallblock::Object;
+
 use crate::abi::{Data, Elements, EnvPointer, Handle, Length, Out, Outcome, Status, ensure};
 use crate::api::{Api, with_env, with_scripts, with_values};
 use crate::functions;
@@ -18,6 +20,8 @@ pub fn check_resource(api: &mut Api, resource: Handle, name: Handle) -> Outcome 
     if !resource.is_null() {
         api.coerce_to_object(resource)?;
     }
+    // An object's conversion is a script.
+    ensure(!(api.env.runtime.is_shutting_down.get() && name.is::<Object>()), Status::StringExpected)?;
     api.attempt(|scope| name.to_string(scope)).map(drop).or(Err(Status::StringExpected))
 }
 

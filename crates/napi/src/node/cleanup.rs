@@ -5,7 +5,7 @@ use smallblock::{HandleScope, Result};
 use crate::abi::{Data, EnvPointer, Out, Status, ensure, required};
 use crate::api::with_env;
 use crate::env::Env;
-use crate::runtime::Runtime;
+use crate::runtime::{Id, Runtime};
 
 type PlainCallback = extern "C" fn(Data);
 type AsyncCallback = extern "C" fn(*mut AsyncHook, Data);
@@ -21,11 +21,16 @@ enum Callback {
 
 pub struct Hook {
     env: &'static Env,
+    id: Id,
     callback: Callback,
     data: Data,
 }
 
 impl Hook {
+    fn new(env: &'static Env, callback: Callback, data: Data) -> Self {
+        Self { env, id: env.runtime.new_id(), callback, data }
+    }
+
     fn is(&self, callback: PlainCallback, data: Data) -> bool {
         self.data == data && matches!(self.callback, Callback::Plain(own) if std::ptr::fn_addr_eq(own, callback))
     }
@@ -35,13 +40,20 @@ impl Hook {
 /// first. Each may add more of the others. There is no script left to tell of an exception.
 pub fn shut_down(runtime: &'static Runtime, scope: &mut HandleScope) {
     runtime.is_shutting_down.set(true);
+    runtime.buffer_prototype.take();
+    // An `exit` listener may have queued work, and a hook may free what that uses.
+    while runtime.unfinished_work.get() > 0 {
+        scope.nested(|scope| runtime.wait_for_task().map(|task| task(scope)));
+    }
     while scope.nested(|scope| step(runtime, scope)).is_some() {}
 }
 
 /// `None` once nothing is left to do.
 fn step(runtime: &'static Runtime, scope: &mut HandleScope) -> Option<Result<()>> {
     let hook = runtime.cleanup_hooks.borrow_mut().pop();
-    if let Some(Hook { env, callback, data }) = hook {
+    if let Some(Hook { env, id, callback, data }) = hook {
+        // In Node each function has a hook of its own, so an older hook may join a thread that was blocked on its queue.
+        runtime.threadsafe_functions.refuse_calls_of_newer(id);
         return Some(env.enter(scope, || match callback {
             Callback::Plain(callback) => callback(data),
             Callback::Async(callback, handle) => callback(handle, data),
@@ -59,7 +71,7 @@ extern "C" fn napi_add_env_cleanup_hook(env: EnvPointer, callback: Option<PlainC
     with_env(env, |env| {
         let (callback, mut hooks) = (required(callback)?, env.runtime.cleanup_hooks.borrow_mut());
         ensure(!hooks.iter().any(|hook| hook.is(callback, data)), Status::InvalidArg)?;
-        hooks.push(Hook { env, callback: Callback::Plain(callback), data });
+        hooks.push(Hook::new(env, Callback::Plain(callback), data));
         Ok(())
     })
 }
@@ -82,7 +94,7 @@ extern "C" fn napi_add_async_cleanup_hook(
 ) -> Status {
     with_env(env, |env| {
         let (callback, handle) = (required(callback)?, Box::into_raw(Box::new(AsyncHook(env.runtime))));
-        env.runtime.cleanup_hooks.borrow_mut().push(Hook { env, callback: Callback::Async(callback, handle), data });
+        env.runtime.cleanup_hooks.borrow_mut().push(Hook::new(env, Callback::Async(callback, handle), data));
         result.offer(handle);
         Ok(())
     })

@@ -118,7 +118,10 @@ impl ThreadsafeFunction {
                 let function = function.map_or(Handle::NULL, Handle::from);
                 self.env.enter(scope, || deliver(Some(self.env), function, self.context, data))
             }
-            (None, function) => function.map_or(Ok(()), |function| function.call(scope, (), ()).map(drop)),
+            (None, Some(function)) if !self.env.runtime.is_shutting_down.get() => {
+                function.call(scope, (), ()).map(drop)
+            }
+            (None, _) => Ok(()),
         };
         self.tolerate(outcome)
     }
@@ -188,6 +191,13 @@ impl ThreadsafeFunction {
 pub struct OpenFunctions(RefCell<BTreeMap<Id, Arc<ThreadsafeFunction>>>);
 
 impl OpenFunctions {
+    pub fn refuse_calls_of_newer(&self, id: Id) {
+        for (_, function) in self.0.borrow().range(id..) {
+            lock(&function.state).phase = Phase::Closing;
+            function.room_made.notify_all();
+        }
+    }
+
     /// `None` if there is none.
     pub fn close_newest(&self, scope: &mut HandleScope) -> Option<Result<()>> {
         let function = self.0.borrow().values().next_back()?.clone();

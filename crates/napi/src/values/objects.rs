@@ -1,6 +1,6 @@
 //! Plain objects, arrays, dates and promises.
 
-use smallblock::{Array, Date, Error, Global, Local, Object, Promise, Value};
+use smallblock::{Array, Date, Error, Global, Local, Object, Promise, Proxy, Value};
 
 use crate::abi::{Elements, EnvPointer, Handle, Length, Out, Outcome, Returned, Status, ensure};
 use crate::api::{test, with_scripts, with_values};
@@ -47,6 +47,10 @@ extern "C" fn napi_get_prototype(env: EnvPointer, object: Handle, result: Out<Ha
     with_scripts(env, |api| {
         result.require()?;
         let object = api.coerce_to_object(object)?;
+        // As in Node, no trap runs.
+        if object.is::<Proxy>() {
+            return result.set(Value::null(api.scope));
+        }
         result.set(api.attempt(|scope| object.prototype(scope))?)
     })
 }
