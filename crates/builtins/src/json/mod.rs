@@ -1,6 +1,7 @@
 //! `JSON`.
 
 mod fields;
+mod messages;
 mod output;
 pub mod parse;
 mod revive;

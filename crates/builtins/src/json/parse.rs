@@ -9,6 +9,7 @@ use smallblock_vm::{
 };
 use smallvec::SmallVec;
 
+use super::messages::{located, unexpected};
 use super::unit::{Unit, is_plain};
 
 const RECENT_KEYS: usize = 256;
@@ -377,36 +378,4 @@ fn quotient(dividend: u64, power_of_ten: u64) -> f64 {
     let whole = (scaled / divisor) as i64;
     let marked = whole | i64::from(u128::from(whole as u64) * divisor != scaled);
     marked as f64 * f64::from_bits(u64::from(1023 - shift) << 52)
-}
-
-fn located(text: Chars, position: usize, complaint: &str) -> String {
-    let ends_line = |&index: &usize| match text.get(index) {
-        Some(0x0d) => text.get(index + 1) != Some(0x0a),
-        unit => unit == Some(0x0a),
-    };
-    let (line, start) = (0..position).filter(ends_line).fold((1, 0), |(line, _), index| (line + 1, index + 1));
-    format!("{complaint} at position {position} (line {line} column {})", position - start + 1)
-}
-
-fn unexpected(text: Chars, position: usize) -> String {
-    const CONTEXT: usize = 10;
-    let show = |range| String::from_utf16_lossy(&text.slice(range).iter().collect::<Vec<_>>());
-    let Some(unit) = text.get(position) else { return "Unexpected end of JSON input".to_owned() };
-    match u8::try_from(unit) {
-        Ok(b'"') => return located(text, position, "Unexpected string in JSON"),
-        Ok(b'-' | b'0'..=b'9') => return located(text, position, "Unexpected number in JSON"),
-        _ => {}
-    }
-    let excerpt = if text.len() <= 2 * CONTEXT {
-        let whole = show(0..text.len());
-        if ["undefined", "NaN", "Infinity", "[object Object]"].contains(&&*whole) {
-            return format!("\"{whole}\" is not valid JSON");
-        }
-        format!("\"{whole}\"")
-    } else {
-        let (start, end) = (position.saturating_sub(CONTEXT), text.len().min(position + CONTEXT));
-        let dots = |is_cut| if is_cut { "..." } else { "" };
-        format!("{}\"{}\"{}", dots(position >= CONTEXT), show(start..end), dots(end < text.len()))
-    };
-    format!("Unexpected token '{}', {excerpt} is not valid JSON", show(position..position + 1))
 }
