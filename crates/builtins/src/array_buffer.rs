@@ -1,10 +1,10 @@
 //! `ArrayBuffer` and `SharedArrayBuffer`.
 
-use smallblock_vm::convert::MAX_SAFE_INTEGER;
 use smallblock_vm::library::{Base, Definition, Native, SPECIES, getter, link, method, prototype, to_string_tag};
 use smallblock_vm::typed_array::{ArrayBuffer, View};
 use smallblock_vm::{Call, Completion, Intrinsic, Kind, PropertyKey, Throw, Value, Vm, error, function};
 
+use crate::index::to_index;
 use crate::receiver;
 
 const SHARED: bool = true;
@@ -57,29 +57,6 @@ pub static SHARED_PROTOTYPE: Definition = Definition {
     ]],
 };
 
-/// <https://tc39.es/ecma262/#sec-toindex>. Any `{}` in the message stands for the number.
-#[inline]
-pub fn to_index(vm: &mut Vm, value: Value, message: &str) -> Completion<usize> {
-    let index = value.to_integer(vm)?;
-    if (0.0..=MAX_SAFE_INTEGER as f64).contains(&index) {
-        Ok(index as usize)
-    } else {
-        Err(out_of_range(vm, message, index))
-    }
-}
-
-#[cold]
-pub fn out_of_range(vm: &mut Vm, message: &str, number: f64) -> Throw {
-    let message = message.replace("{}", &error::describe(vm, number.into()));
-    error::range_error(vm, &message)
-}
-
-/// The running builtin's name as messages give it, such as `DataView.prototype.getInt8`.
-#[cold]
-pub fn method_name(class: &str, call: Call) -> String {
-    format!("{class}.prototype.{}", call.callee().as_native().map_or("", |native| native.name))
-}
-
 #[cold]
 pub fn detached(vm: &mut Vm, operation: &str) -> Throw {
     error::type_error(vm, &format!("Cannot perform {operation} on a detached or out-of-bounds ArrayBuffer"))
@@ -90,7 +67,7 @@ const fn class_name(is_shared: bool) -> &'static str {
 }
 
 fn incompatible(vm: &mut Vm, call: Call, is_shared: bool, value: Value) -> Throw {
-    receiver::incompatible(vm, &method_name(class_name(is_shared), call), value)
+    receiver::incompatible_with(vm, call, class_name(is_shared), value)
 }
 
 fn this<const IS_SHARED: bool>(vm: &mut Vm, call: Call) -> Completion<ArrayBuffer> {
@@ -99,7 +76,7 @@ fn this<const IS_SHARED: bool>(vm: &mut Vm, call: Call) -> Completion<ArrayBuffe
 }
 
 fn check_attached(vm: &mut Vm, call: Call, buffer: ArrayBuffer) -> Completion<()> {
-    if buffer.is_detached() { Err(detached(vm, &method_name("ArrayBuffer", call))) } else { Ok(()) }
+    if buffer.is_detached() { Err(detached(vm, &receiver::qualified_name("ArrayBuffer", call))) } else { Ok(()) }
 }
 
 /// <https://tc39.es/ecma262/#sec-arraybuffer-length>

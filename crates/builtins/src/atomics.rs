@@ -7,7 +7,8 @@ use smallblock_vm::promise::waits::{self, Ticket};
 use smallblock_vm::typed_array::{Element, TypedArray};
 use smallblock_vm::{Call, Completion, Intrinsic, JsString, Object, Value, Vm, error, names};
 
-use crate::array_buffer::{detached, to_index};
+use crate::array_buffer::detached;
+use crate::index::to_index;
 
 pub static OBJECT: Definition = Definition {
     base: Base::Object,

@@ -1,10 +1,11 @@
 //! `BigInt`.
 
 use smallblock_vm::bigint::BigInt;
-use smallblock_vm::convert::{Hint, MAX_SAFE_INTEGER};
+use smallblock_vm::convert::Hint;
 use smallblock_vm::library::{Base, Definition, Native, link, method, prototype, to_string_tag};
 use smallblock_vm::{Call, Completion, Intrinsic, JsString, Kind, Value, Vm, error};
 
+use crate::index::to_index;
 use crate::{number, primitive};
 
 pub static CONSTRUCTOR: Definition = Definition {
@@ -47,10 +48,7 @@ fn convert(vm: &mut Vm, call: Call) -> Completion {
 
 /// <https://tc39.es/ecma262/#sec-bigint.asintn>
 fn wrap<const IS_SIGNED: bool>(vm: &mut Vm, call: Call) -> Completion {
-    let bits = call.arg(0).to_integer(vm)?;
-    if !(0.0..=MAX_SAFE_INTEGER as f64).contains(&bits) {
-        return Err(error::range_error(vm, "Invalid value: not (convertible to) a safe integer"));
-    }
+    let bits = to_index(vm, call.arg(0), "Invalid value: not (convertible to) a safe integer")?;
     call.arg(1).to_bigint(vm)?.wrap(vm, bits as u64, IS_SIGNED).map(Value::from)
 }
 

@@ -6,7 +6,8 @@ use smallblock_vm::library::{Base, Builtin, Definition, Native, getter, link, me
 use smallblock_vm::typed_array::{ArrayBuffer, Element, View};
 use smallblock_vm::{Call, Completion, Intrinsic, Kind, Value, Vm, error, function};
 
-use crate::array_buffer::{detached, method_name, out_of_range, to_index};
+use crate::array_buffer::detached;
+use crate::index::{out_of_range, to_index};
 use crate::receiver;
 
 pub static CONSTRUCTOR: Definition = Definition {
@@ -77,12 +78,12 @@ fn construct(vm: &mut Vm, call: Call) -> Completion {
 #[inline(always)]
 fn this(vm: &mut Vm, call: Call) -> Completion<View> {
     let view = call.this().cast().filter(|view: &View| view.kind() == Kind::DataView);
-    view.ok_or_else(|| receiver::incompatible(vm, &method_name("DataView", call), call.this()))
+    view.ok_or_else(|| receiver::incompatible_with(vm, call, "DataView", call.this()))
 }
 
 #[inline(always)]
 fn length(vm: &mut Vm, call: Call, view: View) -> Completion<usize> {
-    view.checked_length().ok_or_else(|| detached(vm, &method_name("DataView", call)))
+    view.checked_length().ok_or_else(|| detached(vm, &receiver::qualified_name("DataView", call)))
 }
 
 fn byte_length(vm: &mut Vm, call: Call) -> Completion {

@@ -6,7 +6,6 @@ use smallblock_vm::{
     Call, Completion, Intrinsic, Kind, Object, Record, Value, Vm, error, function, generator, symbols,
 };
 
-use crate::array_buffer::method_name;
 use crate::promise::promised;
 use crate::receiver;
 
@@ -88,13 +87,14 @@ fn construct(vm: &mut Vm, call: Call, flavor: Flavor) -> Completion {
 
 fn this(vm: &mut Vm, call: Call, flavor: Flavor) -> Completion<Object> {
     let stack = call.this().as_object().filter(|object| object.kind() == flavor.kind);
-    stack.ok_or_else(|| receiver::incompatible(vm, &method_name(flavor.name, call), call.this()))
+    stack.ok_or_else(|| receiver::incompatible_with(vm, call, flavor.name, call.this()))
 }
 
 fn this_pending(vm: &mut Vm, call: Call, flavor: Flavor) -> Completion<Object> {
     let stack = this(vm, call, flavor)?;
     if stack.field(IS_DISPOSED).to_boolean() {
-        let message = format!("Cannot call {} on an already-disposed {}", method_name(flavor.name, call), flavor.name);
+        let method = receiver::qualified_name(flavor.name, call);
+        let message = format!("Cannot call {method} on an already-disposed {}", flavor.name);
         return Err(error::reference_error(vm, &message));
     }
     Ok(stack)

@@ -17,6 +17,7 @@ mod function;
 mod generator;
 mod global;
 mod grouping;
+mod index;
 mod iterator;
 mod json;
 mod math;

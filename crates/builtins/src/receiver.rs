@@ -1,12 +1,18 @@
 //! Checks of `this` and of arguments that many builtins share.
 
-use smallblock_vm::{Call, Completion, Kind, Object, Throw, Value, Vm, error};
+use smallblock_vm::{Call, Completion, Intrinsic, Kind, Object, Throw, Value, Vm, error, names, symbols};
 
 /// `method` is as V8 names it, such as `Map.prototype.get`.
 #[cold]
 pub fn incompatible(vm: &mut Vm, method: &str, this: Value) -> Throw {
     let message = format!("Method {method} called on incompatible receiver {}", error::describe_bare(vm, this));
     error::type_error(vm, &message)
+}
+
+/// As `incompatible`, for the running method of `class`.
+#[cold]
+pub fn incompatible_with(vm: &mut Vm, call: Call, class: &str, this: Value) -> Throw {
+    incompatible(vm, &qualified_name(class, call), this)
 }
 
 #[inline]
@@ -26,14 +32,14 @@ pub fn new_target(vm: &mut Vm, call: Call, name: &str) -> Completion<Object> {
 }
 
 /// <https://tc39.es/ecma262/#sec-speciesconstructor>
-pub fn species_constructor(vm: &mut Vm, object: Object, default: smallblock_vm::Intrinsic) -> Completion<Object> {
-    let Some(constructor) = object.get(vm, smallblock_vm::names::constructor())?.defined() else {
+pub fn species_constructor(vm: &mut Vm, object: Object, default: Intrinsic) -> Completion<Object> {
+    let Some(constructor) = object.get(vm, names::constructor())?.defined() else {
         return Ok(vm.intrinsic(default));
     };
     if !constructor.is_object() {
         return Err(error::type_error(vm, "The .constructor property is not an object"));
     }
-    match constructor.get(vm, smallblock_vm::symbols::species())? {
+    match constructor.get(vm, symbols::species())? {
         species if species.is_nullish() => Ok(vm.intrinsic(default)),
         species => species
             .as_constructor()
@@ -45,6 +51,12 @@ pub fn species_constructor(vm: &mut Vm, object: Object, default: smallblock_vm::
 /// The name in the table row of the builtin that is running.
 pub fn method_name(call: Call) -> &'static str {
     call.callee().as_native().map_or("", |native| native.name)
+}
+
+/// The running method's name as messages give it, such as `DataView.prototype.getInt8`.
+#[cold]
+pub fn qualified_name(class: &str, call: Call) -> String {
+    format!("{class}.prototype.{}", method_name(call))
 }
 
 /// The first argument, for a function of `owner` that accepts only an object.

@@ -3,9 +3,11 @@
 use smallblock_vm::library::{
     Base, Content, Declaration, Definition, Native, getter, link, method, property, prototype, to_string_tag,
 };
-use smallblock_vm::{Attributes, Call, Completion, Intrinsic, Kind, StringBuilder, Symbol, Value, Vm, error, symbols};
+use smallblock_vm::{
+    Attributes, Call, Completion, Intrinsic, JsString, Kind, StringBuilder, Symbol, Value, Vm, error, symbols,
+};
 
-use crate::receiver;
+use crate::{primitive, receiver};
 
 pub static CONSTRUCTOR: Definition = Definition {
     base: Base::Function(Native::constructor("Symbol", 0, construct)),
@@ -76,22 +78,23 @@ fn key_for(vm: &mut Vm, call: Call) -> Completion {
 }
 
 fn this_symbol(vm: &mut Vm, call: Call) -> Completion<Symbol> {
-    let wrapper = call.this().as_object().filter(|object| object.kind() == Kind::SymbolWrapper);
-    wrapper.map_or(call.this(), |wrapper| wrapper.field(0)).cast().ok_or_else(|| {
-        let message = format!("Symbol.prototype.{} requires that 'this' be a Symbol", receiver::method_name(call));
-        error::type_error(vm, &message)
-    })
+    primitive::this(vm, call, Kind::SymbolWrapper, "Symbol", Value::cast)
 }
 
 /// <https://tc39.es/ecma262/#sec-symbol.prototype.tostring>
 fn to_string(vm: &mut Vm, call: Call) -> Completion {
+    this_symbol(vm, call).and_then(|symbol| descriptive_string(vm, symbol)).map(Value::from)
+}
+
+/// <https://tc39.es/ecma262/#sec-symboldescriptivestring>
+pub fn descriptive_string(vm: &mut Vm, symbol: Symbol) -> Completion<JsString> {
     let mut text = StringBuilder::default();
     text.push_str("Symbol(");
-    if let Some(description) = this_symbol(vm, call)?.description(vm) {
+    if let Some(description) = symbol.description(vm) {
         text.push_string(vm, description);
     }
     text.push_str(")");
-    text.finish(vm).map(Value::from)
+    text.finish(vm)
 }
 
 /// <https://tc39.es/ecma262/#sec-symbol.prototype.valueof>

@@ -3,7 +3,8 @@
 use smallblock_vm::{Array, Call, Completion, Object, Value, Vm, error, proxy, symbols};
 
 use super::like::{self, ArrayLike};
-use super::{mutation, search};
+use super::mutation;
+use crate::index::element_index;
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.slice>
 pub fn slice(vm: &mut Vm, call: Call, this: ArrayLike) -> Completion {
@@ -171,7 +172,7 @@ pub fn to_spliced(vm: &mut Vm, call: Call, this: ArrayLike) -> Completion {
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.with>
 pub fn with(vm: &mut Vm, call: Call, this: ArrayLike) -> Completion {
-    let Some(replaced) = search::relative_index(vm, call.arg(0), this.length)? else {
+    let Some(replaced) = element_index(vm, call.arg(0), this.length)? else {
         let message = format!("Invalid index : {}", error::describe_bare(vm, call.arg(0)));
         return Err(error::range_error(vm, &message));
     };

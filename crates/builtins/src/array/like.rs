@@ -20,7 +20,7 @@ const LONGEST_UNCHECKED: u64 = 1024;
 pub struct ArrayLike {
     pub object: Object,
     pub length: u64,
-    /// False for the methods of typed arrays, which visit every index.
+    /// False for `toSorted` and the methods of typed arrays, which visit every index.
     pub has_holes: bool,
 }
 

@@ -1,6 +1,4 @@
 //! `Array`. <https://tc39.es/ecma262/#sec-array-objects>
-//!
-//! Bodies that take an [`ArrayLike`] serve typed arrays too.
 
 pub mod callbacks;
 mod constructor;
@@ -10,8 +8,8 @@ pub mod iteration;
 pub mod join;
 mod like;
 mod mutation;
-pub mod search;
-pub mod sort;
+mod search;
+mod sort;
 
 pub use constructor::CONSTRUCTOR;
 pub use iteration::{ITERATOR_PROTOTYPE, VALUES, Yields, iterate};

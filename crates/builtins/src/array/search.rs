@@ -6,16 +6,11 @@ use smallblock_vm::{Array, Call, Completion, Kind, Value, Vm, operators};
 use wide::u32x4;
 
 use super::like::ArrayLike;
-
-/// The index that `at` and `with` mean, if it is in range.
-pub fn relative_index(vm: &mut Vm, index: Value, length: u64) -> Completion<Option<u64>> {
-    let index = index.to_integer(vm)? as i64;
-    Ok(if index < 0 { length.checked_sub(index.unsigned_abs()) } else { Some(index as u64).filter(|&it| it < length) })
-}
+use crate::index::element_index;
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.at>
 pub fn at(vm: &mut Vm, call: Call, this: ArrayLike) -> Completion {
-    relative_index(vm, call.arg(0), this.length)?.map_or(Ok(Value::UNDEFINED), |index| this.get(vm, index))
+    element_index(vm, call.arg(0), this.length)?.map_or(Ok(Value::UNDEFINED), |index| this.get(vm, index))
 }
 
 /// Where the first or last of `values` is that has the bits of `one` or of `other`.
@@ -80,8 +75,6 @@ fn search<const BACKWARD: bool>(vm: &mut Vm, this: ArrayLike, mut range: Range<u
         let found = scan::<BACKWARD>(vm, elements, range.start as usize..range.end as usize, wanted);
         return Ok(found.map_or(Value::int(-1), Value::from));
     }
-    // Even a typed array's search skips the indices that it has lost.
-    let this = ArrayLike { has_holes: true, ..this };
     while let Some(index) = if BACKWARD { range.next_back() } else { range.next() } {
         if this.find(vm, index)?.is_some_and(|element| operators::strict_equals(vm, wanted, element)) {
             return Ok(index.into());

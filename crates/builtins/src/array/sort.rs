@@ -8,7 +8,7 @@ use crate::sorting::difference::Difference;
 use crate::sorting::{merge, strings};
 
 /// The first argument of a sorting method.
-pub fn comparator(vm: &mut Vm, call: Call) -> Completion<Option<Value>> {
+fn comparator(vm: &mut Vm, call: Call) -> Completion<Option<Value>> {
     match call.arg(0).defined() {
         Some(other) if !other.is_callable() => {
             Err(receiver::complaint(vm, "The comparison function must be either a function or undefined: ", other, ""))
@@ -42,7 +42,7 @@ pub fn to_sorted(vm: &mut Vm, call: Call) -> Completion {
 }
 
 /// <https://tc39.es/ecma262/#sec-sortindexedproperties>
-pub fn sorted_elements(vm: &mut Vm, this: ArrayLike, comparator: Option<Value>) -> Completion<List> {
+fn sorted_elements(vm: &mut Vm, this: ArrayLike, comparator: Option<Value>) -> Completion<List> {
     let (mut list, mut undefined_count) = (List::new(vm), 0);
     let mut unread = 0..this.length;
     if let Some(elements) = this.readable(vm) {

@@ -70,7 +70,7 @@ pub static PROTOTYPE: Definition = Definition {
 
 #[cold]
 fn incompatible(vm: &mut Vm, call: Call) -> Throw {
-    receiver::incompatible(vm, &format!("RegExp.prototype.{}", receiver::method_name(call)), call.this())
+    receiver::incompatible_with(vm, call, "RegExp", call.this())
 }
 
 #[inline]

@@ -16,6 +16,7 @@ use smallblock_vm::{
     Call, Completion, Intrinsic, JsString, Kind, StringBuilder, Symbol, Throw, Value, Vm, error, names, symbols,
 };
 
+use crate::symbol::descriptive_string;
 use crate::{primitive, receiver};
 
 /// A method whose body takes `this` as a string and two arguments, and can throw only because of their types.
@@ -135,10 +136,7 @@ fn to_position(vm: &mut Vm, position: Value, length: usize, default: usize) -> C
 fn construct(vm: &mut Vm, call: Call) -> Completion {
     let string = match (call.args().first(), call.arg(0).cast::<Symbol>()) {
         (None, _) => JsString::empty(),
-        (_, Some(symbol)) if call.new_target().is_none() => {
-            let description = symbol.description(vm).unwrap_or_else(JsString::empty);
-            JsString::new(vm, "Symbol(").concat(vm, description)?.concat(vm, names::character(b')'))?
-        }
+        (_, Some(symbol)) if call.new_target().is_none() => descriptive_string(vm, symbol)?,
         (Some(value), _) => value.to_js_string(vm)?,
     };
     primitive::construct(vm, call, string.into())

@@ -3,6 +3,7 @@
 use smallblock_vm::{Call, Completion, JsString, Value, Vm, number};
 
 use super::{this_string, to_position};
+use crate::index::{element_index, relative_index};
 
 /// `this` and the first argument as an index, which is out of range if it was negative.
 #[inline(always)]
@@ -18,9 +19,8 @@ fn string_and_index(vm: &mut Vm, call: Call) -> Completion<(JsString, usize)> {
 /// <https://tc39.es/ecma262/#sec-string.prototype.at>
 #[inline]
 pub fn at(vm: &mut Vm, text: JsString, index: Value, _: Value) -> Completion {
-    let index = index.to_integer(vm)? as isize;
-    let index = if index < 0 { text.len().checked_add_signed(index) } else { Some(index as usize) };
-    Ok(index.and_then(|index| text.char_at(vm, index)).map_or(Value::UNDEFINED, Value::from))
+    let index = element_index(vm, index, text.len() as u64)?;
+    Ok(index.and_then(|index| text.char_at(vm, index as usize)).map_or(Value::UNDEFINED, Value::from))
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.charat>
@@ -41,16 +41,11 @@ pub fn code_point_at(vm: &mut Vm, call: Call) -> Completion {
     Ok(text.flat(vm)?.chars().code_point_at(index).map_or(Value::UNDEFINED, Value::from))
 }
 
-#[inline(always)]
-fn relative_position(vm: &mut Vm, position: Value, length: usize, default: usize) -> Completion<usize> {
-    position.to_relative_index(vm, length as u64, default as u64).map(|index| index as usize)
-}
-
 /// <https://tc39.es/ecma262/#sec-string.prototype.slice>
 #[inline]
 pub fn slice(vm: &mut Vm, text: JsString, start: Value, end: Value) -> Completion {
-    let start = relative_position(vm, start, text.len(), 0)?;
-    let end = relative_position(vm, end, text.len(), text.len())?;
+    let start = relative_index(vm, start, text.len(), 0)?;
+    let end = relative_index(vm, end, text.len(), text.len())?;
     Ok(text.flat(vm)?.string().substring(vm, start..end.max(start)).into())
 }
 
@@ -65,7 +60,7 @@ pub fn substring(vm: &mut Vm, text: JsString, start: Value, end: Value) -> Compl
 /// <https://tc39.es/ecma262/#sec-string.prototype.substr>
 #[inline]
 pub fn substr(vm: &mut Vm, text: JsString, start: Value, length: Value) -> Completion {
-    let start = relative_position(vm, start, text.len(), 0)?;
+    let start = relative_index(vm, start, text.len(), 0)?;
     let length = to_position(vm, length, text.len() - start, text.len() - start)?;
     Ok(text.flat(vm)?.string().substring(vm, start..start + length).into())
 }

@@ -6,7 +6,8 @@ use smallblock_vm::{Call, Completion, List, Object, Value, Vm, error, function, 
 
 use super::copying::{check_content_type, copy_elements, store_all};
 use super::{expect, length_of};
-use crate::array_buffer::{detached, out_of_range, to_index};
+use crate::array_buffer::detached;
+use crate::index::{out_of_range, to_index};
 use crate::receiver;
 
 pub const INVALID_LENGTH: &str = "Invalid typed array length: {}";

@@ -6,7 +6,8 @@ use smallblock_vm::typed_array::{Element, TypedArray};
 use smallblock_vm::{Array, Call, Completion, Object, Value, Vm, error};
 
 use super::construction::{create, create_species};
-use super::{get, length_of, relative_index, this, validated};
+use super::{get, length_of, this, validated};
+use crate::index::relative_index;
 
 pub fn check_content_type(vm: &mut Vm, one: TypedArray, other: TypedArray) -> Completion<()> {
     if one.element().is_bigint() == other.element().is_bigint() {

@@ -6,7 +6,6 @@ use smallblock_vm::{Call, Chars, Completion, JsString, Kind, Object, PropertyKey
 
 use super::construction::create;
 use super::length_of;
-use crate::array_buffer::method_name;
 use crate::receiver;
 
 pub const FUNCTIONS: &[Declaration] = &[
@@ -159,7 +158,7 @@ impl Decoded {
 
 fn this(vm: &mut Vm, call: Call) -> Completion<TypedArray> {
     let array = call.this().cast().filter(|array: &TypedArray| array.kind() == Kind::Uint8Array);
-    array.ok_or_else(|| receiver::incompatible(vm, &method_name("Uint8Array", call), call.this()))
+    array.ok_or_else(|| receiver::incompatible_with(vm, call, "Uint8Array", call.this()))
 }
 
 fn input(vm: &mut Vm, call: Call) -> Completion<JsString> {

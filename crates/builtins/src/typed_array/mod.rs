@@ -15,7 +15,8 @@ use smallblock_vm::{Call, Completion, Intrinsic, JsString, Value, Vm, error, sym
 use visiting::call_for_each;
 
 use crate::array::{self, Yields};
-use crate::array_buffer::{detached, method_name};
+use crate::array_buffer::detached;
+use crate::receiver;
 
 pub static CONSTRUCTOR: Definition = Definition {
     base: Base::Function(Native::constructor("TypedArray", 0, |vm, _| {
@@ -144,7 +145,7 @@ fn this(vm: &mut Vm, call: Call) -> Completion<TypedArray> {
 /// The length of an array that must be in bounds.
 #[inline]
 fn length_of(vm: &mut Vm, call: Call, array: TypedArray) -> Completion<usize> {
-    array.checked_length().ok_or_else(|| detached(vm, &method_name("%TypedArray%", call)))
+    array.checked_length().ok_or_else(|| detached(vm, &receiver::qualified_name("%TypedArray%", call)))
 }
 
 /// <https://tc39.es/ecma262/#sec-validatetypedarray>
@@ -158,11 +159,6 @@ fn validated(vm: &mut Vm, call: Call) -> Completion<(TypedArray, usize)> {
 #[inline]
 fn get(vm: &mut Vm, array: TypedArray, index: usize) -> Value {
     array.load(vm, index).unwrap_or(Value::UNDEFINED)
-}
-
-#[inline]
-fn relative_index(vm: &mut Vm, value: Value, length: usize, default: usize) -> Completion<usize> {
-    value.to_relative_index(vm, length as u64, default as u64).map(|index| index as usize)
 }
 
 fn iterate(vm: &mut Vm, call: Call, yields: Yields) -> Completion {

@@ -6,7 +6,8 @@ use smallblock_vm::bigint::BigInt;
 use smallblock_vm::typed_array::TypedArray;
 use smallblock_vm::{Call, Completion, Value, Vm, operators};
 
-use super::{get, relative_index, validated};
+use super::{get, validated};
+use crate::index::{element_index, relative_index};
 
 /// The first or last element in `range` that is strictly equal to `wanted`.
 fn search(vm: &mut Vm, array: TypedArray, wanted: Value, range: Range<usize>, is_backward: bool) -> Option<usize> {
@@ -43,9 +44,7 @@ fn scan<T>(elements: &[T], range: Range<usize>, is_backward: bool, matches: impl
 /// <https://tc39.es/ecma262/#sec-%typedarray%.prototype.at>
 pub fn at(vm: &mut Vm, call: Call) -> Completion {
     let (array, length) = validated(vm, call)?;
-    let relative = call.arg(0).to_integer(vm)?;
-    let index = if relative < 0.0 { relative + length as f64 } else { relative };
-    Ok(if (0.0..length as f64).contains(&index) { get(vm, array, index as usize) } else { Value::UNDEFINED })
+    Ok(element_index(vm, call.arg(0), length as u64)?.map_or(Value::UNDEFINED, |index| get(vm, array, index as usize)))
 }
 
 /// The array, and the part of it that a forward search covers.
