@@ -2,6 +2,8 @@
 
 #![forbid(unsafe_code)]
 
+#[cfg(any(feature = "intl", feature = "temporal"))]
+mod definition;
 #[cfg(feature = "intl")]
 mod intl;
 #[cfg(feature = "temporal")]

@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use smallblock_builtins::receiver;
-use smallblock_vm::library::{Base, Declaration, Definition, Native, NativeFn, method};
+use smallblock_vm::library::{Base, Declaration, Definition, Native, method};
 use smallblock_vm::record::Payload;
 use smallblock_vm::supplied::{self, SPARE_FIELD};
 use smallblock_vm::{
-    Attributes, Call, Completion, Descriptor, Function, Intrinsic, JsString, Kind, Object, PropertyKey, Symbol, Value,
-    Vm,
+    Attributes, Call, Completion, Descriptor, Function, JsString, Kind, Object, PropertyKey, Symbol, Value, Vm,
+    operators,
 };
 
 use super::locale::negotiation::{self, Requested};
@@ -40,20 +40,6 @@ pub trait Service: Class {
 
 pub const SUPPORTED_LOCALES_OF: Declaration = method("supportedLocalesOf", 1, negotiation::supported_locales_of);
 
-pub const fn constructor(
-    name: &'static str,
-    length: u8,
-    construct: NativeFn,
-    properties: &'static [&'static [Declaration]],
-) -> Definition {
-    let base = Base::Function(Native::constructor(name, length, construct));
-    Definition { base, prototype: Some(Intrinsic::FunctionPrototype), properties }
-}
-
-pub const fn object(properties: &'static [&'static [Declaration]]) -> Definition {
-    Definition { base: Base::Object, prototype: Some(Intrinsic::ObjectPrototype), properties }
-}
-
 pub fn construct<S: Service>(vm: &mut Vm, call: Call) -> Completion {
     let new_target = match call.new_target() {
         None if S::IS_CALLABLE => *call.callee(),
@@ -74,9 +60,7 @@ pub fn this<C: Class>(vm: &mut Vm, call: Call) -> Completion<Rc<C>> {
 }
 
 pub fn data_of<C: Class>(vm: &mut Vm, call: Call, value: Value) -> Completion<Rc<C>> {
-    supplied::data(value).ok_or_else(|| {
-        receiver::incompatible(vm, &format!("{}.prototype.{}", C::NAME, receiver::method_name(call)), value)
-    })
+    supplied::data(value).ok_or_else(|| receiver::incompatible_with(vm, call, C::NAME, value))
 }
 
 /// The one function that is bound to an instance, which finds it as its first capture.
@@ -108,15 +92,9 @@ fn fallback_symbol(vm: &mut Vm) -> PropertyKey {
 
 /// `value`, if it inherits from a prototype.
 fn heir(vm: &mut Vm, value: Value, prototype: &'static Definition) -> Completion<Option<Object>> {
-    let (prototype, mut ancestor) = (supplied::intrinsic(vm, prototype), value.as_object());
-    while let Some(object) = ancestor {
-        vm.poll()?;
-        ancestor = object.get_prototype(vm)?;
-        if ancestor == Some(prototype) {
-            return Ok(value.as_object());
-        }
-    }
-    Ok(None)
+    let Some(object) = value.as_object() else { return Ok(None) };
+    let prototype = supplied::intrinsic(vm, prototype);
+    Ok(operators::inherits_from(vm, object, prototype)?.then_some(object))
 }
 
 /// <https://tc39.es/ecma402/#sec-chainnumberformat>

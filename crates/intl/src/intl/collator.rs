@@ -16,16 +16,18 @@ use super::class::{self, Class, Service};
 use super::data;
 use super::locale::negotiation::Requested;
 use super::locale::tag::BaseName;
-use super::options::{Choice, Options, Report, choices};
+use super::options::{Choice, Options, choices};
+use super::report::Report;
+use crate::definition::{constructor, ordinary_object};
 
-pub static CONSTRUCTOR: Definition = class::constructor(
+pub static CONSTRUCTOR: Definition = constructor(
     "Collator",
     0,
     class::construct::<Collator>,
     &[&[supplied::prototype(&PROTOTYPE), class::SUPPORTED_LOCALES_OF]],
 );
 
-static PROTOTYPE: Definition = class::object(&[&[
+static PROTOTYPE: Definition = ordinary_object(&[&[
     supplied::link("constructor", &CONSTRUCTOR),
     method("resolvedOptions", 0, resolved_options),
     getter("compare", |vm, call| class::bound::<Collator>(vm, call, call.this(), &COMPARE)),

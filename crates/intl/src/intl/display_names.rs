@@ -14,16 +14,18 @@ use super::data;
 use super::locale::negotiation::{Requested, Resolved};
 use super::locale::tag::{self, BaseName, Tag};
 use super::number::currency;
-use super::options::{self, Choice, Options, Report, Width, choices};
+use super::options::{self, Choice, Options, Width, choices};
+use super::report::Report;
+use crate::definition::{constructor, ordinary_object};
 
-pub static CONSTRUCTOR: Definition = class::constructor(
+pub static CONSTRUCTOR: Definition = constructor(
     "DisplayNames",
     2,
     class::construct::<DisplayNames>,
     &[&[supplied::prototype(&PROTOTYPE), class::SUPPORTED_LOCALES_OF]],
 );
 
-static PROTOTYPE: Definition = class::object(&[&[
+static PROTOTYPE: Definition = ordinary_object(&[&[
     supplied::link("constructor", &CONSTRUCTOR),
     method("resolvedOptions", 0, resolved_options),
     method("of", 1, of),

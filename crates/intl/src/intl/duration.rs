@@ -13,17 +13,19 @@ use super::number::format::Formatter;
 use super::number::settings::{self, Settings};
 use super::number::symbols::NumberingSystem;
 use super::number::value::Number;
-use super::options::{Choice, Options, Report, Width, choices};
+use super::options::{Choice, Options, Width, choices};
 use super::parts::{LITERAL, Parts};
+use super::report::Report;
+use crate::definition::{constructor, ordinary_object};
 
-pub static CONSTRUCTOR: Definition = class::constructor(
+pub static CONSTRUCTOR: Definition = constructor(
     "DurationFormat",
     0,
     class::construct::<DurationFormat>,
     &[&[supplied::prototype(&PROTOTYPE), class::SUPPORTED_LOCALES_OF]],
 );
 
-static PROTOTYPE: Definition = class::object(&[&[
+static PROTOTYPE: Definition = ordinary_object(&[&[
     supplied::link("constructor", &CONSTRUCTOR),
     method("resolvedOptions", 0, resolved_options),
     method("format", 1, format::<false>),

@@ -13,17 +13,19 @@ use writeable::{Part, PartsWrite, Writeable};
 
 use super::class::{self, Class, Service};
 use super::locale::negotiation::{Requested, Resolved};
-use super::options::{Options, Report, Width, choices};
+use super::options::{Options, Width, choices};
 use super::parts::LITERAL;
+use super::report::Report;
+use crate::definition::{constructor, ordinary_object};
 
-pub static CONSTRUCTOR: Definition = class::constructor(
+pub static CONSTRUCTOR: Definition = constructor(
     "ListFormat",
     0,
     class::construct::<ListFormat>,
     &[&[supplied::prototype(&PROTOTYPE), class::SUPPORTED_LOCALES_OF]],
 );
 
-static PROTOTYPE: Definition = class::object(&[&[
+static PROTOTYPE: Definition = ordinary_object(&[&[
     supplied::link("constructor", &CONSTRUCTOR),
     method("resolvedOptions", 0, resolved_options),
     method("format", 1, format),

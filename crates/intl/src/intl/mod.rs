@@ -14,14 +14,18 @@ mod options;
 mod parts;
 mod plural;
 mod relative_time;
+mod report;
 mod segmenter;
 
 use data::Table;
+use report::string_array;
 use smallblock_vm::library::{Declaration, Definition, method, to_string_tag};
 use smallblock_vm::supplied::link;
 use smallblock_vm::{Call, Completion, Vm, error};
 
-pub static NAMESPACE: Definition = class::object(&[&[
+use crate::definition::ordinary_object;
+
+pub static NAMESPACE: Definition = ordinary_object(&[&[
     method("getCanonicalLocales", 1, locale::negotiation::get_canonical_locales),
     method("supportedValuesOf", 1, supported_values_of),
     link("DateTimeFormat", &date_time::CONSTRUCTOR),
@@ -60,5 +64,5 @@ fn supported_values_of(vm: &mut Vm, call: Call) -> Completion {
         key => return Err(error::range_error(vm, &format!("Invalid key : {key}"))),
     };
     values.sort_unstable();
-    options::string_array(vm, values)
+    string_array(vm, values)
 }

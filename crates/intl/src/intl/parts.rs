@@ -2,7 +2,7 @@
 
 use smallblock_vm::{Array, Completion, JsString, Vm};
 
-use super::options::Report;
+use super::report::Report;
 
 pub const LITERAL: &str = "literal";
 pub const SHARED: &str = "shared";

@@ -10,16 +10,18 @@ use super::locale::negotiation::{Requested, Resolved};
 use super::number::digits::Digits;
 use super::number::notation::{CompactDisplay, Notation, Scale};
 use super::number::value::Number;
-use super::options::{self, Choice, Options, Report, choices};
+use super::options::{Choice, Options, choices};
+use super::report::{Report, string_array};
+use crate::definition::{constructor, ordinary_object};
 
-pub static CONSTRUCTOR: Definition = class::constructor(
+pub static CONSTRUCTOR: Definition = constructor(
     "PluralRules",
     0,
     class::construct::<PluralRules>,
     &[&[supplied::prototype(&PROTOTYPE), class::SUPPORTED_LOCALES_OF]],
 );
 
-static PROTOTYPE: Definition = class::object(&[&[
+static PROTOTYPE: Definition = ordinary_object(&[&[
     supplied::link("constructor", &CONSTRUCTOR),
     method("resolvedOptions", 0, resolved_options),
     method("select", 1, select),
@@ -124,7 +126,7 @@ fn select_range(vm: &mut Vm, call: Call) -> Completion {
 /// <https://tc39.es/ecma402/#sec-intl.pluralrules.prototype.resolvedoptions>
 fn resolved_options(vm: &mut Vm, call: Call) -> Completion {
     let this = class::this::<PluralRules>(vm, call)?;
-    let categories = options::string_array(vm, this.rules.rules().categories().map(name))?;
+    let categories = string_array(vm, this.rules.rules().categories().map(name))?;
     let mut report = Report::new(vm);
     report.text("locale", &this.locale)?.choice("type", this.kind)?.choice("notation", this.scale.notation)?;
     if this.scale.notation == Notation::Compact {

@@ -15,17 +15,19 @@ use super::number::format::Formatter;
 use super::number::settings::Settings;
 use super::number::symbols::NumberingSystem;
 use super::number::value::Number;
-use super::options::{self, Choice, Options, Report, Width, choices};
+use super::options::{self, Choice, Options, Width, choices};
 use super::parts::{LITERAL, Parts};
+use super::report::Report;
+use crate::definition::{constructor, ordinary_object};
 
-pub static CONSTRUCTOR: Definition = class::constructor(
+pub static CONSTRUCTOR: Definition = constructor(
     "RelativeTimeFormat",
     0,
     class::construct::<RelativeTimeFormat>,
     &[&[supplied::prototype(&PROTOTYPE), class::SUPPORTED_LOCALES_OF]],
 );
 
-static PROTOTYPE: Definition = class::object(&[&[
+static PROTOTYPE: Definition = ordinary_object(&[&[
     supplied::link("constructor", &CONSTRUCTOR),
     method("resolvedOptions", 0, resolved_options),
     method("format", 2, format::<false>),
@@ -97,7 +99,7 @@ impl Service for RelativeTimeFormat {
 fn format<const AS_PARTS: bool>(vm: &mut Vm, call: Call) -> Completion {
     let this = class::this::<RelativeTimeFormat>(vm, call)?;
     let (value, name) = (call.arg(0).to_number(vm)?, options::to_string(vm, call.arg(1))?);
-    let method = || format!("{}.prototype.{}()", RelativeTimeFormat::NAME, receiver::method_name(call));
+    let method = || receiver::qualified_name(RelativeTimeFormat::NAME, call) + "()";
     let Number::Finite(magnitude) = Number::from(value.abs()) else {
         return Err(error::range_error(vm, &format!("Value need to be finite number for {}", method())));
     };

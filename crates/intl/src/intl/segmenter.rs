@@ -12,23 +12,25 @@ use smallblock_vm::{Call, Chars, Completion, Intrinsic, JsString, Value, Vm, ite
 
 use super::class::{self, Class, Service};
 use super::locale::negotiation::Requested;
-use super::options::{Options, Report, choices};
+use super::options::{Options, choices};
+use super::report::Report;
+use crate::definition::{constructor, ordinary_object};
 
-pub static CONSTRUCTOR: Definition = class::constructor(
+pub static CONSTRUCTOR: Definition = constructor(
     "Segmenter",
     0,
     class::construct::<Segmenter>,
     &[&[supplied::prototype(&PROTOTYPE), class::SUPPORTED_LOCALES_OF]],
 );
 
-static PROTOTYPE: Definition = class::object(&[&[
+static PROTOTYPE: Definition = ordinary_object(&[&[
     supplied::link("constructor", &CONSTRUCTOR),
     method("resolvedOptions", 0, resolved_options),
     method("segment", 1, segment),
     to_string_tag(Segmenter::NAME),
 ]]);
 
-static SEGMENTS_PROTOTYPE: Definition = class::object(&[&[
+static SEGMENTS_PROTOTYPE: Definition = ordinary_object(&[&[
     method("containing", 1, containing),
     method("[Symbol.iterator]", 0, iterate).keyed_by(symbols::iterator),
 ]]);

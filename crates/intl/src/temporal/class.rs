@@ -3,15 +3,16 @@
 use std::cmp::Ordering;
 
 use smallblock_builtins::receiver;
-use smallblock_vm::library::{Base, Declaration, Definition, Native};
+use smallblock_vm::library::Definition;
 use smallblock_vm::record::Payload;
-use smallblock_vm::{Call, Completion, Intrinsic, Object, Throw, Value, Vm, supplied};
+use smallblock_vm::{Call, Completion, Object, Value, Vm, supplied};
 use temporal_rs::options::{DifferenceSettings, Overflow, RoundingOptions};
 use temporal_rs::{Calendar, Duration, PlainDate, PlainTime, TemporalResult};
 
 use super::convert::ToValue;
 use super::fields::{Fields, Parts};
 use super::options::{Resolution, TextOptions};
+use crate::definition::{self, Properties};
 
 pub trait Class: Clone + 'static {
     /// As in `Temporal.PlainDate`.
@@ -100,11 +101,7 @@ pub fn unwrap<T: Class>(value: Value) -> Option<T> {
 }
 
 pub fn this<T: Class>(vm: &mut Vm, call: Call) -> Completion<T> {
-    #[cold]
-    fn incompatible(vm: &mut Vm, call: Call, tag: &str) -> Throw {
-        receiver::incompatible(vm, &format!("{tag}.prototype.{}", receiver::method_name(call)), call.this())
-    }
-    unwrap(call.this()).ok_or_else(|| incompatible(vm, call, T::TAG))
+    unwrap(call.this()).ok_or_else(|| receiver::incompatible_with(vm, call, T::TAG, call.this()))
 }
 
 /// An argument that has no options of its own.
@@ -123,15 +120,6 @@ fn construct<T: Class>(vm: &mut Vm, call: Call) -> Completion {
     Ok(wrap(vm, prototype, value))
 }
 
-pub const fn constructor<T: Class>(length: u8, properties: &'static [&'static [Declaration]]) -> Definition {
-    let name = T::TAG.split_at("Temporal.".len()).1;
-    Definition {
-        base: Base::Function(Native::constructor(name, length, construct::<T>)),
-        prototype: Some(Intrinsic::FunctionPrototype),
-        properties,
-    }
-}
-
-pub const fn ordinary_object(properties: &'static [&'static [Declaration]]) -> Definition {
-    Definition { base: Base::Object, prototype: Some(Intrinsic::ObjectPrototype), properties }
+pub const fn constructor<T: Class>(length: u8, properties: Properties) -> Definition {
+    definition::constructor(T::TAG.split_at("Temporal.".len()).1, length, construct::<T>, properties)
 }

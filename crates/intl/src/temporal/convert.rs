@@ -101,6 +101,12 @@ pub fn integer(vm: &mut Vm, value: Value) -> Completion<i32> {
     if number.is_finite() { Ok(number as i32) } else { Err(range_error(vm, "Expected finite integer.")) }
 }
 
+/// As `integer`, but refuses a fraction instead of dropping it.
+pub fn whole_number(vm: &mut Vm, value: Value) -> Completion<f64> {
+    let number = value.to_number(vm)?;
+    if number.fract() == 0.0 { Ok(number) } else { Err(range_error(vm, "Expected finite integer.")) }
+}
+
 /// Makes what does not fit a month, a day or a unit of time too large for one.
 pub fn narrow<T: TryFrom<i32>>(integer: i32, too_large: T) -> T {
     integer.try_into().unwrap_or(too_large)

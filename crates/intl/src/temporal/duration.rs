@@ -6,13 +6,14 @@ use smallblock_vm::{Call, Completion, Object, Value, Vm};
 use temporal_rs::options::{RelativeTo, RoundingOptions, Unit};
 use temporal_rs::{Duration, PlainDate, TemporalResult, ZonedDateTime};
 
-use super::class::{Class, Fielded, argument, constructor, ordinary_object, this, unwrap};
-use super::convert::{self, OrThrow, ToValue, range_error, type_error};
+use super::class::{Class, Fielded, argument, constructor, this, unwrap};
+use super::convert::{self, OrThrow, ToValue, type_error};
 use super::fields::{Fields, Parts};
 use super::methods::{Shared, read, source_text};
 use super::month_count;
 use super::options::{Options, Resolution, TextOptions, out_of_range};
 use super::zone::Zones;
+use crate::definition::ordinary_object;
 
 type Rows = Shared<Duration>;
 
@@ -95,10 +96,7 @@ impl Class for Duration {
 
 /// An amount that is far too large for any unit is cut down to one that is still too large.
 fn amount(vm: &mut Vm, value: Value) -> Completion<i128> {
-    match value.to_number(vm)? {
-        number if number.fract() == 0.0 => Ok(number.clamp(-1e27, 1e27) as i128),
-        _ => Err(range_error(vm, "Expected finite integer.")),
-    }
+    Ok(convert::whole_number(vm, value)?.clamp(-1e27, 1e27) as i128)
 }
 
 pub fn amounts(duration: &Duration) -> Amounts {

@@ -10,12 +10,13 @@ use smallblock_vm::{Call, Completion, Kind, Value, Vm};
 use temporal_rs::options::{DifferenceSettings, Overflow, RoundingOptions};
 use temporal_rs::{Duration, Instant, TemporalResult, ZonedDateTime};
 
-use super::class::{Class, Linear, Rounded, constructor, ordinary_object, this, unwrap};
-use super::convert::{self, OrThrow, ToValue, range_error};
+use super::class::{Class, Linear, Rounded, constructor, this, unwrap};
+use super::convert::{self, OrThrow, ToValue};
 use super::fields::Parts;
 use super::methods::{Shared, read, source_text};
 use super::options::TextOptions;
 use super::zone::Zones;
+use crate::definition::ordinary_object;
 
 type Rows = Shared<Instant>;
 
@@ -93,10 +94,7 @@ impl Rounded for Instant {
 
 /// <https://tc39.es/proposal-temporal/#sec-temporal.instant.fromepochmilliseconds>
 fn from_milliseconds(vm: &mut Vm, value: Value) -> Completion {
-    match value.to_number(vm)? {
-        number if number.fract() == 0.0 => Instant::from_epoch_milliseconds(number as i64).to_value(vm),
-        _ => Err(range_error(vm, "Expected finite integer.")),
-    }
+    Instant::from_epoch_milliseconds(convert::whole_number(vm, value)? as i64).to_value(vm)
 }
 
 /// <https://tc39.es/proposal-temporal/#sec-date.prototype.totemporalinstant>

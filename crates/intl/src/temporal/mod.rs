@@ -21,23 +21,20 @@ mod zone;
 mod zoned_date_time;
 
 pub use instant::DATE_METHODS;
-use smallblock_vm::Intrinsic;
-use smallblock_vm::library::{Base, Definition, to_string_tag};
+use smallblock_vm::library::{Definition, to_string_tag};
 use smallblock_vm::supplied::link;
 
-pub static NAMESPACE: Definition = Definition {
-    base: Base::Object,
-    prototype: Some(Intrinsic::ObjectPrototype),
-    properties: &[&[
-        link("Now", &now::NAMESPACE),
-        link("PlainDate", &plain_date::CONSTRUCTOR),
-        link("PlainTime", &plain_time::CONSTRUCTOR),
-        link("PlainDateTime", &plain_date_time::CONSTRUCTOR),
-        link("ZonedDateTime", &zoned_date_time::CONSTRUCTOR),
-        link("Duration", &duration::CONSTRUCTOR),
-        link("Instant", &instant::CONSTRUCTOR),
-        link("PlainYearMonth", &plain_year_month::CONSTRUCTOR),
-        link("PlainMonthDay", &plain_month_day::CONSTRUCTOR),
-        to_string_tag("Temporal"),
-    ]],
-};
+use crate::definition::ordinary_object;
+
+pub static NAMESPACE: Definition = ordinary_object(&[&[
+    link("Now", &now::NAMESPACE),
+    link("PlainDate", &plain_date::CONSTRUCTOR),
+    link("PlainTime", &plain_time::CONSTRUCTOR),
+    link("PlainDateTime", &plain_date_time::CONSTRUCTOR),
+    link("ZonedDateTime", &zoned_date_time::CONSTRUCTOR),
+    link("Duration", &duration::CONSTRUCTOR),
+    link("Instant", &instant::CONSTRUCTOR),
+    link("PlainYearMonth", &plain_year_month::CONSTRUCTOR),
+    link("PlainMonthDay", &plain_month_day::CONSTRUCTOR),
+    to_string_tag("Temporal"),
+]]);

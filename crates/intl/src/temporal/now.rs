@@ -6,9 +6,9 @@ use smallblock_vm::library::{Definition, method, to_string_tag};
 use smallblock_vm::{Call, Completion, Vm};
 use temporal_rs::{Instant, TimeZone, UtcOffset, ZonedDateTime};
 
-use super::class::ordinary_object;
 use super::convert::{self, OrThrow, ToValue};
 use super::zone::Zones;
+use crate::definition::ordinary_object;
 
 pub static NAMESPACE: Definition = ordinary_object(&[&[
     method("instant", 0, |vm, _| Instant::try_new(nanoseconds()).to_value(vm)),

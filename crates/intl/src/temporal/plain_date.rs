@@ -9,12 +9,13 @@ use temporal_rs::options::{DifferenceSettings, Overflow};
 use temporal_rs::parsed_intermediates::ParsedDate;
 use temporal_rs::{Calendar, Duration, PlainDate, PlainDateTime, TemporalResult, ZonedDateTime};
 
-use super::class::{Class, Dated, Fielded, Linear, constructor, optional_argument, ordinary_object, this, unwrap};
+use super::class::{Class, Dated, Fielded, Linear, constructor, optional_argument, this, unwrap};
 use super::convert::{self, OrThrow, ToValue, integer, ordinal};
 use super::fields::{Fields, Parts};
 use super::methods::{self, Shared, read};
 use super::options::{Resolution, TextOptions};
 use super::zone::Zones;
+use crate::definition::ordinary_object;
 
 type Rows = Shared<PlainDate>;
 

@@ -11,14 +11,13 @@ use temporal_rs::parsed_intermediates::ParsedDateTime;
 use temporal_rs::partial::PartialDateTime;
 use temporal_rs::{Calendar, Duration, PlainDate, PlainDateTime, PlainTime, TemporalResult, ZonedDateTime};
 
-use super::class::{
-    Class, Dated, Fielded, Linear, Rounded, Timed, constructor, optional_argument, ordinary_object, this, unwrap,
-};
+use super::class::{Class, Dated, Fielded, Linear, Rounded, Timed, constructor, optional_argument, this, unwrap};
 use super::convert::{self, OrThrow, ToValue, integer, ordinal};
 use super::fields::{Fields, Parts, time_arguments};
 use super::methods::{self, Shared};
 use super::options::{Options, Resolution, TextOptions};
 use super::zone::Zones;
+use crate::definition::ordinary_object;
 
 type Rows = Shared<PlainDateTime>;
 

@@ -7,11 +7,12 @@ use temporal_rs::options::Overflow;
 use temporal_rs::parsed_intermediates::ParsedDate;
 use temporal_rs::{Calendar, PlainMonthDay, TemporalResult};
 
-use super::class::{Class, Fielded, constructor, ordinary_object, this};
+use super::class::{Class, Fielded, constructor, this};
 use super::convert::{self, OrThrow, ToValue, integer, ordinal};
 use super::fields::{Fields, Parts};
 use super::methods::{self, Shared, read};
 use super::options::{Resolution, TextOptions};
+use crate::definition::ordinary_object;
 
 type Rows = Shared<PlainMonthDay>;
 

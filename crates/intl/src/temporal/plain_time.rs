@@ -8,11 +8,12 @@ use smallblock_vm::{Call, Completion, Value, Vm};
 use temporal_rs::options::{DifferenceSettings, Overflow, RoundingOptions};
 use temporal_rs::{Calendar, Duration, PlainDateTime, PlainTime, TemporalResult, ZonedDateTime};
 
-use super::class::{Class, Fielded, Linear, Rounded, Timed, constructor, ordinary_object, unwrap};
+use super::class::{Class, Fielded, Linear, Rounded, Timed, constructor, unwrap};
 use super::convert::OrThrow;
 use super::fields::{Fields, Parts, time_arguments};
 use super::methods::{self, Shared};
 use super::options::{Resolution, TextOptions};
+use crate::definition::ordinary_object;
 
 type Rows = Shared<PlainTime>;
 

@@ -9,11 +9,12 @@ use temporal_rs::options::{DifferenceSettings, Overflow};
 use temporal_rs::parsed_intermediates::ParsedDate;
 use temporal_rs::{Calendar, Duration, PlainYearMonth, TemporalResult};
 
-use super::class::{Class, Fielded, Linear, constructor, ordinary_object, this};
+use super::class::{Class, Fielded, Linear, constructor, this};
 use super::convert::{self, OrThrow, ToValue, integer, ordinal};
 use super::fields::{Fields, Parts};
 use super::methods::{self, Shared, read};
 use super::options::{Resolution, TextOptions};
+use crate::definition::ordinary_object;
 
 type Rows = Shared<PlainYearMonth>;
 

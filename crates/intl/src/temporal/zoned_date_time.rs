@@ -11,14 +11,13 @@ use temporal_rs::parsed_intermediates::ParsedZonedDateTime;
 use temporal_rs::partial::PartialZonedDateTime;
 use temporal_rs::{Calendar, Duration, Instant, PlainDate, PlainTime, TemporalResult, TimeZone, ZonedDateTime};
 
-use super::class::{
-    Class, Dated, Fielded, Linear, Rounded, Timed, argument, constructor, optional_argument, ordinary_object, this,
-};
+use super::class::{Class, Dated, Fielded, Linear, Rounded, Timed, argument, constructor, optional_argument, this};
 use super::convert::{self, OrThrow, ToValue};
 use super::fields::{Fields, Parts};
 use super::methods::{self, Shared, read};
 use super::options::{Options, Resolution, TextOptions, out_of_range};
 use super::zone::Zones;
+use crate::definition::ordinary_object;
 
 type Rows = Shared<ZonedDateTime>;
 

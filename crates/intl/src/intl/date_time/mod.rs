@@ -25,16 +25,18 @@ use super::class::{self, Class, Service};
 use super::locale::negotiation::Requested;
 use super::locale::preferences::{self, HourCycle};
 use super::number::symbols::NumberingSystem;
-use super::options::{Choice, Options, Report};
+use super::options::{Choice, Options};
+use super::report::Report;
+use crate::definition::{constructor, ordinary_object};
 
-pub static CONSTRUCTOR: Definition = class::constructor(
+pub static CONSTRUCTOR: Definition = constructor(
     "DateTimeFormat",
     0,
     class::construct_or_chain::<DateTimeFormat>,
     &[&[supplied::prototype(&PROTOTYPE), class::SUPPORTED_LOCALES_OF]],
 );
 
-static PROTOTYPE: Definition = class::object(&[&[
+static PROTOTYPE: Definition = ordinary_object(&[&[
     supplied::link("constructor", &CONSTRUCTOR),
     method("resolvedOptions", 0, resolved_options),
     method("formatToParts", 1, |vm, call| format::<true>(vm, call, call.this())),

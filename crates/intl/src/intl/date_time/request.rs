@@ -5,7 +5,8 @@ use smallblock_vm::{Completion, Vm, error};
 use super::generator::{Generator, Style};
 use super::pattern::{Field, Pattern, Skeleton, Symbol};
 use crate::intl::locale::preferences::HourCycle;
-use crate::intl::options::{Options, Report, choices};
+use crate::intl::options::{Options, choices};
+use crate::intl::report::Report;
 
 choices! {
     Form {

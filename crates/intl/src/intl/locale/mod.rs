@@ -17,12 +17,14 @@ use tag::{BaseName, Tag};
 use super::class::{self, Class};
 use super::collator::{self, CaseFirst};
 use super::date_time::zone;
-use super::options::{self, Choice, Options, Report};
+use super::options::{self, Choice, Options};
+use super::report::{Report, string_array};
+use crate::definition::{constructor, ordinary_object};
 use preferences::HourCycle;
 
-pub static CONSTRUCTOR: Definition = class::constructor("Locale", 1, construct, &[&[supplied::prototype(&PROTOTYPE)]]);
+pub static CONSTRUCTOR: Definition = constructor("Locale", 1, construct, &[&[supplied::prototype(&PROTOTYPE)]]);
 
-static PROTOTYPE: Definition = class::object(&[&[
+static PROTOTYPE: Definition = ordinary_object(&[&[
     supplied::link("constructor", &CONSTRUCTOR),
     method("toString", 0, |vm, call| read(vm, call, |tag| Some(tag.to_string()))),
     method("maximize", 0, |vm, call| transform(vm, call, BaseName::maximized)),
@@ -134,13 +136,13 @@ fn transform(vm: &mut Vm, call: Call, change: fn(&BaseName) -> BaseName) -> Comp
 /// The value that the tag gives a key, or else those in use in the locale.
 fn list(vm: &mut Vm, call: Call, key: &str, in_use: fn(&Tag) -> Vec<&'static str>) -> Completion {
     let tag = &class::this::<Locale>(vm, call)?.0;
-    options::string_array(vm, tag.keyword(key).map_or_else(|| in_use(tag), |value| vec![value]))
+    string_array(vm, tag.keyword(key).map_or_else(|| in_use(tag), |value| vec![value]))
 }
 
 /// <https://tc39.es/ecma402/#sec-Intl.Locale.prototype.getTimeZones>
 fn get_time_zones(vm: &mut Vm, call: Call) -> Completion {
     match &class::this::<Locale>(vm, call)?.0.base.region {
-        Some(region) => options::string_array(vm, zone::primary_names(Some(region))),
+        Some(region) => string_array(vm, zone::primary_names(Some(region))),
         None => Ok(Value::UNDEFINED),
     }
 }

@@ -12,6 +12,7 @@ use super::Locale;
 use super::tag::{self, BaseName, Tag};
 use crate::intl::data::Table;
 use crate::intl::options::{self, Options};
+use crate::intl::report::string_array;
 
 /// The locale that the environment names, in a form such as `de_DE.UTF-8`.
 static DEFAULT: LazyLock<BaseName> = LazyLock::new(|| {
@@ -126,7 +127,7 @@ impl Resolved {
 /// <https://tc39.es/ecma402/#sec-intl.getcanonicallocales>
 pub fn get_canonical_locales(vm: &mut Vm, call: Call) -> Completion {
     let locales = Requested::from_value(vm, call.arg(0))?;
-    options::string_array(vm, locales.0.iter().map(Tag::to_string))
+    string_array(vm, locales.0.iter().map(Tag::to_string))
 }
 
 /// <https://tc39.es/ecma402/#sec-filterlocales>
@@ -134,7 +135,7 @@ pub fn supported_locales_of(vm: &mut Vm, call: Call) -> Completion {
     let locales = Requested::from_value(vm, call.arg(0))?;
     Options::coerce(vm, call.arg(1), "supportedLocalesOf")?.check_matcher(vm)?;
     let supported = locales.0.iter().filter(|tag| lookup(&tag.base).is_some());
-    options::string_array(vm, supported.map(Tag::to_string))
+    string_array(vm, supported.map(Tag::to_string))
 }
 
 impl From<Tag> for Requested {

@@ -6,7 +6,8 @@ use fixed_decimal::{Decimal, RoundingIncrement, SignedRoundingMode, UnsignedRoun
 use smallblock_vm::{Completion, Vm, error};
 
 use super::notation::Notation;
-use crate::intl::options::{self, Options, Report, choices};
+use crate::intl::options::{self, Options, choices};
+use crate::intl::report::Report;
 
 const INCREMENTS: [i16; 15] = [1, 2, 5, 10, 20, 25, 50, 100, 200, 250, 500, 1000, 2000, 2500, 5000];
 

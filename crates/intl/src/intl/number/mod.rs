@@ -20,16 +20,18 @@ use value::Number;
 
 use super::class::{self, Class, Service};
 use super::locale::negotiation::Requested;
-use super::options::{Options, Report};
+use super::options::Options;
+use super::report::Report;
+use crate::definition::{constructor, ordinary_object};
 
-pub static CONSTRUCTOR: Definition = class::constructor(
+pub static CONSTRUCTOR: Definition = constructor(
     "NumberFormat",
     0,
     class::construct_or_chain::<Formatter>,
     &[&[supplied::prototype(&PROTOTYPE), class::SUPPORTED_LOCALES_OF]],
 );
 
-static PROTOTYPE: Definition = class::object(&[&[
+static PROTOTYPE: Definition = ordinary_object(&[&[
     supplied::link("constructor", &CONSTRUCTOR),
     method("resolvedOptions", 0, resolved_options),
     method("formatToParts", 1, |vm, call| format::<true>(vm, call, call.this())),

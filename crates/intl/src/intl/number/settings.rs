@@ -5,7 +5,8 @@ use smallblock_vm::{Completion, Value, Vm, error};
 use super::digits::{Digits, Mode};
 use super::notation::{CompactDisplay, Notation};
 use super::{currency, unit};
-use crate::intl::options::{self, Choice, Options, Report, Width, choices};
+use crate::intl::options::{self, Choice, Options, Width, choices};
+use crate::intl::report::Report;
 
 choices! {
     StyleName { Decimal = "decimal", Percent = "percent", Currency = "currency", Unit = "unit" }
