@@ -155,6 +155,16 @@ pub enum ExpressionKind<'a> {
     },
 }
 
+/// The radix of an [`ExpressionKind::BigInt`], and its digits without the prefix.
+pub fn radix_and_digits(literal: Text<'_>) -> (u32, Text<'_>) {
+    match literal {
+        [b'0', b'x' | b'X', digits @ ..] => (16, digits),
+        [b'0', b'o' | b'O', digits @ ..] => (8, digits),
+        [b'0', b'b' | b'B', digits @ ..] => (2, digits),
+        _ => (10, literal),
+    }
+}
+
 impl Expression<'_> {
     /// Whether this is an array or object literal that could be, or is, a pattern.
     #[inline]
@@ -482,7 +492,6 @@ pub struct ModuleRequest<'a> {
     pub attributes: &'a [(Text<'a>, Text<'a>)],
     /// `import source name from ...`.
     pub is_source: bool,
-    pub span: Span,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -491,7 +500,6 @@ pub struct Import<'a> {
     /// `None` for the namespace.
     pub imported: Option<Text<'a>>,
     pub local: Name,
-    pub span: Span,
 }
 
 #[derive(Clone, Copy, Debug)]

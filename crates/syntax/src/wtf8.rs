@@ -50,12 +50,6 @@ pub fn to_utf16(mut bytes: &[u8]) -> Vec<u16> {
     units
 }
 
-pub fn from_utf16(units: &[u16]) -> Vec<u8> {
-    let mut text = Vec::with_capacity(units.len());
-    units.iter().for_each(|&unit| push(&mut text, unit.into()));
-    text
-}
-
 /// Turns a text's byte offsets into counts of UTF-16 units.
 pub struct Utf16Offsets {
     /// The end of each character beyond ASCII, and how many more bytes than units there are up to it.

@@ -35,12 +35,7 @@ fn leading_names<'a>(properties: &[Property<'a>]) -> Vec<&'a [u8]> {
 
 impl<'a> Generator<'a> {
     pub(super) fn bigint(&mut self, text: &[u8]) -> Source {
-        let (radix, digits) = match text {
-            [b'0', b'x' | b'X', digits @ ..] => (16, digits),
-            [b'0', b'o' | b'O', digits @ ..] => (8, digits),
-            [b'0', b'b' | b'B', digits @ ..] => (2, digits),
-            _ => (10, text),
-        };
+        let (radix, digits) = ast::radix_and_digits(text);
         self.code.unshared(Constant::BigInt { digits: String::from_utf8_lossy(digits).into(), radix })
     }
 

@@ -7,6 +7,7 @@
 mod builder;
 mod calls;
 mod classes;
+mod closures;
 mod conditions;
 mod control;
 mod coroutines;
@@ -39,8 +40,8 @@ use crate::debug::DebugInfo;
 use crate::opcode as op;
 use crate::{CompileError, Destination, FunctionCode, FunctionInfo, Liveness, Register, Source, SourceFile};
 use builder::{Builder, Label};
+pub(crate) use closures::{Deferred, dynamic_function};
 use control::Control;
-pub(crate) use functions::{Deferred, dynamic_function};
 pub(crate) use layout::{Layout, Link, Role, Slot, UNKNOWN_POSITION, chain};
 pub(crate) use modules::module;
 use naming::Naming;

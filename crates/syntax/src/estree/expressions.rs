@@ -2,7 +2,7 @@
 
 use super::json::Value;
 use super::{TokenKind, Walk, Walker};
-use crate::ast::{Expr, ExpressionKind as E, Key, MethodKind, Property, Template};
+use crate::ast::{Expr, ExpressionKind as E, Key, MethodKind, Property, Template, radix_and_digits};
 use crate::token::Kind;
 
 /// The engine's tree has one form for a literal and for the pattern that looks like it.
@@ -50,16 +50,14 @@ fn node_type(kind: E, role: Role) -> &'static str {
 /// A BigInt literal's digits in base ten.
 fn decimal(literal: &[u8]) -> String {
     const LIMB: u64 = 10u64.pow(18);
-    let (radix, digits) = match literal {
-        [b'0', b'x' | b'X', digits @ ..] => (16, digits),
-        [b'0', b'o' | b'O', digits @ ..] => (8, digits),
-        [b'0', b'b' | b'B', digits @ ..] => (2, digits),
-        _ => return String::from_utf8_lossy(literal).into(),
-    };
+    let (radix, digits) = radix_and_digits(literal);
+    if radix == 10 {
+        return String::from_utf8_lossy(digits).into();
+    }
     let mut limbs = vec![0];
     for mut carry in digits.iter().filter_map(|&digit| char::from(digit).to_digit(16)).map(u64::from) {
         for limb in &mut limbs {
-            let sum = *limb * radix + carry;
+            let sum = *limb * u64::from(radix) + carry;
             (*limb, carry) = (sum % LIMB, sum / LIMB);
         }
         limbs.extend((carry > 0).then_some(carry));

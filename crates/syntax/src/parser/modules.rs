@@ -87,7 +87,6 @@ impl<'a> Parser<'_, '_, 'a> {
 
     /// A specifier with its attributes and the end of the declaration. Returns the index of the request.
     fn module_request(&mut self, links: &mut ModuleLinks<'a>) -> Parse<u32> {
-        let span = self.token().span;
         let specifier = self.string_literal()?;
         let (mut attributes, mut keys) = (self.list(), HashSet::new());
         if self.eat(Kind::With) {
@@ -106,12 +105,7 @@ impl<'a> Parser<'_, '_, 'a> {
         }
         self.semicolon()?;
         attributes.sort_unstable();
-        links.requests.push(ModuleRequest {
-            specifier,
-            attributes: attributes.into_bump_slice(),
-            is_source: false,
-            span,
-        });
+        links.requests.push(ModuleRequest { specifier, attributes: attributes.into_bump_slice(), is_source: false });
         Ok(links.requests.len() as u32 - 1)
     }
 
@@ -121,7 +115,7 @@ impl<'a> Parser<'_, '_, 'a> {
         if self.kind() != Kind::String {
             let has_default = self.kind() == Kind::Identifier;
             if has_default {
-                let (start, may_be_phase) = (self.start(), self.at_word(Name::SOURCE));
+                let may_be_phase = self.at_word(Name::SOURCE);
                 let mut binding = self.identifier()?;
                 let is_binding =
                     self.kind() != Kind::Identifier || self.at_word(Name::FROM) && self.peek().kind == Kind::String;
@@ -129,7 +123,7 @@ impl<'a> Parser<'_, '_, 'a> {
                 if is_source {
                     binding = self.identifier()?;
                 }
-                self.declare_import(links, binding, Some(DEFAULT), start)?;
+                self.declare_import(links, binding, Some(DEFAULT))?;
             }
             if !has_default || !is_source && self.eat(Kind::Comma) {
                 self.named_imports(links)?;
@@ -142,14 +136,12 @@ impl<'a> Parser<'_, '_, 'a> {
     }
 
     fn named_imports(&mut self, links: &mut ModuleLinks<'a>) -> Parse<()> {
-        let start = self.start();
         if self.eat(Kind::Star) {
             self.expect_word(Name::AS)?;
-            return self.import_binding(links, None, start);
+            return self.import_binding(links, None);
         }
         self.expect(Kind::LeftBrace)?;
         while !self.eat(Kind::RightBrace) {
-            let start = self.start();
             let imported = if self.kind() == Kind::Identifier && !is_word(&self.peek(), Name::AS) {
                 self.token_text()
             } else {
@@ -157,15 +149,15 @@ impl<'a> Parser<'_, '_, 'a> {
                 self.expect_word(Name::AS)?;
                 imported
             };
-            self.import_binding(links, Some(imported), start)?;
+            self.import_binding(links, Some(imported))?;
             self.separator(Kind::RightBrace)?;
         }
         Ok(())
     }
 
-    fn import_binding(&mut self, links: &mut ModuleLinks<'a>, imported: Option<Text<'a>>, start: u32) -> Parse<()> {
+    fn import_binding(&mut self, links: &mut ModuleLinks<'a>, imported: Option<Text<'a>>) -> Parse<()> {
         let binding = self.identifier()?;
-        self.declare_import(links, binding, imported, start)
+        self.declare_import(links, binding, imported)
     }
 
     fn declare_import(
@@ -173,15 +165,9 @@ impl<'a> Parser<'_, '_, 'a> {
         links: &mut ModuleLinks<'a>,
         (local, span): (Name, Span),
         imported: Option<Text<'a>>,
-        start: u32,
     ) -> Parse<()> {
         self.declare(local, span, VariableKind::Import)?;
-        links.imports.push(Import {
-            request: links.requests.len() as u32,
-            imported,
-            local,
-            span: self.span_from(start),
-        });
+        links.imports.push(Import { request: links.requests.len() as u32, imported, local });
         Ok(())
     }
 
