@@ -1,4 +1,4 @@
-//! Writes to the process's own descriptors.
+//! The process's own descriptors.
 //!
 //! Nothing is buffered. What a script has printed is with the system, so no crash or signal can lose it, and it stays in
 //! order with the other stream and with whatever an addon prints.
@@ -8,6 +8,11 @@ use std::os::fd::BorrowedFd;
 
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::Errno;
+
+/// Standard input, output or error, by its number.
+pub fn standard(number: i32) -> Option<BorrowedFd<'static>> {
+    [rustix::stdio::stdin(), rustix::stdio::stdout(), rustix::stdio::stderr()].get(number as usize).copied()
+}
 
 /// Repeats a system call until it is done. Another process may have made a shared descriptor non-blocking.
 pub fn patiently<T>(

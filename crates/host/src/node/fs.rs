@@ -16,7 +16,7 @@ use smallblock::{Arguments, ArrayBuffer, ArrayBufferView, ErrorClass, HandleScop
 use super::errno::system_error;
 use crate::encoding::Encoding;
 use crate::native::{Outcome, Table, coded_error, int32, object, undefined};
-use crate::stdio::{Unbuffered, patiently};
+use crate::stdio::{Unbuffered, patiently, standard};
 
 /// Node's limit, which also ends the reading of a device that has no end.
 const LARGEST_FILE: u64 = (1 << 31) - 1;
@@ -77,8 +77,7 @@ fn file_of(scope: &mut HandleScope, arguments: Arguments) -> io::Result<Arc<File
     if let Some(file) = files.get(&number) {
         return Ok(file.clone());
     }
-    let standard = [rustix::stdio::stdin(), rustix::stdio::stdout(), rustix::stdio::stderr()];
-    let copy = standard.get(number as usize).ok_or(Errno::BADF)?.try_clone_to_owned()?;
+    let copy = standard(number).ok_or(Errno::BADF)?.try_clone_to_owned()?;
     Ok(files.entry(number).or_insert(Arc::new(copy.into())).clone())
 }
 

@@ -6,6 +6,7 @@ use smallblock::{Arguments, HandleScope, IntoJs};
 
 use super::fs::text;
 use crate::native::{Outcome, Table, int32, object};
+use crate::stdio::standard;
 
 pub const NATIVES: Table = &[
     ("platform", |scope, _| if cfg!(target_os = "macos") { "darwin" } else { consts::OS }.into_js(scope)),
@@ -13,7 +14,9 @@ pub const NATIVES: Table = &[
     ("uname", uname),
     ("homedir", |scope, _| std::env::home_dir().map(text).into_js(scope)),
     ("parallelism", |scope, _| std::thread::available_parallelism().map_or(1, usize::from).into_js(scope)),
-    ("isTerminal", |scope, arguments| standard(arguments).is_some_and(rustix::termios::isatty).into_js(scope)),
+    ("isTerminal", |scope, arguments| {
+        standard(int32(arguments.get(0))).is_some_and(rustix::termios::isatty).into_js(scope)
+    }),
     ("windowSize", window_size),
 ];
 
@@ -37,14 +40,8 @@ fn uname<'s>(scope: &mut HandleScope<'s>, _: Arguments<'s>) -> Outcome<'s> {
         .as_value())
 }
 
-/// The standard descriptor that is the first argument.
-fn standard(arguments: Arguments) -> Option<std::os::fd::BorrowedFd<'static>> {
-    let all = [rustix::stdio::stdin(), rustix::stdio::stdout(), rustix::stdio::stderr()];
-    all.get(int32(arguments.get(0)) as usize).copied()
-}
-
 /// The columns and the rows, or `null`.
 fn window_size<'s>(scope: &mut HandleScope<'s>, arguments: Arguments<'s>) -> Outcome<'s> {
-    let size = standard(arguments).and_then(|terminal| rustix::termios::tcgetwinsize(terminal).ok());
+    let size = standard(int32(arguments.get(0))).and_then(|terminal| rustix::termios::tcgetwinsize(terminal).ok());
     size.map(|size| vec![size.ws_col, size.ws_row]).into_js(scope)
 }
