@@ -115,7 +115,9 @@ enum InputType {
 enum MaxTier {
     /// Generate no machine code
     Interpreter,
+    /// Never optimize
     Baseline,
+    /// Optimize hot code
     Optimizer,
 }
 

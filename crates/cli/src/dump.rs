@@ -17,15 +17,22 @@ enum Stage {
     /// Each token's position, kind and text
     Tokens(Text),
     /// The syntax tree, as ESTree JSON
-    Ast(Text),
+    Ast {
+        #[command(flatten)]
+        text: Text,
+
+        /// Print the tree on one line
+        #[arg(long)]
+        compact: bool,
+    },
     /// Each scope's variables: what is hoisted, has a dead zone or is captured, and where it lives
     Scopes(Text),
     /// Each function's instructions, beside the source lines
     Bytecode(Text),
-    /// Runs the program, and shows the optimizer's graphs beside the source lines
+    /// The optimizer's graphs from a run of the program, beside the source lines
     #[command(override_usage = "smallblock dump ir [OPTIONS] FILE [-- ARGUMENTS]...")]
     Ir(Run),
-    /// Runs the program, and shows its machine code beside the source lines
+    /// The machine code from a run of the program, beside the source lines
     #[command(override_usage = "smallblock dump asm [OPTIONS] FILE [-- ARGUMENTS]...")]
     Asm(Run),
 }
@@ -39,10 +46,6 @@ struct Text {
     /// Read the file as an ES module, as a name that ends in .mjs does
     #[arg(long)]
     module: bool,
-
-    /// Print the tree on one line
-    #[arg(long)]
-    compact: bool,
 }
 
 #[derive(Args)]
@@ -58,17 +61,17 @@ struct Run {
 /// Gives the exit code, or why there is nothing to show.
 pub fn run() -> Result<u8, String> {
     match arguments::of_subcommand() {
-        Stage::Tokens(text) => text.show(debug::Stage::Tokens),
-        Stage::Ast(text) => text.show(debug::Stage::Ast),
-        Stage::Scopes(text) => text.show(debug::Stage::Scopes),
-        Stage::Bytecode(text) => text.show(debug::Stage::Bytecode),
+        Stage::Tokens(text) => text.show(debug::Stage::Tokens, false),
+        Stage::Ast { text, compact } => text.show(debug::Stage::Ast, compact),
+        Stage::Scopes(text) => text.show(debug::Stage::Scopes, false),
+        Stage::Bytecode(text) => text.show(debug::Stage::Bytecode, false),
         Stage::Ir(run) => run.show(smallblock_explain::Stage::Graph, "optimized"),
         Stage::Asm(run) => run.show(smallblock_explain::Stage::MachineCode, "compiled to machine code"),
     }
 }
 
 impl Text {
-    fn show(self, stage: debug::Stage) -> Result<u8, String> {
+    fn show(self, stage: debug::Stage, is_compact: bool) -> Result<u8, String> {
         let name = self.file.to_string_lossy();
         let is_module = self.module || name.ends_with(".mjs");
         let dump = Context::new().scope(|scope| {
@@ -76,7 +79,7 @@ impl Text {
             let dump = text.and_then(|text| debug::dump(scope, stage, Source { name: &name, text: &text, is_module }));
             dump.map_err(|error| report::render(scope, error, None))
         })?;
-        if self.compact { print(format_args!("{dump}")) } else { print(format_args!("{dump:#}")) }.map(|()| 0)
+        if is_compact { print(format_args!("{dump}")) } else { print(format_args!("{dump:#}")) }.map(|()| 0)
     }
 }
 

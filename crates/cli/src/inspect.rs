@@ -12,7 +12,6 @@ use smallblock_inspector::{Inspector, Server, ServerEvent, Target, script_url};
 
 const DEFAULT_HOST: &str = "127.0.0.1";
 const DEFAULT_PORT: u16 = 9229;
-const DEFAULT_ADDRESS: &str = "127.0.0.1:9229";
 const HELP: &str = "For help, see: smallblock --help";
 
 /// Whether the program has ended, so that no other debugger can come.
@@ -44,15 +43,15 @@ impl FromStr for Address {
 #[group(multiple = false)]
 pub struct InspectOptions {
     /// Let Chrome's DevTools or VS Code attach [default: 127.0.0.1:9229]
-    #[arg(long, value_name = "[HOST:]PORT", num_args = 0..=1, require_equals = true, default_missing_value = DEFAULT_ADDRESS)]
+    #[arg(long, value_name = "[HOST:]PORT", num_args = 0..=1, require_equals = true, default_missing_value = DEFAULT_HOST)]
     inspect: Option<Address>,
 
     /// As --inspect, and wait for a debugger before running anything
-    #[arg(long, value_name = "[HOST:]PORT", num_args = 0..=1, require_equals = true, default_missing_value = DEFAULT_ADDRESS)]
+    #[arg(long, value_name = "[HOST:]PORT", num_args = 0..=1, require_equals = true, default_missing_value = DEFAULT_HOST)]
     inspect_wait: Option<Address>,
 
     /// As --inspect-wait, and pause at the first statement
-    #[arg(long, value_name = "[HOST:]PORT", num_args = 0..=1, require_equals = true, default_missing_value = DEFAULT_ADDRESS)]
+    #[arg(long, value_name = "[HOST:]PORT", num_args = 0..=1, require_equals = true, default_missing_value = DEFAULT_HOST)]
     inspect_brk: Option<Address>,
 }
 

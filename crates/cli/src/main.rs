@@ -173,7 +173,7 @@ fn in_new_isolate<R>(arguments: &Arguments, options: Options, work: impl FnOnce(
     }
     let result = work(&context);
     if arguments.statistics {
-        eprintln!("{:#?}", isolate.statistics());
+        let _ = writeln!(io::stderr(), "{:#?}", isolate.statistics());
     }
     cache.iter().for_each(|cache| cache.save());
     // The system frees the heap faster than its destructor would.

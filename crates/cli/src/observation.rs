@@ -2,7 +2,7 @@
 
 use std::io::{self, BufWriter, Write};
 
-use clap::{ArgGroup, Args};
+use clap::{Arg, ArgGroup, Args};
 use smallblock::debug::journal::Journal;
 use smallblock::{Options, Trace};
 use smallblock_explain::{Sources, Stopwatch, Times};
@@ -11,14 +11,23 @@ use crate::arguments::Arguments;
 
 // The usual arguments. Options may follow the file, so those of the program go after `--`.
 #[derive(Args)]
-#[command(after_help = None::<&str>, version, disable_version_flag = true)]
+#[command(after_help = None::<&str>, display_name = "smallblock", version, disable_version_flag = true)]
 #[command(group = ArgGroup::new("input").args(["program", "code", "print", "script", "module"]).required(true).multiple(true))]
 #[command(mut_arg("program", |it| it.trailing_var_arg(false)))]
-// An isolate has one profiler.
-#[command(mut_arg("cpu_prof", |it| it.conflicts_with("input").hide(true)))]
+#[command(mut_args(refuse_if_unusable))]
 pub struct Program {
     #[command(flatten, next_help_heading = None::<&str>)]
     pub arguments: Arguments,
+}
+
+/// An isolate has one profiler, and the completion script runs no program.
+fn refuse_if_unusable(option: Arg) -> Arg {
+    let name = option.get_id().as_str();
+    if name.starts_with("cpu_prof") || name == "completions" {
+        option.conflicts_with("input").hide(true)
+    } else {
+        option
+    }
 }
 
 /// A program that has run.

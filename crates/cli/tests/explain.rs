@@ -155,9 +155,21 @@ fn a_program_that_throws_still_has_a_report() {
 }
 
 #[test]
+fn a_subcommand_gives_the_same_version_as_the_command() {
+    for arguments in [&["explain", "-v"][..], &["dump", "ir", "-v"]] {
+        assert_eq!(text(&smallblock("", arguments).stdout), text(&smallblock("", &["-v"]).stdout));
+    }
+}
+
+#[test]
 fn wrong_arguments_are_refused_before_anything_runs() {
     assert_eq!(smallblock("", &["explain", "--json"]).status.code(), Some(9));
-    assert_eq!(smallblock("", &["explain", "--cpu-prof", "main.js"]).status.code(), Some(9));
+    let help = smallblock("", &["explain", "--help"]).stdout;
+    for option in ["--cpu-prof", "--cpu-prof-dir=a", "--cpu-prof-name=a", "--cpu-prof-interval=99", "--completions=zsh"]
+    {
+        assert_eq!(smallblock("", &["explain", option, "main.js"]).status.code(), Some(9), "{option}");
+        assert!(!text(&help).contains(option.split('=').next().unwrap()), "{option}");
+    }
     let output = smallblock("console.log('ran')", &["explain", "main.js", "--html", "absent/page.html"]);
     assert_eq!((output.status.code(), text(&output.stdout)), (Some(1), ""));
     assert!(text(&output.stderr).starts_with("smallblock: Cannot write absent/page.html"));

@@ -147,6 +147,14 @@ fn a_listener_takes_a_signal_until_it_is_removed() {
 }
 
 #[test]
+fn statistics_that_nobody_reads_leave_the_exit_code_alone() {
+    let mut child = spawn(Path::new(env!("CARGO_TARGET_TMPDIR")), &["--statistics"]);
+    // The program is standard input, which `wait` closes, so it cannot end before this.
+    drop(child.stderr.take());
+    assert_eq!(child.wait().unwrap().code(), Some(0));
+}
+
+#[test]
 fn a_closed_pipe_ends_only_a_program_that_goes_on_writing() {
     for (code, expected) in [
         ("for (let i = 0; i < 1e5; i++) console.log(i)", 0),
