@@ -15,6 +15,8 @@ use crate::bench::engine::Peer;
 use crate::workspace::{self, EngineOptions};
 use crate::{parallel, process};
 
+/// How many of the brief programs one process runs.
+const BATCH: usize = 200;
 const REFERENCE: &str = "--max-tier=interpreter";
 /// The first of these serve only programs that run long enough to get hot unaided.
 const MODES: [&str; 6] = [
@@ -88,7 +90,7 @@ impl Runner {
 pub fn run(options: &Options) -> Result<bool> {
     let comparison = Comparison::new(options)?;
     let seeds: Vec<u64> = (options.seed..options.seed + options.count).collect();
-    let batches = Vec::from_iter(seeds.chunks(if options.kind == Kind::Long { 1 } else { 100 }));
+    let batches = Vec::from_iter(seeds.chunks(if options.kind == Kind::Long { 1 } else { BATCH }));
     let agreed: usize = parallel::map(&batches, options.jobs, |seeds| comparison.check(seeds))?.into_iter().sum();
     println!("{agreed} of {} programs agree {}", seeds.len(), if options.node { "with Node" } else { "in every mode" });
     Ok(agreed == seeds.len())
@@ -126,13 +128,14 @@ impl Comparison {
         let quote = |text: &str| format!("`{}`", text.replace('\\', "\\\\").replace('`', "\\`").replace("${", "\\${"));
         let text = |program: &Program| quote(&String::from_iter(program.iter().flat_map(|line| ["\n", &line.0])));
         let programs = Vec::from_iter(programs.iter().map(text)).join(",\n");
-        let prelude = quote(if self.kind == Kind::Builtins { awkward::PRELUDE } else { hot::PRELUDE });
+        // Under stress, compiling a prelude costs more than a program does. Hot programs leave their realm changed, so fewer share one.
+        let (prelude, sharing) =
+            if self.kind == Kind::Builtins { (awkward::PRELUDE, BATCH) } else { (hot::PRELUDE, 3) };
+        let constants =
+            format!("programs = [{programs}],\nprelude = {},\nprogramsPerRealm = {sharing}", quote(prelude));
         // A function keeps these names out of the way of a program that runs in this realm.
         let driver = include_str!("differential/driver.js");
-        Ok(std::fs::write(
-            file,
-            format!("(() => {{\nconst programs = [{programs}];\nconst prelude = {prelude};\n{driver}}})();\n"),
-        )?)
+        Ok(std::fs::write(file, format!("(() => {{\nconst {constants};\n{driver}}})();\n"))?)
     }
 
     /// The first runner that disagrees with the reference, or the reference itself if it fails.

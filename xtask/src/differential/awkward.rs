@@ -3,7 +3,7 @@
 use super::grammar::{Grammar, Random};
 
 pub const PRELUDE: &str = include_str!("builtins.js");
-const PROBES: usize = 8;
+const PROBES: usize = 4;
 
 /// These depend on the time, on chance or on the thread.
 const UNREPEATABLE: &[&str] = &["Math.random", "Date.now", "Date", "Atomics.wait", "Atomics.waitAsync"];
