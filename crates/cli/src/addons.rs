@@ -1,5 +1,7 @@
 //! Joins Node-API to the host's loader and event loop. Nothing is made until the first addon is loaded.
 
+#![expect(unsafe_code)]
+
 use std::path::Path;
 
 use smallblock::{ArrayBuffer, HandleScope, Local, Object, Result};

@@ -3,6 +3,8 @@
 //! Rust's has glibc find the main thread's stack, for a message on overflow, and glibc parses `/proc/self/maps` to do so.
 //! That is a large part of a start of about a millisecond, and scripts run on a stack of the engine's anyway.
 
+#![expect(unsafe_code)]
+
 use std::ffi::c_int;
 use std::fs::File;
 

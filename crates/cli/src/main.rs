@@ -1,5 +1,6 @@
 //! The `smallblock` command.
 
+#![deny(unsafe_code)]
 #![cfg_attr(all(target_os = "linux", target_env = "gnu"), no_main)]
 
 #[cfg(unix)]

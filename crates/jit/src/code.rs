@@ -1,5 +1,7 @@
 //! The machine code that a function owns, and what its optimized code has taught.
 
+#![expect(unsafe_code)]
+
 use std::any::Any;
 use std::cell::RefCell;
 use std::rc::Rc;

@@ -1,5 +1,7 @@
 //! Leaving optimized code: rebuilds the interpreter's frames from an exit's description, and continues in them.
 
+#![expect(unsafe_code)]
+
 use std::mem::offset_of;
 use std::rc::Rc;
 

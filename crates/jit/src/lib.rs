@@ -2,6 +2,7 @@
 //!
 //! `convention` says how machine code uses registers and frames, and `tiering` when a function moves between tiers.
 
+#![deny(unsafe_code)]
 #![cfg(all(target_arch = "x86_64", unix))]
 
 mod baseline;

@@ -10,7 +10,8 @@ use crate::{Array, BigInt, Error, Global, HandleScope, Local, Object, Result, Va
 /// The largest integer below which a number holds them all.
 const LARGEST_SAFE: i128 = (1 << 53) - 1;
 
-/// A number, boolean or `undefined`. Optimized code passes these to a host function without making a frame.
+/// What optimized code passes to a host function without making a frame. It keeps nothing alive, so it is not exported: no
+/// other crate can write the constants that take one.
 #[doc(hidden)]
 #[derive(Clone, Copy)]
 pub struct Immediate(pub(crate) vm::Value);

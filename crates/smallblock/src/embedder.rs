@@ -4,7 +4,7 @@ use std::any::Any;
 
 use smallblock_vm::library::Native;
 use smallblock_vm::record::{Accessor, Owned};
-use smallblock_vm::supplied::{self, Key};
+use smallblock_vm::supplied::Key;
 use smallblock_vm::{self as vm, Attributes, Call, Completion, Descriptor, PropertyKey, Vm, promise};
 
 use crate::function::Held;
@@ -25,14 +25,7 @@ impl<'s> HandleScope<'s> {
     /// assert_eq!(context.scope(|scope| scope.context_data::<Visits>().0), 1);
     /// ```
     pub fn context_data<T: Default + Send + 'static>(&mut self) -> &mut T {
-        let owner = supplied::find(self.vm, Key::HostData).and_then(vm::Value::cast).unwrap_or_else(|| {
-            let owner = Owned::new::<ContextData>(self.vm, Held(Some(Vec::new())));
-            supplied::keep(self.vm, Key::HostData, owner.into());
-            owner
-        });
-        // SAFETY: the data is reached only here.
-        let all = unsafe { owner.edit::<ContextData>(self.vm) }.and_then(|held| held.0.as_mut());
-        let all = all.expect("only a context's data is kept under this key");
+        let all = Owned::of_realm::<ContextData>(self.vm, Key::HostData, || Held(None)).0.get_or_insert_default();
         let index = all.iter().position(|data| data.is::<T>()).unwrap_or_else(|| {
             all.push(Box::<T>::default());
             all.len() - 1

@@ -1,5 +1,7 @@
 //! The host's data as a value.
 
+#![expect(unsafe_code)]
+
 use std::any::Any;
 
 use smallblock_vm::{self as vm, Kind, supplied};

@@ -1,9 +1,10 @@
 //! Isolates: one heap each, used by one thread at a time.
 
+#![expect(unsafe_code)]
+
 use std::any::Any;
-use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -83,7 +84,17 @@ struct Machine(Box<Vm>);
 // SAFETY: a VM shares nothing unsynchronized with another, has no stack while it is idle, and is given only `Send` data.
 unsafe impl Send for Machine {}
 
-thread_local!(static ENTERED: RefCell<Vec<IsolateId>> = const { RefCell::new(Vec::new()) });
+struct Shared {
+    machine: Mutex<Machine>,
+    /// The thread that holds the lock, or zero. Only that thread can read its own number here.
+    occupant: AtomicUsize,
+}
+
+/// A number that no other living thread has. Unlike a `ThreadId`, it costs nothing.
+fn this_thread() -> usize {
+    thread_local!(static PLACE: u8 = const { 0 });
+    PLACE.with(|place| std::ptr::from_ref(place).addr())
+}
 
 /// A heap, with any number of contexts. Clones refer to the same isolate, which ends with the last of them and of its contexts.
 ///
@@ -101,8 +112,7 @@ thread_local!(static ENTERED: RefCell<Vec<IsolateId>> = const { RefCell::new(Vec
 /// ```
 #[derive(Clone)]
 pub struct Isolate {
-    machine: Arc<Mutex<Machine>>,
-    pub(crate) id: IsolateId,
+    shared: Arc<Shared>,
     terminator: TerminateHandle,
 }
 
@@ -146,7 +156,7 @@ impl Isolate {
         let (id, terminator) = (IsolateId(COUNT.fetch_add(1, Ordering::Relaxed)), TerminateHandle::default());
         let mut vm = Vm::new(&LIBRARY, TIERS, options);
         *host(&mut vm) = Host { id, terminator: terminator.clone(), ..Host::default() };
-        Self { machine: Arc::new(Mutex::new(Machine(vm))), id, terminator }
+        Self { shared: Arc::new(Shared { machine: Mutex::new(Machine(vm)), occupant: 0.into() }), terminator }
     }
 
     /// A context whose scripts can reach nothing outside it.
@@ -202,18 +212,19 @@ impl Isolate {
     /// # Panics
     /// If this thread is already inside the isolate, where it would wait for itself.
     pub(crate) fn enter<R>(&self, work: impl FnOnce(&mut Vm) -> R) -> R {
+        let Shared { machine, occupant } = &*self.shared;
         assert!(
-            !ENTERED.with_borrow(|entered| entered.contains(&self.id)),
+            occupant.load(Ordering::Relaxed) != this_thread(),
             "this thread is already inside the isolate: use the HandleScope that is open"
         );
         let enter = |work: &mut dyn FnMut(&mut Vm)| {
-            let vm = &mut *lock(&self.machine).0;
-            ENTERED.with_borrow_mut(|entered| entered.push(self.id));
+            let vm = &mut *lock(machine).0;
+            occupant.store(this_thread(), Ordering::Relaxed);
             *lock(&self.terminator.0) = Some(Running(vm));
             vm.enter(work);
             *lock(&self.terminator.0) = None;
             vm.take_termination();
-            ENTERED.with_borrow_mut(Vec::pop);
+            occupant.store(0, Ordering::Relaxed);
         };
         shielded(enter, work)
     }

@@ -9,6 +9,8 @@
 //! An [`Isolate`] is a heap. A [`Context`] is a global object in one. [`Context::scope`] opens a [`HandleScope`], in which
 //! [`Local`] handles refer to values; a [`Global`] outlasts it.
 
+#![deny(unsafe_code)]
+
 mod buffer;
 #[cfg(feature = "macros")]
 mod class;

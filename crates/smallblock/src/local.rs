@@ -1,5 +1,7 @@
 //! Handles that last as long as a scope.
 
+#![expect(unsafe_code)]
+
 use std::marker::PhantomData;
 
 use smallblock_vm as vm;

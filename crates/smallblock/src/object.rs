@@ -187,7 +187,10 @@ impl Local<'_, Array> {
     }
 
     pub fn push(self, scope: &mut HandleScope, value: impl IntoJs) -> Result<()> {
-        self.set(scope, self.length(), value)
+        match self.length() {
+            u32::MAX => Err(Error::range_error("Invalid array length")),
+            length => self.set(scope, length, value),
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! Handles and scopes without lifetimes, for bindings to languages that have none. Rust programs have no need of them.
 
+#![expect(unsafe_code)]
+
 use smallblock_vm as vm;
 
 use crate::isolate::host;

@@ -1,5 +1,7 @@
 //! Handles that outlast scopes. They own no part of the isolate, so they may be dropped on any thread, at any time.
 
+#![expect(unsafe_code)]
+
 use std::marker::PhantomData;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{self, Arc};

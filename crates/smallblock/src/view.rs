@@ -1,5 +1,7 @@
 //! Buffers and views of every kind. Their memory may be shared with other threads, so it is given only as a pointer.
 
+#![expect(unsafe_code)]
+
 use smallblock_vm::typed_array::{self, View};
 use smallblock_vm::{self as vm, Intrinsic, Kind};
 

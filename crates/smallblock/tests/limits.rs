@@ -66,6 +66,7 @@ fn a_heap_limit_ends_any_growth() {
             "for (const all = []; ; ) all.push(new Uint8Array(1 << 20));",
             "new ArrayBuffer(1 << 30)",
             "new SharedArrayBuffer(1 << 30)",
+            "Array.from({ length: 40 }, () => new SharedArrayBuffer(0, { maxByteLength: 4 << 20 })).forEach((it) => it.grow(4 << 20))",
             "for (const map = new Map(); ; ) map.set(map.size, 0);",
             "for (let object = {}, i = 0; ; i++) object['key' + i] = i;",
             "JSON.stringify(new Array(1e4).fill('x'.repeat(1e4)))",

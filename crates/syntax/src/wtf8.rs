@@ -56,10 +56,16 @@ pub struct Utf16Offsets {
     surpluses: Vec<(u32, u32)>,
 }
 
+fn first_beyond_ascii(text: &[u8]) -> Option<usize> {
+    const BLOCK: usize = 64;
+    let start = text.chunks(BLOCK).position(|block| !block.is_ascii())? * BLOCK;
+    text[start..].iter().position(|byte| !byte.is_ascii()).map(|index| start + index)
+}
+
 impl Utf16Offsets {
     pub fn new(text: &[u8]) -> Self {
         let (mut surpluses, mut end, mut surplus) = (Vec::new(), 0, 0);
-        while let Some(plain) = text[end..].iter().position(|byte| !byte.is_ascii()) {
+        while let Some(plain) = first_beyond_ascii(&text[end..]) {
             let (point, length) = decode(&text[end + plain..]);
             end += plain + length;
             surplus += length as u32 - if point > 0xFFFF { 2 } else { 1 };

@@ -3,6 +3,8 @@
 //! A handle is a plain pointer. It keeps its cell alive while it is in a local variable, in a field of a live cell, or
 //! in something that a tracer visits. A handle in a `Vec` or `Box` is invisible: use a [`crate::List`].
 
+#![expect(unsafe_code)]
+
 use std::cell::Cell;
 use std::mem::offset_of;
 use std::ptr::NonNull;
@@ -188,6 +190,7 @@ impl Header {
         }
     }
 
+    /// For the cell in a [`Static`].
     pub(crate) const fn of_static(kind: Kind, shape: ShapeId, flags: u8) -> Self {
         Self { state: Cell::new(State::STATIC), ..Self::new(kind, shape.0, flags) }
     }
@@ -319,6 +322,20 @@ impl<T> std::ops::Deref for Gc<T> {
     }
 }
 
+/// A cell outside every heap, which all isolates share. Its header is `Header::of_static`, and it refers to no cell.
+#[repr(C, align(16))]
+pub struct Static<T>(pub(crate) T);
+
+// SAFETY: nothing writes to a cell whose state is static.
+unsafe impl<T: CellType> Sync for Static<T> {}
+
+impl<T: CellType> Static<T> {
+    #[inline(always)]
+    pub(crate) fn cell(&'static self) -> Gc<T> {
+        Gc(NonNull::from(&self.0))
+    }
+}
+
 /// A field that may refer to a cell. Only [`Gc::write`] can put one there.
 #[repr(transparent)]
 pub struct Field<F>(Cell<F>);
@@ -350,6 +367,7 @@ macro_rules! handle {
         #[repr(transparent)]
         $visibility struct $name(pub(crate) $crate::cell::Gc<$layout>);
 
+        #[allow(unsafe_code)]
         // SAFETY: the layout is declared beside the handle, for these kinds.
         unsafe impl $crate::cell::CellType for $layout {
             #[inline(always)]
@@ -382,6 +400,7 @@ macro_rules! extends_object {
             type Target = $crate::Object;
 
             #[inline(always)]
+            #[allow(unsafe_code)]
             fn deref(&self) -> &$crate::Object {
                 // SAFETY: both are transparent pointers, and the layout begins with an object's.
                 unsafe { &*std::ptr::from_ref(self).cast() }

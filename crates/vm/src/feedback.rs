@@ -3,6 +3,8 @@
 //! A vector starts zeroed, which for every kind of slot means "never run". A function's linked constants lie just
 //! below it, last first. Whatever is stored here is kept through the next minor collection, so only full ones trace it.
 
+#![expect(unsafe_code)]
+
 use std::cell::Cell;
 
 use smallblock_bytecode::{

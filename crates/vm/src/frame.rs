@@ -11,6 +11,8 @@
 //! A caller builds the callee's frame inside its own. A function that reads its actual arguments moves its frame to just
 //! above them, so that its locals do not overwrite them.
 
+#![expect(unsafe_code)]
+
 use std::borrow::Cow;
 
 use smallblock_bytecode::{Offset, Operand, Register};

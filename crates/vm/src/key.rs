@@ -1,6 +1,6 @@
 //! Property keys and symbols.
 
-use crate::cell::{Gc, Header, Kind};
+use crate::cell::{Header, Kind};
 use crate::shape::ShapeId;
 use crate::string::{Chars, JsString};
 use crate::{Completion, Value, Vm, gc, handle};
@@ -177,25 +177,19 @@ impl std::fmt::Display for Symbol {
 
 /// The well-known symbols, and the private ones that the engine uses. They are static, like the atoms in `names`.
 pub mod symbols {
-    use super::{Gc, Header, Kind, PropertyKey, ShapeId, Symbol, SymbolCell};
-
-    #[repr(C, align(16))]
-    struct StaticSymbol(SymbolCell);
-
-    // SAFETY: nothing writes to a cell whose state is static.
-    unsafe impl Sync for StaticSymbol {}
+    use super::{Header, Kind, PropertyKey, ShapeId, Symbol, SymbolCell};
+    use crate::cell::Static;
 
     macro_rules! symbols {
         ($flags:expr; $($name:ident = $text:literal,)*) => {$(
             #[inline(always)]
             pub fn $name() -> PropertyKey {
-                static CELL: StaticSymbol = StaticSymbol(SymbolCell {
+                static CELL: Static<SymbolCell> = Static(SymbolCell {
                     header: Header::of_static(Kind::Symbol, ShapeId::SYMBOL, $flags),
                     description: None,
                     static_description: Some(&$text),
                 });
-                // SAFETY: this is a symbol cell that lives for ever.
-                Symbol(unsafe { Gc::from_address(&raw const CELL as usize) }).into()
+                Symbol(CELL.cell()).into()
             }
         )*};
     }

@@ -3,6 +3,8 @@
 //! It knows nothing of the standard library or the compilers, and reaches them through [`library::Library`] and
 //! [`tiers::Tiers`]. Read `cell` first for the rules that keep values alive.
 
+#![deny(unsafe_code)]
+
 pub mod arguments;
 pub mod bigint;
 pub mod cache;

@@ -1,10 +1,12 @@
 //! Internal cells that hold a few values: records, environments, accessor pairs, and Rust data.
 
+#![expect(unsafe_code)]
+
 use std::any::{Any, TypeId};
 
 use crate::cell::{Field, Gc, Header, Kind};
 use crate::gc::{self, Tracer};
-use crate::{Value, Vm, handle};
+use crate::{Value, Vm, handle, supplied};
 
 #[repr(C)]
 pub struct RecordCell {
@@ -190,16 +192,19 @@ impl Owned {
         (self.0.type_id == TypeId::of::<T>()).then(|| unsafe { &*std::ptr::from_ref(&*self.0.payload).cast() })
     }
 
-    /// The data, for storing any values in. Borrowing the VM keeps the collector away meanwhile.
-    ///
-    /// # Safety
-    /// No reference from `get` is in use.
+    /// The current realm's one `T`, which `make` gives on first use, for storing any values in. Borrowing the VM keeps the
+    /// collector away meanwhile. Nothing else may be kept under the key, or look there.
     #[inline]
-    pub unsafe fn edit<T: Payload>(self, vm: &mut Vm) -> Option<&mut T> {
-        gc::barrier_all(vm, self.0.header());
-        // SAFETY: the cell is live, and the borrow of the VM excludes every other call of this.
-        let payload: &mut dyn Any = unsafe { &mut *(*(self.0.address() as *mut OwnedCell)).payload };
-        payload.downcast_mut()
+    pub fn of_realm<T: Payload>(vm: &mut Vm, key: supplied::Key, make: impl FnOnce() -> T) -> &mut T {
+        let owner = supplied::find(vm, key).and_then(Value::cast).unwrap_or_else(|| {
+            let owner = Self::new(vm, make());
+            supplied::keep(vm, key, owner.into());
+            owner
+        });
+        gc::barrier_all(vm, owner.0.header());
+        // SAFETY: the cell is reached only here, and the borrow of the VM excludes every other call of this.
+        let payload: &mut dyn Any = unsafe { &mut *(*(owner.0.address() as *mut OwnedCell)).payload };
+        payload.downcast_mut().expect("a key has one type")
     }
 
     #[inline]

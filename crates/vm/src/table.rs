@@ -3,6 +3,8 @@
 //! A table has a fixed capacity, so an insertion or removal returns the table to use from then on. The old one keeps its
 //! entries and a link to the new, which lets a [`Cursor`] find its place again.
 
+#![expect(unsafe_code)]
+
 use std::cell::Cell;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Once;

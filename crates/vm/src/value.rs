@@ -9,6 +9,8 @@
 //! No value is zero, so `Option<Value>` and `Completion<Value>` fit a register, and machine code takes zero for a throw.
 //! An integer may be held as a double; [`Value::number`] prefers the int32.
 
+#![expect(unsafe_code)]
+
 use std::num::NonZeroU64;
 
 use crate::bigint::BigInt;
@@ -64,6 +66,11 @@ impl Value {
     pub const unsafe fn from_bits(bits: u64) -> Self {
         // SAFETY: no value is zero.
         Self(unsafe { NonZeroU64::new_unchecked(bits) })
+    }
+
+    /// The number that has these bits, if they are a number's.
+    pub fn number_from_bits(bits: u64) -> Option<f64> {
+        Self(NonZeroU64::new(bits)?).as_number()
     }
 
     #[inline(always)]

@@ -1,5 +1,7 @@
 //! The state of one isolate, and the way into it.
 
+#![expect(unsafe_code)]
+
 use std::any::TypeId;
 use std::cell::RefCell;
 use std::hash::BuildHasher;
@@ -122,7 +124,7 @@ pub struct Counters {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Stacks {
-    pub native_base: usize,
+    pub native: stack::Bounds,
     pub register_base: usize,
 }
 
@@ -155,8 +157,10 @@ pub struct Vm {
     pub(crate) symbol_registry: Table,
     pub(crate) collector: Collector,
     pub(crate) number_strings: crate::number::Cache,
-    pub(crate) stacks: Option<Stacks>,
-    pub(crate) native_limit: usize,
+    stacks: Option<Stacks>,
+    /// Recursion may use the `native_room` bytes above this address.
+    native_limit: usize,
+    native_room: usize,
     pub(crate) realm_count: usize,
     /// The first realm, until there is a second. It is read only while a function runs, which keeps it alive.
     pub(crate) only_realm: Option<Realm>,
@@ -224,6 +228,7 @@ impl Vm {
             number_strings: crate::number::Cache::default(),
             stacks: None,
             native_limit: 0,
+            native_room: 0,
             realm_count: 0,
             only_realm: None,
             exception: Value::UNDEFINED,
@@ -257,14 +262,16 @@ impl Vm {
         if self.stacks.is_some() {
             return work(self);
         }
-        let registers = SPARE_STACKS.with_borrow_mut(Vec::pop).unwrap_or_else(|| {
+        // There are no spares while the thread's destructors run.
+        let registers = SPARE_STACKS.try_with(|spare| spare.borrow_mut().pop()).ok().flatten().unwrap_or_else(|| {
             let mapping = memory::map(REGISTER_STACK + REGISTER_MARGIN, memory::page_size());
             RegisterStack(mapping.unwrap_or_else(|| std::alloc::handle_alloc_error(std::alloc::Layout::new::<u8>())))
         });
         let register_base = registers.0.as_ptr() as usize;
         let result = stack::with_room(NATIVE_STACK, |bounds| {
-            self.stacks = Some(Stacks { native_base: bounds.high, register_base });
+            self.stacks = Some(Stacks { native: bounds, register_base });
             self.native_limit = bounds.low + NATIVE_MARGIN;
+            self.native_room = bounds.high - self.native_limit;
             self.frame_limit.store(register_base + REGISTER_STACK, Ordering::SeqCst);
             if self.is_terminating.load(Ordering::SeqCst) {
                 self.frame_limit.store(0, Ordering::Relaxed);
@@ -274,12 +281,18 @@ impl Vm {
         });
         self.stacks = None;
         profiler::follow_thread(self);
-        SPARE_STACKS.with_borrow_mut(|spare| spare.push(registers));
+        let _ = SPARE_STACKS.try_with(|spare| spare.borrow_mut().push(registers));
         result
     }
 
     pub fn atom_count(&self) -> usize {
         self.atoms.count()
+    }
+
+    /// `None` unless the thread is on the native stack that `enter` chose. A host may have switched to another, whose
+    /// bounds are unknown, so nothing can be collected there and no script can run.
+    pub(crate) fn current_stacks(&self) -> Option<Stacks> {
+        self.stacks.filter(|stacks| (stacks.native.low..stacks.native.high).contains(&stack::pointer()))
     }
 
     /// Where a frame can begin, while a thread is inside.
@@ -386,7 +399,11 @@ impl Vm {
     /// For Rust code that recurses as deeply as the script chooses.
     #[inline(always)]
     pub fn check_native_stack(&mut self) -> Completion<()> {
-        if stack::pointer() < self.native_limit { Err(error::stack_overflow(self)) } else { Ok(()) }
+        if stack::pointer().wrapping_sub(self.native_limit) >= self.native_room {
+            Err(error::stack_overflow(self))
+        } else {
+            Ok(())
+        }
     }
 
     /// How many more bytes of native stack may be used.
@@ -398,7 +415,7 @@ impl Vm {
     /// What the parser and bytecode generator need.
     pub fn compile_options(&self) -> smallblock_bytecode::Options<'_> {
         smallblock_bytecode::Options {
-            stack_limit: self.native_limit - 128 * 1024,
+            stack_limit: self.current_stacks().map_or(usize::MAX, |_| self.native_limit - 128 * 1024),
             supervisor: self,
             validate_regexp: self.library.validate_regexp,
         }

@@ -36,8 +36,15 @@ const OPEN_TO_ENGINES: &[&str] = &[
     "pow",
     "Function.prototype.toString",
 ];
-/// V8 departs from the specification in the functions whose paths start so, for lengths over 2³² and for views that shrink.
-const ODD_IN_V8: &[&str] = &["Array.prototype.join", "Array.prototype.toString", "Atomics."];
+/// V8 departs from the specification in the functions whose paths start so, for lengths over 2³², for views that shrink,
+/// and for counts of 2⁵³ or more.
+const ODD_IN_V8: &[&str] = &[
+    "Array.prototype.join",
+    "Array.prototype.toString",
+    "Atomics.",
+    "Iterator.prototype.take",
+    "Iterator.prototype.drop",
+];
 
 const ARRAYS: &[&str] = &[
     "[3, 1, 2, 5, 4]",

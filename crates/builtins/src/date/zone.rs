@@ -1,6 +1,7 @@
 //! The local time zone: the one that `TZ` names, or else the system's, when an isolate first needs it.
 
 use std::ops::Range;
+use std::{env, fs};
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -21,8 +22,16 @@ impl Payload for Zone {}
 
 impl Default for Zone {
     fn default() -> Self {
-        Self { rules: TimeZone::system(), recent: Default::default() }
+        Self { rules: linked_rules().unwrap_or_else(TimeZone::system), recent: Default::default() }
     }
+}
+
+/// The rules that `/etc/localtime` links to. `TimeZone::system` lists the whole database to find them, which takes half a
+/// millisecond.
+fn linked_rules() -> Option<TimeZone> {
+    const LINK: &str = "/etc/localtime";
+    let target = fs::read_link(LINK).ok().filter(|_| env::var_os("TZ").is_none())?;
+    TimeZone::tzif(target.to_str()?.rsplit_once("zoneinfo/")?.1, &fs::read(LINK).ok()?).ok()
 }
 
 /// The second that holds `time`, moved by whole eras if it is beyond the years that `jiff` can name.

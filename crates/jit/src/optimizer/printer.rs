@@ -102,14 +102,10 @@ impl<'a> Printer<'a> {
     }
 
     fn input(&self, input: NodeId) -> String {
-        match (self.graph.number_of(input), self.graph.bits_of(input)) {
+        let is_tagged = self.graph[input].representation == Representation::Tagged;
+        let boxed = || self.graph.bits_of(input).filter(|_| is_tagged).and_then(Value::number_from_bits);
+        match (self.graph.number_of(input).or_else(boxed), self.graph.bits_of(input)) {
             (Some(number), _) => number.to_string(),
-            (_, Some(bits))
-                if self.graph[input].representation == Representation::Tagged && bits & Value::NUMBER_TAG != 0 =>
-            {
-                // SAFETY: a tagged constant is a value, and this one is no cell.
-                format!("{:?}", unsafe { Value::from_bits(bits) })
-            }
             (_, Some(bits)) => self.constant(bits),
             _ => format!("v{}", input.0),
         }

@@ -1,10 +1,9 @@
-//! Lines and columns, as errors count them. A look-up never rereads a line, since a minified file may be all one.
+//! Lines and columns, as errors count them.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-use smallblock_bytecode::syntax::wtf8::Utf16Offsets;
-use smallblock_vm::error::source::line_starts;
+use smallblock_vm::error::source::LineTable;
 
 /// A longer line is quoted a piece at a time.
 const LONGEST_LINE: u32 = 160;
@@ -13,13 +12,12 @@ const PIECE: u32 = 60;
 /// The lines of a source in WTF-8. Positions are byte offsets, and none may lie past the end.
 pub struct Lines<'a> {
     text: &'a [u8],
-    starts: Box<[u32]>,
-    offsets: Utf16Offsets,
+    table: LineTable,
 }
 
 impl<'a> Lines<'a> {
     pub fn new(text: &'a [u8]) -> Self {
-        Self { text, starts: line_starts(text), offsets: Utf16Offsets::new(text) }
+        Self { text, table: LineTable::new(text, 0) }
     }
 
     pub fn text(&self, range: Range<u32>) -> Cow<'a, str> {
@@ -28,14 +26,14 @@ impl<'a> Lines<'a> {
 
     /// The number of the line that has a position, and its range with its terminator.
     pub fn line(&self, position: u32) -> (usize, Range<u32>) {
-        let number = self.starts.partition_point(|&start| start <= position);
-        (number, self.starts[number - 1]..self.starts.get(number).copied().unwrap_or(self.text.len() as u32))
+        let (number, _) = self.table.line_and_column(position);
+        (number as usize, self.table.range(number))
     }
 
     /// Both count from one, and the column is in UTF-16 units.
     pub fn line_and_column(&self, position: u32) -> (usize, u32) {
-        let (number, range) = self.line(position);
-        (number, self.offsets.of(position) - self.offsets.of(range.start) + 1)
+        let (number, column) = self.table.line_and_column(position);
+        (number as usize, column)
     }
 
     /// `line:column`.

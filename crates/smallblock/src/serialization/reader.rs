@@ -6,7 +6,7 @@ use serde_core::de::value::{SeqDeserializer, StrDeserializer};
 use serde_core::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Visitor};
 use serde_core::forward_to_deserialize_any;
 use smallblock_vm::cell::keep_alive;
-use smallblock_vm::{Array, Chars, Completion, JsString, Kind, List, Object, PropertyKey, Record, Value, Vm, gc};
+use smallblock_vm::{Array, Completion, JsString, Kind, List, Object, PropertyKey, Record, Value, Vm, gc};
 
 use super::descend;
 use crate::convert::integer;
@@ -54,10 +54,9 @@ impl<'a, 's> Reader<'a, 's> {
     fn text<T>(&mut self, string: JsString, read: impl FnOnce(&str) -> Result<T>) -> Result<T> {
         self.charge(string.len())?;
         let flat = self.attempt(|vm| string.flat(vm))?;
-        match flat.chars() {
-            // SAFETY: ASCII is UTF-8.
-            Chars::Latin1(bytes) if bytes.is_ascii() => read(unsafe { str::from_utf8_unchecked(bytes) }),
-            _ => read(&string.to_utf8()),
+        match flat.as_ascii() {
+            Some(text) => read(text),
+            None => read(&string.to_utf8()),
         }
     }
 

@@ -107,12 +107,10 @@ impl<'a, 's> Writer<'a, 's> {
     /// Pushes one value, or leaves everything as it was.
     #[inline]
     fn member<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<()> {
-        let (values, names) = (self.values.len(), self.names.len());
         descend(self.scope, self.depth + 1)?;
         self.depth += 1;
-        let result = value.serialize(&mut *self);
-        self.depth -= 1;
-        result.inspect_err(|_| self.truncate(values, names))
+        let mut member = Member { unfinished: Some((self.values.len(), self.names.len())), writer: self };
+        value.serialize(&mut *member.writer).map(|()| member.unfinished = None)
     }
 
     #[inline]
@@ -124,6 +122,21 @@ impl<'a, 's> Writer<'a, 's> {
     #[inline]
     fn open<'w>(&'w mut self, variant: Option<&'static str>) -> Result<Compound<'w, 'a, 's>> {
         Ok(Compound { first_value: self.values.len(), first_name: self.names.len(), variant, writer: self })
+    }
+}
+
+/// Takes back what a member has pushed if it fails, or panics: a `Serialize` may catch that and go on.
+struct Member<'w, 'a, 's> {
+    writer: &'w mut Writer<'a, 's>,
+    /// How many values and names there were before it.
+    unfinished: Option<(usize, usize)>,
+}
+
+impl Drop for Member<'_, '_, '_> {
+    #[inline]
+    fn drop(&mut self) {
+        self.writer.depth -= 1;
+        self.unfinished.inspect(|&(values, names)| self.writer.truncate(values, names));
     }
 }
 

@@ -53,6 +53,7 @@ impl BigInt {
 
     /// Empty for zero.
     #[inline]
+    #[expect(unsafe_code)]
     pub fn digits(&self) -> &[u64] {
         // SAFETY: `length` digits follow the cell.
         unsafe { std::slice::from_raw_parts(self.0.tail(), self.0.length as usize) }
@@ -71,6 +72,7 @@ impl BigInt {
 
     /// A value whose magnitude `fill` writes into `room` zeroed digits.
     #[inline(always)]
+    #[expect(unsafe_code)]
     fn build(vm: &mut Vm, room: usize, is_negative: bool, fill: impl FnOnce(&mut [u64])) -> Self {
         let header = Header::new(Kind::BigInt, ShapeId::BIGINT.0, 0);
         let cell = gc::allocate(vm, BigIntCell { header, length: 0, is_negative: false }, room * size_of::<u64>());

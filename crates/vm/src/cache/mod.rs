@@ -126,6 +126,7 @@ impl Plan {
 
     /// A receiver whose shape matched a plan for a slot.
     #[inline(always)]
+    #[expect(unsafe_code)]
     fn object(receiver: Value) -> Object {
         // SAFETY: only objects have the shapes that such plans are made for.
         unsafe { receiver.as_object().unwrap_unchecked() }
@@ -187,6 +188,7 @@ impl Plan {
     }
 
     #[inline(always)]
+    #[expect(unsafe_code)]
     fn next<'a>(&self) -> Option<&'a Cell<Plan>> {
         // SAFETY: a site's links are plan cells, which the site keeps alive.
         self.link.map(|link| unsafe { &(*(link.bits() as *const PlanCell)).plan })
@@ -210,6 +212,7 @@ impl Plan {
     }
 }
 
+#[expect(unsafe_code)]
 pub(crate) fn trace_plan_cell(cell: Gc<Header>, tracer: &mut Tracer) {
     // SAFETY: the caller checked the kind.
     unsafe { Gc::<PlanCell>::from_address(cell.address()) }.plan.get().trace(tracer);

@@ -2,6 +2,8 @@
 //!
 //! It holds nothing strongly, and is emptied at each full collection.
 
+#![expect(unsafe_code)]
+
 use std::mem::offset_of;
 use std::ptr::NonNull;
 

@@ -1,5 +1,7 @@
 //! Lets another thread ask for the debugger's attention.
 
+#![expect(unsafe_code)]
+
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 

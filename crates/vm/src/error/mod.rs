@@ -55,7 +55,10 @@ pub fn syntax_error(vm: &mut Vm, message: &str) -> Throw {
 
 #[cold]
 pub fn stack_overflow(vm: &mut Vm) -> Throw {
-    range_error(vm, "Maximum call stack size exceeded")
+    match vm.current_stacks() {
+        Some(_) => range_error(vm, "Maximum call stack size exceeded"),
+        None => range_error(vm, "A scope was used on another stack than the one that it was opened on"),
+    }
 }
 
 // The next three quote the running instruction's subject (`a.b is not a function`) if the innermost activation is a

@@ -1,7 +1,9 @@
 //! Source positions as lines and columns.
 
+use std::ops::Range;
 use std::sync::{Arc, Weak};
 
+use smallblock_bytecode::syntax::wtf8::Utf16Offsets;
 use smallblock_bytecode::{EvalOrigin, FunctionInfo, Offset, SourceFile, Text};
 
 use crate::record::Payload;
@@ -30,14 +32,38 @@ pub struct Location {
     pub source_line: String,
 }
 
-pub fn line_starts(text: &[u8]) -> Box<[u32]> {
-    let starts = memchr::memchr3_iter(b'\n', b'\r', 0xe2, text).filter_map(|at| match text[at..] {
-        [b'\r', b'\n', ..] => None,
-        [b'\r' | b'\n', ..] => Some(at + 1),
-        [0xe2, 0x80, 0xa8 | 0xa9, ..] => Some(at + 3),
-        _ => None,
-    });
-    std::iter::once(0).chain(starts).map(|at| at as u32).collect()
+/// Lines and columns of a text in WTF-8. A look-up never rereads a line, since a minified file may be all one.
+pub struct LineTable {
+    /// The last entry is the length of the text.
+    starts: Box<[u32]>,
+    offsets: Utf16Offsets,
+}
+
+impl LineTable {
+    /// The first line begins at `first`.
+    pub fn new(text: &[u8], first: u32) -> Self {
+        let starts = memchr::memchr3_iter(b'\n', b'\r', 0xe2, text).filter_map(|at| match text[at..] {
+            [b'\r', b'\n', ..] => None,
+            [b'\r' | b'\n', ..] => Some(at + 1),
+            [0xe2, 0x80, 0xa8 | 0xa9, ..] => Some(at + 3),
+            _ => None,
+        });
+        let starts = [0].into_iter().chain(starts).chain([text.len()]).map(|at| first.max(at as u32));
+        Self { starts: starts.collect(), offsets: Utf16Offsets::new(text) }
+    }
+
+    /// The bytes of a line, with its terminator. Lines count from one, and past the last they are empty.
+    pub fn range(&self, line: u32) -> Range<u32> {
+        let start = |index: u32| self.starts[(index as usize).min(self.starts.len() - 1)];
+        start(line.max(1) - 1)..start(line.max(1))
+    }
+
+    /// Both count from one, and the column is in UTF-16 units.
+    pub fn line_and_column(&self, offset: u32) -> (u32, u32) {
+        let offset = offset.clamp(self.starts[0], self.starts[self.starts.len() - 1]);
+        let line = self.starts[..self.starts.len() - 1].partition_point(|&start| start <= offset) as u32;
+        (line, self.offsets.of(offset) - self.offsets.of(self.range(line).start) + 1)
+    }
 }
 
 /// How many units the character that starts with this byte has; zero if none does.
@@ -45,19 +71,19 @@ fn utf16_units(byte: u8) -> u32 {
     u32::from(byte & 0xc0 != 0x80) + u32::from(byte >= 0xf0)
 }
 
-/// Where each line starts, for the sources that were last asked about.
+/// For the sources that were last asked about.
 #[derive(Default)]
-struct LineTables(Vec<(Weak<SourceFile>, Box<[u32]>)>);
+struct LineTables(Vec<(Weak<SourceFile>, LineTable)>);
 
 impl Payload for LineTables {}
 
 impl LineTables {
-    fn of(&mut self, source: &Arc<SourceFile>) -> &[u32] {
+    fn of(&mut self, source: &Arc<SourceFile>) -> &LineTable {
         let index = self.0.iter().position(|entry| entry.0.as_ptr() == Arc::as_ptr(source)).unwrap_or_else(|| {
             if self.0.len() == CACHED_SOURCES {
                 self.0.remove(0);
             }
-            self.0.push((Arc::downgrade(source), line_starts(&source.text)));
+            self.0.push((Arc::downgrade(source), LineTable::new(&source.text, source.prologue)));
             self.0.len() - 1
         });
         &self.0[index].1
@@ -96,10 +122,9 @@ impl Position {
 
     /// The inverse of `line_and_column`. What lies past the end of a line, or of the source, is taken for that end.
     pub fn at(vm: &mut Vm, source: Arc<SourceFile>, line: u32, column: u32) -> Self {
-        let start = vm.extension::<LineTables>().of(&source).get(line.saturating_sub(1) as usize).copied();
-        let mut position = Self { offset: start.unwrap_or(source.text.len() as u32).max(source.prologue), source };
-        let (mut units, end) = (1, position.line(vm).1.end);
-        for &byte in &position.source.text[position.offset as usize..end] {
+        let Range { start, end } = vm.extension::<LineTables>().of(&source).range(line);
+        let (mut position, mut units) = (Self { offset: start, source }, 1);
+        for &byte in &position.source.text[start as usize..end as usize] {
             units += utf16_units(byte);
             if units > column {
                 break;
@@ -136,23 +161,14 @@ impl Position {
         format!("{}{}:{line}:{column}", origin.map_or(String::new(), |it| it + ", "), self.file())
     }
 
-    /// The line's number and its range of bytes, with its terminator.
-    fn line(&self, vm: &mut Vm) -> (u32, std::ops::Range<usize>) {
-        let starts = vm.extension::<LineTables>().of(&self.source);
-        let line = starts.partition_point(|&start| start <= self.offset);
-        let start = starts[line - 1].max(self.source.prologue.min(self.offset));
-        (line as u32, start as usize..starts.get(line).map_or(self.source.text.len(), |&end| end as usize))
-    }
-
     pub fn line_and_column(&self, vm: &mut Vm) -> (u32, u32) {
-        let (line, range) = self.line(vm);
-        let before = &self.source.text[range.start..range.end.min(self.offset as usize)];
-        (line, 1 + before.iter().map(|&byte| utf16_units(byte)).sum::<u32>())
+        vm.extension::<LineTables>().of(&self.source).line_and_column(self.offset)
     }
 
     pub fn location(&self, vm: &mut Vm) -> Location {
         let (line, column) = self.line_and_column(vm);
-        let source_line = String::from_utf8_lossy(&self.source.text[self.line(vm).1]).trim_end().into();
+        let Range { start, end } = vm.extension::<LineTables>().of(&self.source).range(line);
+        let source_line = String::from_utf8_lossy(&self.source.text[start as usize..end as usize]).trim_end().into();
         Location { file: self.file().into(), line, column, source_line }
     }
 }

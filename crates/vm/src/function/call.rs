@@ -1,5 +1,7 @@
 //! Calls from Rust, and calls to native functions.
 
+#![expect(unsafe_code)]
+
 use smallblock_bytecode::Register;
 
 use super::Function;

@@ -1,5 +1,7 @@
 //! A function's state in one heap, which all closures made at one site share: linked constants, feedback, machine code.
 
+#![expect(unsafe_code)]
+
 use std::cell::{Cell, OnceCell};
 use std::mem::offset_of;
 use std::sync::Arc;

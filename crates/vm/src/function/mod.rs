@@ -172,6 +172,7 @@ impl Function {
     }
 
     #[inline(always)]
+    #[expect(unsafe_code)]
     pub fn as_native(self) -> Option<&'static Native> {
         // SAFETY: every other kind of callable object holds the address of a static `Native`.
         (self.kind() != Kind::Function).then(|| unsafe { &*(self.0.raw.get() as *const Native) })

@@ -1,5 +1,7 @@
 //! The write barrier. It reports each new reference from an old cell to one that is young, or not marked yet.
 
+#![expect(unsafe_code)]
+
 use smallblock_heap::State;
 
 use crate::cell::{Gc, Header, Kind};

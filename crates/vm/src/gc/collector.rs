@@ -1,5 +1,7 @@
 //! The course of a pause: roots, weak references, and finalization.
 
+#![expect(unsafe_code)]
+
 use std::time::Instant;
 
 use foldhash::HashMap;
@@ -55,10 +57,10 @@ fn words(start: usize, end: usize) -> impl Iterator<Item = usize> {
 
 /// What both stacks hold, any of which may point into a cell.
 pub(super) fn stack_words(vm: &Vm, stacks: Stacks, native_top: usize) -> impl Iterator<Item = usize> + use<> {
-    words(native_top, stacks.native_base).chain(words(stacks.register_base, vm.stack_top() as usize))
+    words(native_top, stacks.native.high).chain(words(stacks.register_base, vm.stack_top() as usize))
 }
 
-/// Collects now. Outside `Vm::enter` there are no stacks to scan, and nothing happens.
+/// Collects now. Without `Vm::current_stacks` to scan, nothing happens.
 pub fn collect(vm: &mut Vm, collection: Collection) {
     pause(vm, if collection == Collection::Full { Pause::Full } else { Pause::Minor });
 }
@@ -71,13 +73,13 @@ pub fn collect_leftovers(vm: &mut Vm) {
 
 #[inline(never)]
 pub(super) fn pause(vm: &mut Vm, pause: Pause) {
-    let start = Instant::now();
+    let (Some(stacks), start) = (vm.current_stacks(), Instant::now()) else { return };
     profiler::set_collecting(vm, true);
     if pause == Pause::Full && vm.heap.is_marking() {
         // A marking in pieces keeps cells that have died since it began, so it is ended and another is made.
-        run(vm, pause);
+        run(vm, pause, stacks);
     }
-    run(vm, pause);
+    run(vm, pause, stacks);
     if pause == Pause::Full {
         vm.heap.finish_sweeping();
         if !vm.heap.has_room_for(0) && vm.top_frame != Frame::NONE {
@@ -89,8 +91,7 @@ pub(super) fn pause(vm: &mut Vm, pause: Pause) {
     journal::record(vm, |it, vm| it.paused(vm, pause, start));
 }
 
-fn run(vm: &mut Vm, pause: Pause) {
-    let Some(stacks) = vm.stacks else { return };
+fn run(vm: &mut Vm, pause: Pause, stacks: Stacks) {
     let is_whole = pause == Pause::Full && !vm.heap.is_marking();
     if is_whole || pause == Pause::StartMarking {
         vm.shapes.start_marking();

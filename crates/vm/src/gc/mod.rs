@@ -17,7 +17,7 @@ pub use tracer::Tracer;
 pub(crate) use tracer::has_raw_fields;
 
 use crate::cell::{Gc, Header, Kind};
-use crate::{Completion, Termination, Vm};
+use crate::{Completion, Termination, Value, Vm};
 
 #[inline(always)]
 pub(crate) fn allocate_bytes(vm: &mut Vm, size: usize) -> usize {
@@ -59,6 +59,7 @@ fn make_room(vm: &mut Vm, bytes: usize) -> Completion<()> {
 
 /// A cell that starts as `cell`, followed by `tail` zero bytes.
 #[inline(always)]
+#[expect(unsafe_code)]
 pub(crate) fn allocate<T>(vm: &mut Vm, cell: T, tail: usize) -> Gc<T> {
     let address = allocate_bytes(vm, size_of::<T>() + tail);
     // SAFETY: the memory is fresh, aligned and big enough.
@@ -68,7 +69,15 @@ pub(crate) fn allocate<T>(vm: &mut Vm, cell: T, tail: usize) -> Gc<T> {
     }
 }
 
+/// The cell that any word points into, unless it has been found dead.
+#[expect(unsafe_code)]
+pub(crate) fn cell_around(vm: &Vm, word: usize) -> Option<Value> {
+    // SAFETY: the heap gives only cells that it has handed out and not freed.
+    vm.heap.cell_around(word).map(|address| unsafe { Gc::<Header>::from_address(address) }.into())
+}
+
 /// A storage cell whose `tail` is `size` zero bytes, aligned to 8, unless the system has no room for it.
+#[expect(unsafe_code)]
 pub(crate) fn try_allocate_storage(vm: &mut Vm, size: usize) -> Option<Gc<Header>> {
     afford(vm, size).ok()?;
     let address = try_allocate(vm, size.checked_add(size_of::<Header>())?)?;

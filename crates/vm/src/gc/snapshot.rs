@@ -3,6 +3,8 @@
 //! The tracer lists every reference, so the graph has what the collector sees and no more. Objects then give names to
 //! the references that scripts know. The walk neither allocates in the heap nor writes to it.
 
+#![expect(unsafe_code)]
+
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -141,7 +143,7 @@ pub fn take(vm: &mut Vm) -> HeapGraph {
     vm.trace_roots(&mut tracer);
     let handles = referred(&mut tracer).collect();
     let stack = stack::with_registers_spilled(|native_top| {
-        let words = vm.stacks.into_iter().flat_map(|stacks| stack_words(vm, stacks, native_top));
+        let words = vm.current_stacks().into_iter().flat_map(|stacks| stack_words(vm, stacks, native_top));
         words.filter_map(|word| vm.heap.cell_around(word)).map(cell_at).collect()
     });
     let ids = std::mem::take(vm.extension::<Ids>());
@@ -156,7 +158,7 @@ pub fn take(vm: &mut Vm) -> HeapGraph {
 }
 
 fn cell_at(address: usize) -> Subject {
-    // SAFETY: the address is that of a cell that survived the collection, and nothing has been allocated since.
+    // SAFETY: the address is that of a cell that a root leads to, and the walk frees none.
     Subject::Cell(unsafe { Gc::<Header>::from_address(address) }.into())
 }
 

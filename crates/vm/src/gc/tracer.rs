@@ -1,5 +1,7 @@
 //! What each kind of cell refers to.
 
+#![expect(unsafe_code)]
+
 use std::collections::VecDeque;
 
 use smallblock_heap::{Collection, Marker, State};

@@ -3,6 +3,8 @@
 //! A handler reads its operands and returns the result, a test's boolean, or `undefined`. Its caller writes the
 //! destination or jumps. The current frame is `vm.top_frame`; operands may lie elsewhere, when optimized code calls.
 
+#![expect(unsafe_code)]
+
 use smallblock_bytecode::{ConstantIndex, Opcode, Operation, Register, Source, Sources, opcode as op};
 
 use crate::cell::Gc;

@@ -44,6 +44,7 @@ impl Outcome {
     }
 
     #[inline(always)]
+    #[expect(unsafe_code)]
     fn complete(self, vm: &mut Vm) -> Completion {
         match (self.value, self.code) {
             (0, _) => Err(vm.pending_throw()),

@@ -1,5 +1,7 @@
 //! Handlers for registers, environments, arguments, and the ways of leaving a function.
 
+#![expect(unsafe_code)]
+
 use smallblock_bytecode::Offset;
 use smallblock_bytecode::debug::StopKind;
 use smallblock_bytecode::opcode::{Suspend, VariableLoad};

@@ -24,7 +24,7 @@ use crate::object::PropertyCell;
 use crate::promise::{self, Promise};
 use crate::record::{Owned, Payload};
 use crate::script::PendingModule;
-use crate::supplied::{self, Key};
+use crate::supplied::Key;
 use crate::{Call, Completion, Intrinsic, JsString, Kind, Object, PropertyKey, Record, Value, Vm, error, frame};
 
 /// An index in the current realm's registry.
@@ -100,13 +100,7 @@ impl Payload for Registry {
 
 /// The current realm's.
 fn registry(vm: &mut Vm) -> &mut Registry {
-    let owner = supplied::find(vm, Key::Modules).and_then(Value::cast).unwrap_or_else(|| {
-        let owner = Owned::new(vm, Registry::default());
-        supplied::keep(vm, Key::Modules, owner.into());
-        owner
-    });
-    // SAFETY: a registry is reached only here.
-    unsafe { owner.edit(vm) }.expect("only a registry is kept under this key")
+    Owned::of_realm(vm, Key::Modules, Registry::default)
 }
 
 impl ModuleId {

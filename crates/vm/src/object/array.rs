@@ -4,6 +4,8 @@
 //! the capacity and a test for the hole. `data` points into a storage cell, just past a header: `shift` leaves a false
 //! header there that leads back to the real one.
 
+#![expect(unsafe_code)]
+
 use std::cell::Cell;
 use std::mem::offset_of;
 

@@ -3,6 +3,8 @@
 //! An entry's value may be a [`PropertyCell`] that holds the real one, or a builtin's declaration that becomes one when
 //! first read. Neither is ever seen outside this module and `watch`.
 
+#![expect(unsafe_code)]
+
 use super::{Attributes, Object, Property, PropertyCell, Slots, watch};
 use crate::key::PropertyKey;
 use crate::library::Declaration;

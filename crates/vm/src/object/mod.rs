@@ -72,6 +72,7 @@ impl Slots {
     }
 
     #[inline(always)]
+    #[expect(unsafe_code)]
     pub(crate) fn field<F>(&self, index: usize) -> &Field<Option<F>> {
         assert!(index < self.capacity());
         // SAFETY: in bounds, and zero is `None` for every handle.
@@ -267,6 +268,7 @@ impl Object {
 
     /// The word at `offset`, which the kind or shape says holds a value.
     #[inline(always)]
+    #[expect(unsafe_code)]
     fn word(&self, offset: usize) -> &Field<Value> {
         // SAFETY: offsets come from this object's kind or shape.
         unsafe { &*((self.0.address() + offset) as *const Field<Value>) }
@@ -294,6 +296,7 @@ impl Object {
 
     /// The cell that holds a location, and the word in it.
     #[inline(always)]
+    #[expect(unsafe_code)]
     fn place<'a>(self, location: Location) -> (Gc<Header>, &'a Field<Value>) {
         let (owner, offset) = match location {
             Location::Inline(offset) => (self.0.header(), offset),
@@ -333,6 +336,7 @@ impl Object {
     }
 
     /// Turns a new `arguments` object into a mapped one, which has as many fields and the same properties.
+    #[expect(unsafe_code)]
     pub(crate) fn become_mapped(self, vm: &mut Vm, shape: ShapeId, fields: [Value; 2]) {
         assert!(self.kind() == Kind::Arguments);
         // SAFETY: no reference to the header is held, and both fields are overwritten before anything traces them.

@@ -16,7 +16,7 @@ use smallblock_bytecode::{FunctionInfo, Offset};
 use crate::cell::Gc;
 use crate::function::FunctionData;
 use crate::gc::{self, Collection, Tracer};
-use crate::{Function, Value, Vm, script};
+use crate::{Function, Vm, script};
 
 pub enum Callee {
     Script(Arc<FunctionInfo>),
@@ -106,8 +106,7 @@ pub(crate) fn resolve_samples(vm: &mut Vm, tracer: &mut Tracer) {
 }
 
 fn function_at(vm: &Vm, address: usize) -> Option<Function> {
-    // SAFETY: the address is that of a cell which has not been found dead.
-    (vm.heap.cell_around(address) == Some(address)).then(|| unsafe { Value::from_bits(address as u64) })?.cast()
+    gc::cell_around(vm, address).filter(|cell| cell.bits() == address as u64)?.cast()
 }
 
 impl Recording {

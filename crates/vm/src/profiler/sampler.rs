@@ -2,6 +2,8 @@
 //!
 //! It may catch a frame half built, so it only copies words, from within the register stack, and follows none into the heap.
 
+#![expect(unsafe_code)]
+
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};

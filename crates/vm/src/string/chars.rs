@@ -142,8 +142,7 @@ impl<'a> Chars<'a> {
     pub fn as_bytes(self) -> &'a [u8] {
         match self {
             Self::Latin1(bytes) => bytes,
-            // SAFETY: any `u16` is two valid bytes.
-            Self::Utf16(units) => unsafe { std::slice::from_raw_parts(units.as_ptr().cast(), units.len() * 2) },
+            Self::Utf16(units) => bytemuck::cast_slice(units),
         }
     }
 

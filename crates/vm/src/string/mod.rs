@@ -63,6 +63,7 @@ impl JsString {
 
     /// A flat string of `length` units of `T` (`u8` or `u16`), which `fill` writes. It must not exceed `MAX_LENGTH`.
     #[inline(always)]
+    #[expect(unsafe_code)]
     pub fn build<T: chars::Unit>(vm: &mut Vm, length: usize, fill: impl FnOnce(&mut [T])) -> Self {
         let string =
             Self::allocate(vm, length, if size_of::<T>() == 2 { Self::WIDE } else { 0 }, length * size_of::<T>());
@@ -150,12 +151,14 @@ impl JsString {
     }
 
     #[inline(always)]
+    #[expect(unsafe_code)]
     fn link(&self) -> &Link {
         // SAFETY: only ropes and slices are asked, and they were allocated with a link.
         unsafe { &*self.0.tail::<Link>() }
     }
 
     #[inline(always)]
+    #[expect(unsafe_code)]
     fn halves(self) -> Option<(Self, Self)> {
         // SAFETY: a rope's data is its left half.
         let left = || Self(unsafe { Gc::from_address(self.0.data.get() as usize) });
@@ -174,6 +177,7 @@ impl JsString {
 
     /// The characters of a string that is not a rope. The caller keeps the string alive.
     #[inline(always)]
+    #[expect(unsafe_code)]
     fn flat_chars<'a>(self) -> Chars<'a> {
         debug_assert!(self.halves().is_none());
         let (data, length) = (self.0.data.get(), self.len());
@@ -212,6 +216,7 @@ impl JsString {
     }
 
     #[inline]
+    #[expect(unsafe_code)]
     pub fn concat(self, vm: &mut Vm, right: Self) -> Completion<Self> {
         if self.is_empty() {
             return Ok(right);
@@ -312,6 +317,7 @@ impl JsString {
 
     /// A string of some of this flat string's own characters.
     #[inline(never)]
+    #[expect(unsafe_code)]
     fn share(self, vm: &mut Vm, chars: Chars) -> Self {
         let length = chars.len();
         let owner = if self.0.header.has(Self::SLICE) { self.link().get() } else { self };
@@ -391,6 +397,7 @@ impl JsString {
     }
 
     /// Lone surrogates become U+FFFD.
+    #[expect(unsafe_code)]
     pub fn to_utf8(self) -> String {
         let bytes = match self.halves().is_none().then(|| self.flat_chars()) {
             Some(Chars::Utf16(units)) => return String::from_utf16_lossy(units),
@@ -430,6 +437,17 @@ impl Flat {
     #[inline(always)]
     pub fn chars(&self) -> Chars<'_> {
         self.0.flat_chars()
+    }
+
+    /// The text, if it is stored as ASCII.
+    #[inline]
+    #[expect(unsafe_code)]
+    pub fn as_ascii(&self) -> Option<&str> {
+        match self.chars() {
+            // SAFETY: ASCII is UTF-8.
+            Chars::Latin1(bytes) if bytes.is_ascii() => Some(unsafe { str::from_utf8_unchecked(bytes) }),
+            _ => None,
+        }
     }
 
     #[inline(always)]

@@ -5,15 +5,13 @@
 use std::cell::Cell;
 
 use super::{JsString, StringCell};
-use crate::cell::{Gc, Header, Kind};
+use crate::cell::{Header, Kind, Static};
 use crate::key::PropertyKey;
 use crate::shape::ShapeId;
 
-#[repr(C, align(32))]
-pub struct StaticAtom(StringCell);
+pub type StaticAtom = Static<StringCell>;
 
-// SAFETY: nothing writes to a cell whose state is static.
-unsafe impl Sync for StaticAtom {}
+const _: () = assert!(size_of::<StaticAtom>().is_power_of_two());
 
 impl StaticAtom {
     const fn new(text: &'static [u8]) -> Self {
@@ -27,8 +25,7 @@ impl StaticAtom {
 
     #[inline(always)]
     pub(super) fn string(&'static self) -> JsString {
-        // SAFETY: this is a string cell that lives for ever.
-        JsString(unsafe { Gc::from_address(std::ptr::from_ref(self) as usize) })
+        JsString(self.cell())
     }
 }
 

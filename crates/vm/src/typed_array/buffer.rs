@@ -2,6 +2,8 @@
 //!
 //! The bytes of a buffer that cannot be resized never move, and those of a resizable one are zero past its length.
 
+#![expect(unsafe_code)]
+
 use std::cell::Cell;
 use std::ptr::NonNull;
 use std::sync::Arc;

@@ -52,6 +52,7 @@ impl std::ops::Deref for TypedArray {
     type Target = View;
 
     #[inline(always)]
+    #[expect(unsafe_code)]
     fn deref(&self) -> &View {
         // SAFETY: both are transparent pointers to the same layout.
         unsafe { &*std::ptr::from_ref(self).cast() }
@@ -59,6 +60,7 @@ impl std::ops::Deref for TypedArray {
 }
 
 /// Allocates a buffer or a view. `cell` must not allocate.
+#[expect(unsafe_code)]
 fn allocate<T>(vm: &mut Vm, shape: ShapeId, cell: impl FnOnce(ObjectCell) -> T) -> Object {
     let (kind, size) = (vm.shapes[shape].root.kind, vm.shapes[shape].object_size());
     assert!(vm.shapes[shape].count == 0 && Object::size(kind, 0) == size_of::<T>());
@@ -190,6 +192,7 @@ impl TypedArray {
 
     /// An element as `Element::encode` gives it, with zeros above.
     #[inline(always)]
+    #[expect(unsafe_code)]
     pub fn read(self, index: usize) -> Option<u64> {
         let address = self.address(index)?;
         // SAFETY: the element exists.
@@ -205,6 +208,7 @@ impl TypedArray {
 
     /// Stores what `Element::encode` gave, if the index is in bounds. Borrowing the VM rules out any slice of the bytes.
     #[inline(always)]
+    #[expect(unsafe_code)]
     pub fn write(self, _vm: &mut Vm, index: usize, bits: u64) {
         let Some(address) = self.address(index) else { return };
         // SAFETY: the element exists.
@@ -219,6 +223,7 @@ impl TypedArray {
     }
 
     /// Replaces an element's bits atomically, unless `change` gives `None`. Returns the old bits.
+    #[expect(unsafe_code)]
     pub fn update(self, vm: &mut Vm, index: usize, change: impl Fn(u64) -> Option<u64>) -> Option<u64> {
         use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering::SeqCst};
         let address = self.address(index)?;

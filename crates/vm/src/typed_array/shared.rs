@@ -1,5 +1,7 @@
 //! The memory of a `SharedArrayBuffer`, which isolates on any thread may share, and those who wait on it.
 
+#![expect(unsafe_code)]
+
 use std::alloc::{Layout, alloc_zeroed, dealloc};
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -24,8 +26,9 @@ unsafe impl Send for SharedMemory {}
 unsafe impl Sync for SharedMemory {}
 
 impl Payload for Arc<SharedMemory> {
+    /// Its largest, since growing allocates nothing that could notice the heap's limit.
     fn size(&self) -> usize {
-        self.length()
+        self.layout.size()
     }
 }
 

@@ -330,6 +330,7 @@ impl Builder<'_> {
         }
     }
 
+    #[expect(unsafe_code)]
     fn value_of(&self, node: NodeId) -> Option<Value> {
         let bits =
             self.graph.boxed_bits_of(node).filter(|_| self.graph[node].representation != Representation::Word)?;
