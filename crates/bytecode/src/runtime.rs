@@ -127,7 +127,6 @@ runtime! {
 pub enum ErrorClass {
     Type,
     Reference,
-    Syntax,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

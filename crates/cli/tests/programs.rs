@@ -171,6 +171,15 @@ fn a_closed_pipe_ends_only_a_program_that_goes_on_writing() {
 }
 
 #[test]
+fn traces_that_nobody_reads_do_not_end_a_program() {
+    let code = "fs.readFileSync(0); for (let i = 0; i < 100; i++) ((n) => n + 1)(i)";
+    let mut child =
+        spawn(Path::new("."), &["--stress=jit", "--trace=tiers", "--trace=graphs", "--statistics", "-e", code]);
+    drop((child.stderr.take(), child.stdin.take()));
+    assert_eq!(child.wait().unwrap().code(), Some(0));
+}
+
+#[test]
 fn only_programs_get_nodes_globals_and_test262_gets_none() {
     let folder = project(
         "globals",

@@ -253,19 +253,29 @@ impl Masm {
 
     /// Branches to `remember` if the owner is old and the value unmarked, and otherwise to `done`, which must come next.
     pub fn test_barrier(&mut self, owner: Gpr, value: Gpr, is_cell: bool, [remember, done]: [Label; 2]) {
+        self.branch_on_barrier(owner, value, is_cell, done, (true, remember));
+    }
+
+    /// Branches to `done` unless the owner is old and the value a cell, and then to `target` if it `is_unmarked` or is not.
+    fn branch_on_barrier(
+        &mut self,
+        owner: Gpr,
+        value: Gpr,
+        is_cell: bool,
+        done: Label,
+        (is_unmarked, target): (bool, Label),
+    ) {
         if !is_cell {
             self.branch_cell(false, value, done);
         }
         self.branch(W8, Less, at(owner, State::OFFSET), u32::from(State::OLD), done);
-        self.branch_test(W8, true, at(value, State::OFFSET), at(VM, Vm::HEAP + Heap::COLOUR), remember);
+        self.branch_test(W8, is_unmarked, at(value, State::OFFSET), at(VM, Vm::HEAP + Heap::COLOUR), target);
     }
 
     /// The whole write barrier, in line, for code with no doubles in registers.
     pub fn barrier(&mut self, owner: Gpr, value: Gpr) {
         let done = self.label();
-        self.branch_cell(false, value, done);
-        self.branch(W8, Less, at(owner, State::OFFSET), u32::from(State::OLD), done);
-        self.branch_test(W8, false, at(value, State::OFFSET), at(VM, Vm::HEAP + Heap::COLOUR), done);
+        self.branch_on_barrier(owner, value, false, done, (false, done));
         self.call_preserving(Preserving::RememberLightly, None, owner, value);
         self.bind(done);
     }

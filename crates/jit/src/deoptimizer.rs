@@ -18,7 +18,7 @@ use smallblock_vm::{Array, Kind, Value, Vm};
 use crate::code::{Body, MachineCode, References};
 use crate::convention::RESULT;
 use crate::optimizer::{Exit, ExitKind, Exits, Place, Recipe, SavedFrame};
-use crate::{tiering, trace};
+use crate::{invalidation, trace};
 
 /// The machine's registers at an exit.
 #[derive(Default)]
@@ -244,7 +244,7 @@ fn rebuild(vm: &mut Vm, root: Frame, site: u32, registers: &Registers) -> Option
 
     if matches!(exit.kind, ExitKind::Guess | ExitKind::Unexplored | ExitKind::Forced) {
         trace::exited(vm, root, site, exit.kind);
-        tiering::guess_failed(vm, root.data(), site);
+        invalidation::guess_failed(vm, root.data(), site);
     }
     let start = match result {
         None => Some(Offset(frame.site())),

@@ -10,6 +10,7 @@ mod code;
 mod convention;
 mod deoptimizer;
 mod hints;
+mod invalidation;
 mod listing;
 mod optimizer;
 mod runtime;
@@ -24,12 +25,12 @@ use smallblock_vm::tiers::Tiers;
 pub static TIERS: Tiers = Tiers {
     compile_baseline: tiering::compile_baseline,
     resumption: tiering::resumption,
-    invalidate: tiering::invalidate,
+    invalidate: invalidation::invalidate,
     activations: deoptimizer::activations,
     registers: deoptimizer::registers,
     running_frame: sampling::running_frame,
     is_running: sampling::is_running,
     sampled: sampling::sampled,
     code_bytes: tiering::code_bytes,
-    release: tiering::release,
+    release: invalidation::release,
 };

@@ -90,7 +90,7 @@ pub fn optimized(
     let bodies = Vec::from_iter(references.bodies.iter().map(|body| body.data));
     if vm.options.trace.graphs {
         let lines = String::from_iter(Printer::new(vm, graph, references).lines().map(|line| line.0 + "\n"));
-        eprintln!("{}\n{lines}", crate::trace::name(&bodies[0], start));
+        crate::trace::print(format_args!("{}\n{lines}", crate::trace::name(&bodies[0], start)));
     }
     journal::record(vm, |recorder, vm| {
         let mut listing = list(recorder, vm, &bodies, (bytes, notes), Some(&Printer::new(vm, graph, references)));

@@ -1,4 +1,4 @@
-//! When a function moves up a tier, and what happens to its optimized code when a guess or a dependency fails.
+//! When a function moves up a tier.
 //!
 //! Baseline code spends its function's budget by the amount of bytecode that it runs. When the budget is gone the
 //! function is handed to the optimizer, and keeps running with small budgets until its code is ready.
@@ -14,16 +14,15 @@ use smallblock_vm::cell::Gc;
 use smallblock_vm::frame::Frame;
 use smallblock_vm::function::FunctionData;
 use smallblock_vm::gc::{self, Tracer};
-use smallblock_vm::object::PropertyCell;
 use smallblock_vm::record::Payload;
 use smallblock_vm::tiers::Tier;
 use smallblock_vm::{Value, Vm, interpreter, journal};
 
 use crate::code::{Baseline, MachineCode, Optimized, References, Serial};
 use crate::hints::Hints;
-use crate::optimizer::{self, Compiled, ExitKind};
+use crate::optimizer::{self, Compiled};
 use crate::worker::Worker;
-use crate::{baseline, listing, stubs, trace};
+use crate::{baseline, invalidation, listing, stubs, trace};
 
 /// How many calls' worth of running earns optimized code.
 const HOT_CALLS: i32 = 500;
@@ -31,8 +30,6 @@ const HOT_CALLS: i32 = 500;
 const KNOWN_HOT_SHORTCUT: i32 = 4;
 /// How many calls' worth of running passes between looks for finished code.
 const WAITING_CALLS: i32 = 16;
-/// How many exits optimized code survives. Waiting lets feedback settle before the next compilation.
-const TOLERATED_EXITS: usize = 6;
 /// An isolate's first code costs about as much as interpreting so many waits, for the stubs and the mapping.
 const REQUESTS_BEFORE_ANY_CODE: u32 = 12;
 const LARGEST_BATCH: usize = 16;
@@ -46,9 +43,9 @@ struct Job {
 }
 
 #[derive(Default)]
-struct State {
-    memory: ExecutableMemory,
-    dependents: HashMap<Value, Vec<(Gc<FunctionData>, Serial)>>,
+pub struct State {
+    pub memory: ExecutableMemory,
+    pub dependents: HashMap<Value, Vec<(Gc<FunctionData>, Serial)>>,
     worker: Option<Worker>,
     jobs: VecDeque<Job>,
     /// Warm functions that are waiting for baseline code.
@@ -64,7 +61,7 @@ impl Payload for State {
     }
 }
 
-fn state(vm: &mut Vm) -> &mut State {
+pub fn state(vm: &mut Vm) -> &mut State {
     let payload: &mut dyn Any = &mut **vm.tier_state.get_or_insert_with(|| Box::<State>::default());
     payload.downcast_mut().expect("only the compilers fill this in")
 }
@@ -97,7 +94,7 @@ fn refill(vm: &Vm, data: &FunctionData, calls: i32) {
 }
 
 /// Gives the function the budget that it must spend before it is optimized: more if it is long or has been disappointing.
-fn start_warming(vm: &Vm, data: &FunctionData) {
+pub fn start_warming(vm: &Vm, data: &FunctionData) {
     let discarded = MachineCode::of(data, |code| code.discarded);
     let hints = Hints::of(data);
     let is_known_hot = discarded == 0 && hints.contains(Hints::HOT) && !hints.contains(Hints::MISLED);
@@ -283,103 +280,11 @@ fn finish(vm: &mut Vm, Job { serial, start, references }: Job, compiled: Option<
         is_valid: true,
     };
     MachineCode::of(&data, |code| code.optimized.push(optimized));
-    free_unused(vm, data);
+    invalidation::free_unused(vm, data);
     Hints::HOT.add_to(&data);
     vm.counters.optimizations += 1;
 }
 
-/// A guess of the code that owns `site` has failed.
-pub fn guess_failed(vm: &mut Vm, data: Gc<FunctionData>, site: u32) {
-    vm.counters.deoptimizations += 1;
-    let tolerated = if vm.options.stress_jit && !vm.options.stress_deopt { 1 } else { TOLERATED_EXITS };
-    let verdict = MachineCode::of(&data, |code| {
-        let code = code.running(site);
-        code.taken.push(site);
-        (code.is_valid && code.taken.len() >= tolerated)
-            .then(|| (code.serial, code.taken.clone(), code.exits.clone(), code.references.clone()))
-    });
-    let Some((serial, taken, exits, references)) = verdict else { return };
-    let (mut blamed, mut is_surprised) = (Vec::new(), false);
-    for exit in taken.into_iter().map(|site| exits.at(site)) {
-        let frame = exits.frames[exit.frame as usize];
-        let place = (references.bodies[usize::from(frame.body)].data, frame.offset);
-        trace::tiers(vm, || {
-            format!(
-                "{:?} exit from {} at {}",
-                exit.kind,
-                trace::name(&data, None),
-                trace::name(&place.0, Some(place.1))
-            )
-        });
-        is_surprised |= exit.kind == ExitKind::Unexplored;
-        if exit.kind == ExitKind::Guess && !blamed.contains(&place) {
-            MachineCode::of(&place.0, |code| code.failures.push(place.1));
-            blamed.push(place);
-        }
-    }
-    (if is_surprised { Hints::SURPRISED } else { Hints::MISLED }).add_to(&data);
-    MachineCode::of(&data, |code| code.surprises += u32::from(is_surprised));
-    discard(vm, data, serial);
-}
-
-pub fn invalidate(vm: &mut Vm, cell: PropertyCell) {
-    for (data, serial) in state(vm).dependents.remove(&Value::from(cell)).unwrap_or_default() {
-        vm.counters.invalidations += 1;
-        trace::invalidated(vm, &data, serial, cell);
-        trace::tiers(vm, || format!("a dependency of {} has changed", trace::name(&data, None)));
-        discard(vm, data, serial);
-    }
-}
-
-/// Stops optimized code from being entered, and makes its frames leave it as soon as their calls return.
-fn discard(vm: &mut Vm, data: Gc<FunctionData>, serial: Serial) {
-    MachineCode::of(&data, |code| {
-        let Some(optimized) = code.optimized.iter_mut().find(|it| it.is_valid && it.serial == serial) else { return };
-        optimized.is_valid = false;
-        journal::record(vm, |it, _| it.discarded(optimized.block.address()));
-        data.forget_resumptions();
-        state(vm).memory.force_branches(&optimized.block, &optimized.lazy_branches);
-        forget_dependencies(vm, data, optimized);
-        if let Some(baseline) = code.baseline.as_ref().filter(|_| optimized.start.is_none()) {
-            data.entry.set(baseline.block.address());
-            data.tier.set(Tier::Baseline);
-        }
-        code.discarded += 1;
-    });
-    start_warming(vm, &data);
-}
-
-fn forget_dependencies(vm: &mut Vm, data: Gc<FunctionData>, code: &Optimized) {
-    for dependency in &code.references.dependencies {
-        if let hashbrown::hash_map::Entry::Occupied(mut entry) = state(vm).dependents.entry(dependency.cell.into()) {
-            entry.get_mut().retain(|&dependent| dependent != (data, code.serial));
-            if entry.get().is_empty() {
-                entry.remove();
-            }
-        }
-    }
-}
-
-/// Frees the function's discarded code that no frame is running. The top frame is not optimized, so every site is current.
-fn free_unused(vm: &mut Vm, data: Gc<FunctionData>) {
-    let top = vm.top_frame;
-    let is_running = |serial: Serial| top.and_callers().any(|frame| frame.data() == data && serial.owns(frame.site()));
-    MachineCode::of(&data, |code| {
-        for unused in code.optimized.extract_if(.., |it| !it.is_valid && !is_running(it.serial)) {
-            state(vm).memory.free(unused.block);
-        }
-    });
-}
-
 pub fn code_bytes(vm: &mut Vm) -> usize {
     state(vm).memory.mapped_bytes()
-}
-
-pub fn release(vm: &mut Vm, data: Gc<FunctionData>) {
-    let code = MachineCode::of(&data, std::mem::take);
-    for optimized in code.optimized {
-        forget_dependencies(vm, data, &optimized);
-        state(vm).memory.free(optimized.block);
-    }
-    code.baseline.into_iter().for_each(|baseline| state(vm).memory.free(baseline.block));
 }

@@ -23,8 +23,13 @@ pub fn name(data: &FunctionData, offset: Option<Offset>) -> String {
 
 pub fn tiers(vm: &Vm, event: impl FnOnce() -> String) {
     if vm.options.trace.tiers {
-        eprintln!("[{}]", event());
+        print(format_args!("[{}]", event()));
     }
+}
+
+/// A line on standard error. If nobody is reading, the script goes on.
+pub fn print(line: std::fmt::Arguments) {
+    let _ = writeln!(std::io::stderr(), "{line}");
 }
 
 /// Adds code to the file where Linux's `perf` looks for the names of a process's generated code.

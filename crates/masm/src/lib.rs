@@ -20,6 +20,3 @@ pub use {
     operand::{Address, Condition, FloatCondition, Fpr, Gpr, Label, Operand, RoundingMode, Width},
     x64::{Assembler, registers},
 };
-
-/// Whether this target can run generated code, which follows the System V calling convention.
-pub const SUPPORTED: bool = cfg!(all(target_arch = "x86_64", unix));

@@ -239,7 +239,6 @@ impl FloatCondition {
 /// Which way a double goes to an integral value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum RoundingMode {
-    NearestEven,
     Floor,
     Ceil,
     Truncate,

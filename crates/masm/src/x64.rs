@@ -91,17 +91,6 @@ impl Assembler {
         self.code.offset()
     }
 
-    #[inline]
-    pub fn is_bound(&self, label: Label) -> bool {
-        self.code.label_offset(label).is_some()
-    }
-
-    /// Where `label` was bound.
-    #[inline]
-    pub fn label_offset(&self, label: Label) -> usize {
-        self.code.label_offset(label).expect("the label is not bound")
-    }
-
     /// Pads with instructions that do nothing, up to a multiple of `alignment` (at most 32).
     pub fn align(&mut self, alignment: usize) {
         assert!(alignment.is_power_of_two() && alignment <= CODE_ALIGNMENT);

@@ -9,7 +9,6 @@ use std::ptr::NonNull;
 /// What a range of pages allows. Nothing is both writable and executable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Protection {
-    None,
     ReadWrite,
     ReadExecute,
 }
@@ -91,7 +90,7 @@ mod tests {
                 let last = start.add(size - 1);
                 assert_eq!(last.read(), 0);
                 last.write(7);
-                assert!(protect(start, size, Protection::None));
+                assert!(protect(start, size, Protection::ReadExecute));
                 assert!(protect(start, size, Protection::ReadWrite));
                 assert_eq!(last.read(), 7);
                 discard(start, size);

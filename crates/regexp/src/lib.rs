@@ -81,11 +81,6 @@ impl Regex {
     }
 
     #[inline]
-    pub fn source(&self) -> &[u16] {
-        &self.source
-    }
-
-    #[inline]
     pub fn flags(&self) -> Flags {
         self.flags
     }

@@ -8,6 +8,16 @@
 //!
 //! An [`Isolate`] is a heap. A [`Context`] is a global object in one. [`Context::scope`] opens a [`HandleScope`], in which
 //! [`Local`] handles refer to values; a [`Global`] outlasts it.
+//!
+//! An isolate may move between threads, and runs on one at a time. To run scripts that you did not write, set
+//! [`Isolate::set_time_limit`] and [`Options::heap_limit`].
+//!
+//! | Feature | Adds |
+//! | --- | --- |
+//! | `jit` (default) | Machine code for warm functions and patterns |
+//! | `macros` | Rust structs as classes, with the `class` attribute |
+//! | `serde` | `Serde`, `to_value` and `from_value` |
+//! | `intl`, `temporal` | `Intl` and `Temporal` |
 
 #![deny(unsafe_code)]
 
@@ -98,6 +108,8 @@ pub use serialization::{Serde, from_value, to_value};
 /// ```
 #[cfg(feature = "macros")]
 pub use smallblock_macros::class;
+/// Part of an isolate's [`Statistics`].
+///
 /// ```
 /// let context = smallblock::Context::new();
 /// context.eval::<()>("function used() {} function unused() {} used();")?;
@@ -106,6 +118,8 @@ pub use smallblock_macros::class;
 /// # Ok::<(), smallblock::Error>(())
 /// ```
 pub use smallblock_vm::Counters;
+/// How an isolate is set up.
+///
 /// ```
 /// use smallblock::{Isolate, Options};
 ///
@@ -114,6 +128,8 @@ pub use smallblock_vm::Counters;
 /// # Ok::<(), smallblock::Error>(())
 /// ```
 pub use smallblock_vm::Options;
+/// For [`Options::disabled_passes`].
+///
 /// ```
 /// use smallblock::{Isolate, Options, Passes};
 ///
@@ -122,6 +138,8 @@ pub use smallblock_vm::Options;
 /// # Ok::<(), smallblock::Error>(())
 /// ```
 pub use smallblock_vm::Passes;
+/// For [`Options::trace`].
+///
 /// ```
 /// use smallblock::{Isolate, Options, Trace};
 ///
@@ -130,12 +148,16 @@ pub use smallblock_vm::Passes;
 /// # Ok::<(), smallblock::Error>(())
 /// ```
 pub use smallblock_vm::Trace;
+/// Where an [`Exception`] came from.
+///
 /// ```
 /// let Err(smallblock::Error::Exception(thrown)) = smallblock::Context::new().eval::<()>("1;\n1 +* 2") else { panic!() };
 /// let smallblock::Location { line, column, source_line, .. } = thrown.location.unwrap();
 /// assert_eq!((line, column, &*source_line), (2, 4, "1 +* 2"));
 /// ```
 pub use smallblock_vm::error::Location;
+/// For [`Isolate::set_loader`].
+///
 /// ```
 /// struct Echo;
 ///
@@ -155,6 +177,8 @@ pub use smallblock_vm::error::Location;
 /// # Ok::<(), smallblock::Error>(())
 /// ```
 pub use smallblock_vm::module::Loader;
+/// For [`Options::max_tier`].
+///
 /// ```
 /// use smallblock::{Isolate, Options, Tier};
 ///

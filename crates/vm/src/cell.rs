@@ -177,7 +177,6 @@ impl Header {
     pub const SHAPE: usize = offset_of!(Self, word);
     pub const KIND: usize = offset_of!(Self, kind);
     pub const FLAGS: usize = offset_of!(Self, flags);
-    pub const EXTRA: usize = offset_of!(Self, extra);
 
     #[inline(always)]
     pub const fn new(kind: Kind, word: u32, flags: u8) -> Self {

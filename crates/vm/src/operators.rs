@@ -31,12 +31,6 @@ pub enum Arithmetic {
 }
 
 impl Arithmetic {
-    /// Whether the operands are first converted to int32.
-    #[inline(always)]
-    pub fn is_bitwise(self) -> bool {
-        self as u8 >= Self::BitAnd as u8
-    }
-
     /// The result, if it is an int32 that is quick to compute.
     #[inline(always)]
     pub fn on_ints(self, left: i32, right: i32) -> Option<i32> {
@@ -226,13 +220,9 @@ pub fn ordinary_has_instance(vm: &mut Vm, constructor: Value, value: Value) -> C
 /// Whether `prototype` is on the object's prototype chain.
 #[inline]
 pub fn inherits_from(vm: &mut Vm, mut object: crate::Object, prototype: crate::Object) -> Completion<bool> {
+    let mut proxies = 0;
     loop {
-        let next = if object.kind().is_proxy() {
-            vm.poll()?;
-            object.get_prototype(vm)?
-        } else {
-            object.direct_prototype(vm)
-        };
+        let next = object.next_in_chain(vm, &mut proxies)?;
         match next {
             Some(next) if next != prototype => object = next,
             _ => return Ok(next.is_some()),

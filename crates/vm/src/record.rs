@@ -142,7 +142,7 @@ impl Accessor {
 
 /// Rust data that a cell owns.
 pub trait Payload: Any {
-    /// Visits every value that the data holds. After storing one, call [`Owned::barrier`].
+    /// Visits every value that the data holds. Only data from [`Owned::of_realm`], or an extension, may gain more.
     fn trace(&self, _tracer: &mut Tracer) {}
 
     /// For one of the VM's extensions: forgets the values that it holds weakly and that did not survive.
@@ -205,10 +205,5 @@ impl Owned {
         // SAFETY: the cell is reached only here, and the borrow of the VM excludes every other call of this.
         let payload: &mut dyn Any = unsafe { &mut *(*(owner.0.address() as *mut OwnedCell)).payload };
         payload.downcast_mut().expect("a key has one type")
-    }
-
-    #[inline]
-    pub fn barrier(self, vm: &mut Vm, stored: Value) {
-        gc::barrier(vm, self.0.header(), stored);
     }
 }

@@ -7,7 +7,7 @@ use crate::cell::Kind;
 use crate::library::{ArrayLoop, Content, Declaration, Definition, property};
 use crate::record::{Owned, Payload};
 use crate::table::Table;
-use crate::{Attributes, Completion, Object, Value, Vm, function, names};
+use crate::{Attributes, Completion, Object, Value, Vm, function};
 
 /// The field of an instance that holds the cell that owns its data.
 pub const DATA: usize = 0;
@@ -82,12 +82,8 @@ pub fn intrinsic(vm: &mut Vm, definition: &'static Definition) -> Object {
     })
 }
 
-/// <https://tc39.es/ecma262/#sec-getprototypefromconstructor>
 pub fn prototype_for(vm: &mut Vm, new_target: Object, fallback: &'static Definition) -> Completion<Object> {
-    match new_target.get(vm, names::prototype())?.as_object() {
-        Some(prototype) => Ok(prototype),
-        None => function::realm_of(vm, new_target).map(|realm| vm.in_realm(realm, |vm| intrinsic(vm, fallback))),
-    }
+    function::prototype_or(vm, new_target, |vm| intrinsic(vm, fallback))
 }
 
 pub fn instance<T: Payload>(vm: &mut Vm, prototype: Object, data: T) -> Object {

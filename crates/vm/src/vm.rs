@@ -198,7 +198,6 @@ impl Vm {
     pub const STUBS: usize = offset_of!(Self, stubs);
     pub const SHARED_CACHE: usize = offset_of!(Self, shared_cache);
     pub const NO_PROTOTYPE_ELEMENTS: usize = offset_of!(Self, no_prototype_elements);
-    pub const NO_DETACHED_BUFFERS: usize = offset_of!(Self, no_detached_buffers);
     pub const HEAP: usize = offset_of!(Self, heap);
     pub const PROTOTYPE_TABLE: usize = offset_of!(Self, shapes) + Shapes::PROTOTYPE_TABLE;
 

@@ -139,7 +139,8 @@ const EXPRESSIONS: &[&str] = &[
     "view.getInt16($i, $e)",
     "view.getUint32($i)",
     "view.setUint16($i, $e, c & 1)",
-    "view.setFloat32($i, $e, true)",
+    // The bits of a NaN are open to engines.
+    "view.setFloat32($i, +($e) || 0.5, true)",
     "short(`<${$v}>${c}`).endsWith('>1')",
     "(($v & 0xffff) * ($v >> 16) + ($v >>> 24))",
     "Settings.$p",

@@ -150,12 +150,12 @@ fn define_accessor(vm: &mut Vm, call: Call, is_getter: bool) -> Completion {
 /// <https://tc39.es/ecma262/#sec-object.prototype.__lookupGetter__>
 fn lookup_accessor(vm: &mut Vm, call: Call, half: fn(Accessor) -> Value) -> Completion {
     let (mut next, key) = (Some(call.this().to_object(vm)?), call.arg(0).to_key(vm)?);
+    let mut proxies = 0;
     while let Some(object) = next {
         if let Some(property) = object.get_own(vm, key)? {
             return Ok(property.accessor().map_or(Value::UNDEFINED, half));
         }
-        vm.poll()?;
-        next = object.get_prototype(vm)?;
+        next = object.next_in_chain(vm, &mut proxies)?;
     }
     Ok(Value::UNDEFINED)
 }

@@ -10,6 +10,7 @@ mod escape;
 mod exits;
 mod fusion;
 mod graph;
+mod knowledge;
 mod liveness;
 mod operation;
 mod phis;

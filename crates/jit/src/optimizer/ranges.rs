@@ -2,13 +2,12 @@
 //!
 //! A node's range holds wherever the node is defined. Dominating comparisons narrow it further at a use.
 
-use hashbrown::HashMap;
 use smallblock_masm::{Condition, Width};
 use smallblock_vm::Kind;
-use smallvec::SmallVec;
 
 use super::control::Dominators;
 use super::graph::{BlockId, Graph, NodeId};
+use super::knowledge::Knowledge;
 use super::operation::{IntOperator, Memory, Operation, Operator, Representation, Test};
 
 /// Both ends are included. They may lie outside the int32s, for a result that has not wrapped yet.
@@ -55,13 +54,13 @@ struct Pass<'a> {
     graph: &'a mut Graph,
     dominators: Dominators,
     ranges: Vec<Range>,
-    facts: HashMap<NodeId, SmallVec<[(BlockId, Fact); 2]>>,
+    facts: Knowledge<Fact, 16>,
     block: BlockId,
 }
 
 pub fn remove_checks(graph: &mut Graph) {
     let (dominators, ranges) = (Dominators::of(graph), vec![Range::ANY; graph.nodes.len()]);
-    let mut pass = Pass { graph, dominators, ranges, facts: HashMap::new(), block: BlockId(0) };
+    let mut pass = Pass { graph, dominators, ranges, facts: Knowledge::new(), block: BlockId(0) };
     for block in pass.graph.block_ids() {
         pass.enter(block);
         let mut nodes = std::mem::take(&mut pass.graph[block].nodes);
@@ -109,8 +108,7 @@ impl Pass<'_> {
     }
 
     fn facts(&self, node: NodeId) -> impl Iterator<Item = Fact> {
-        let all = self.facts.get(&node).into_iter().flat_map(|facts| facts.iter().rev().take(16));
-        all.filter(|it| self.dominators.dominates(it.0, self.block)).map(|it| it.1)
+        self.facts.of(node, self.block, &self.dominators)
     }
 
     fn own_range(&self, node: NodeId) -> Range {
@@ -126,7 +124,7 @@ impl Pass<'_> {
 
     fn note(&mut self, node: NodeId, fact: Fact) {
         if self.graph.int_of(node).is_none() {
-            self.facts.entry(node).or_default().push((self.block, fact));
+            self.facts.note(node, self.block, fact);
         }
     }
 

@@ -12,6 +12,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::control::{self, Dominators};
 use super::graph::{BlockId, Graph, NodeId, Replacements};
+use super::knowledge::Knowledge;
 use super::operation::{Memory, Operation, Representation, ShapeSet, Test};
 use super::types::Type;
 
@@ -41,7 +42,7 @@ struct Pass<'a> {
     replacements: Replacements,
     /// Results by key, each with the block where it is known. A test is keyed as a guard that passed.
     known: HashMap<Key, SmallVec<[(BlockId, NodeId); 1]>>,
-    facts: HashMap<NodeId, SmallVec<[(BlockId, Fact); 2]>>,
+    facts: Knowledge<Fact, 32>,
     /// The clock's reading when each cell was allocated.
     births: HashMap<NodeId, u32>,
     clock: u32,
@@ -60,7 +61,7 @@ pub fn eliminate(graph: &mut Graph) {
         known: HashMap::with_capacity(graph.nodes.len() / 2),
         graph,
         replacements: Replacements::default(),
-        facts: HashMap::new(),
+        facts: Knowledge::new(),
         births: HashMap::new(),
         clock: 0,
         block: BlockId(0),
@@ -153,12 +154,11 @@ impl Pass<'_> {
 
     /// What is known here of a node, newest first.
     fn facts(&self, node: NodeId) -> impl Iterator<Item = Fact> {
-        let all = self.facts.get(&node).into_iter().flat_map(|facts| facts.iter().rev().take(32));
-        all.filter(|it| self.dominators.dominates(it.0, self.block)).map(|it| it.1)
+        self.facts.of(node, self.block, &self.dominators)
     }
 
     fn note(&mut self, node: NodeId, fact: Fact) {
-        self.facts.entry(node).or_default().push((self.block, fact));
+        self.facts.note(node, self.block, fact);
     }
 
     fn type_of(&self, node: NodeId) -> Type {

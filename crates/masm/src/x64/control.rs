@@ -88,12 +88,6 @@ impl Assembler {
         self.set_from(dst, a.uses(dst) || b.uses(dst), |this| this.compare(width, condition, a, b));
     }
 
-    /// Sets all of `dst` to 1 if `(a & mask == 0) == zero`, or else to 0.
-    pub fn set_test(&mut self, width: Width, zero: bool, dst: Gpr, a: impl Into<Operand>, mask: impl Into<Operand>) {
-        let (a, mask) = (a.into(), mask.into());
-        self.set_from(dst, a.uses(dst) || mask.uses(dst), |this| this.test(width, zero, a, mask));
-    }
-
     /// Compares at `width`, then moves all 64 bits of one choice. Both choices are read.
     #[expect(clippy::too_many_arguments, reason = "a comparison and a three-operand move")]
     pub fn select(
@@ -278,11 +272,6 @@ impl Assembler {
     pub fn call(&mut self, target: impl Into<Operand>) {
         let target = self.in_place(W64, target.into());
         self.code.instruction(Opcode::plain(0xff), 2, target);
-    }
-
-    pub fn call_label(&mut self, target: Label) {
-        self.code.byte(0xe8);
-        self.code.distance_to(target);
     }
 
     pub fn ret(&mut self) {

@@ -6,8 +6,8 @@
 use super::Assembler;
 use super::control::Flags;
 use super::encoder::{Alu, Escape, Opcode, Place, Prefix};
-use super::registers::{FLOAT_SCRATCH, SCRATCH};
-use crate::operand::Width::{W8, W32, W64};
+use super::registers::FLOAT_SCRATCH;
+use crate::operand::Width::{W32, W64};
 use crate::operand::{Address, Condition, FloatCondition, Fpr, Gpr, Label, RoundingMode, Width};
 
 const fn double(byte: u8) -> Opcode {
@@ -131,7 +131,6 @@ impl Assembler {
         assert!(self.has_float_round());
         self.unary(Opcode::new(Prefix::X66, Escape::X0F3A, 0x0b), dst, source);
         let mode = match mode {
-            RoundingMode::NearestEven => 0,
             RoundingMode::Floor => 1,
             RoundingMode::Ceil => 2,
             RoundingMode::Truncate => 3,
@@ -170,18 +169,6 @@ impl Assembler {
             }
             _ => self.jump_if(flags, target),
         }
-    }
-
-    /// Sets all of `dst` to 1 if the condition holds, or else to 0.
-    pub fn set_float(&mut self, condition: FloatCondition, dst: Gpr, a: Fpr, b: Fpr) {
-        self.set_from(dst, false, |this| this.compare_floats(condition, a, b));
-        let (parity, combine) = match condition {
-            FloatCondition::Equal => (Flags::PARITY.negate(), Alu::And),
-            FloatCondition::NotEqualOrUnordered => (Flags::PARITY, Alu::Or),
-            _ => return,
-        };
-        self.set_byte(parity, SCRATCH);
-        self.alu(combine, W8, dst.into(), SCRATCH.into());
     }
 
     /// An unordered result reads as both below and equal, and sets parity. The returned flags

@@ -8,13 +8,12 @@ use crate::operand::Width::{W8, W16, W32, W64};
 use crate::operand::{Address, Gpr, Operand, Width};
 
 const LEA: Opcode = Opcode::plain(0x8d);
-/// `not`, `neg`, `div` and `idiv`, told apart by the register field.
+/// `neg`, `div` and `idiv`, told apart by the register field.
 const UNARY: Opcode = Opcode::plain(0xf7);
 
 /// By their numbers in the register field.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Shift {
-    RotateRight = 1,
     Left = 4,
     Right = 5,
     RightSigned = 7,
@@ -35,11 +34,6 @@ impl Assembler {
     #[inline]
     pub fn load(&mut self, width: Width, dst: Gpr, address: Address) {
         self.mov_place(width, dst, Place::Memory(address));
-    }
-
-    /// Loads `width` bits and extends their sign to 64.
-    pub fn load_signed(&mut self, width: Width, dst: Gpr, address: Address) {
-        self.extend_sign(width, W64, dst, Place::Memory(address));
     }
 
     /// Loads 8 or 16 bits as a 32-bit result, whose upper half is clear.
@@ -64,15 +58,6 @@ impl Assembler {
 
     pub fn lea(&mut self, dst: Gpr, address: Address) {
         self.code.instruction(LEA.at(W64), dst.0, Place::Memory(address));
-    }
-
-    /// Extends the sign of the low `from` bits to 64.
-    pub fn sign_extend(&mut self, from: Width, dst: Gpr, source: Gpr) {
-        self.extend_sign(from, W64, dst, source.into());
-    }
-
-    pub fn zero_extend(&mut self, from: Width, dst: Gpr, source: Gpr) {
-        self.mov(from, dst, source);
     }
 
     pub fn swap(&mut self, a: Gpr, b: Gpr) {
@@ -238,11 +223,6 @@ impl Assembler {
         self.code.instruction(UNARY.at(width), 3, dst);
     }
 
-    pub fn not(&mut self, width: Width, dst: Gpr, source: Gpr) {
-        self.copy(width, dst, source);
-        self.code.instruction(UNARY.at(width), 2, dst);
-    }
-
     pub fn shl(&mut self, width: Width, dst: Gpr, a: Gpr, count: impl Into<Operand>) {
         self.shift(Shift::Left, width, dst, a, count.into());
     }
@@ -253,10 +233,6 @@ impl Assembler {
 
     pub fn sar(&mut self, width: Width, dst: Gpr, a: Gpr, count: impl Into<Operand>) {
         self.shift(Shift::RightSigned, width, dst, a, count.into());
-    }
-
-    pub fn rotate_right(&mut self, width: Width, dst: Gpr, a: Gpr, count: impl Into<Operand>) {
-        self.shift(Shift::RotateRight, width, dst, a, count.into());
     }
 
     /// Gives the width for zero.
@@ -368,15 +344,20 @@ impl Assembler {
     fn shift(&mut self, shift: Shift, width: Width, dst: Gpr, a: Gpr, count: Operand) {
         assert!(width >= W32, "arithmetic is 32 or 64 bits wide");
         if let Immediate(count) = count {
-            return self.shift_by_constant(shift, width, dst, a, (count as u32 % width.bits()) as u8);
+            let count = (count as u32 % width.bits()) as u8;
+            if count == 0 {
+                return self.mov(width, dst, a);
+            }
+            self.copy(width, dst, a);
+            self.code.instruction(Opcode::plain(0xc1).at(width), shift as u8, dst);
+            return self.code.byte(count);
         }
-        let three_operand = match shift {
-            Shift::Left => Some(Prefix::X66),
-            Shift::Right => Some(Prefix::XF2),
-            Shift::RightSigned => Some(Prefix::XF3),
-            Shift::RotateRight => None,
-        };
-        if let Some(prefix) = three_operand.filter(|_| self.extensions.bmi2) {
+        if self.extensions.bmi2 {
+            let prefix = match shift {
+                Shift::Left => Prefix::X66,
+                Shift::Right => Prefix::XF2,
+                Shift::RightSigned => Prefix::XF3,
+            };
             let count = self.in_register(W8, count);
             return self.code.vex(Opcode::new(prefix, Escape::X0F38, 0xf7).at(width), dst.0, count.0, a.into());
         }
@@ -387,18 +368,5 @@ impl Assembler {
         self.mov(width, renamed(dst), renamed(a));
         self.code.instruction(Opcode::plain(0xd3).at(width), shift as u8, renamed(dst));
         self.mov(W64, RCX, SCRATCH);
-    }
-
-    fn shift_by_constant(&mut self, shift: Shift, width: Width, dst: Gpr, a: Gpr, count: u8) {
-        if count == 0 {
-            return self.mov(width, dst, a);
-        }
-        if shift == Shift::RotateRight && self.extensions.bmi2 && dst != a {
-            self.code.vex(Opcode::new(Prefix::XF2, Escape::X0F3A, 0xf0).at(width), dst.0, 0, a.into());
-        } else {
-            self.copy(width, dst, a);
-            self.code.instruction(Opcode::plain(0xc1).at(width), shift as u8, dst);
-        }
-        self.code.byte(count);
     }
 }

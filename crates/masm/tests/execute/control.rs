@@ -48,8 +48,6 @@ fn comparisons_take_every_kind_of_operand() {
                 let holds = |a: u64, b: u64| u64::from((unsigned(width, a & b) == 0) == zero);
                 Program::new(|masm, taken| masm.branch_test(width, zero, a, b, taken))
                     .check_pairs(a, b, |state, _| state.branched = holds(state.get(a), state.get(b)));
-                Program::new(|masm, _| masm.set_test(width, zero, Gpr(6), a, b))
-                    .check_pairs(a, b, |state, _| state.set(Gpr(6), holds(state.get(a), state.get(b))));
             }
         }
     }
@@ -159,7 +157,8 @@ fn calls_reach_labels_and_rust() {
     let kept = CALLEE_SAVED[0];
     Program::new(|masm, taken| {
         let (function, escape) = (masm.label(), masm.label());
-        masm.call_label(function);
+        masm.load_label_address(RETURN, function);
+        masm.call(RETURN);
         masm.mov(W64, kept, RETURN);
         masm.load_label_address(RETURN, escape);
         masm.call(RETURN);

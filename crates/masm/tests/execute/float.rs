@@ -54,8 +54,8 @@ fn arithmetic_allows_every_aliasing() {
 
 #[test]
 fn rounding_follows_its_mode() {
-    let modes = [RoundingMode::Floor, RoundingMode::Ceil, RoundingMode::Truncate, RoundingMode::NearestEven];
-    for (mode, model) in modes.into_iter().zip([f64::floor, f64::ceil, f64::trunc, f64::round_ties_even]) {
+    let modes = [RoundingMode::Floor, RoundingMode::Ceil, RoundingMode::Truncate];
+    for (mode, model) in modes.into_iter().zip([f64::floor, f64::ceil, f64::trunc]) {
         for (dst, a) in pairs() {
             let program = Program::new(|masm, unsupported| match masm.has_float_round() {
                 true => masm.float_round(mode, dst, a),
@@ -86,13 +86,11 @@ fn comparisons_treat_nan_as_they_say() {
         for (condition, negated) in [(ordered, false), (ordered.negate(), true)] {
             for (a, b) in pairs() {
                 let program = Program::new(|masm, taken| {
-                    masm.set_float(condition, Gpr(6), a, b);
                     masm.branch_float(condition, a, b, taken);
                 });
                 check(&program, a, b, |state, _| {
                     let order = state.float(a).partial_cmp(&state.float(b));
                     state.branched = u64::from(order.is_some_and(|order| orders.contains(&order)) != negated);
-                    state.set(Gpr(6), state.branched);
                 });
             }
         }

@@ -13,7 +13,7 @@ fn count(width: Width, count: u64) -> u32 {
 
 #[test]
 fn arithmetic_allows_every_aliasing() {
-    let operations: [(Emit, Model); 10] = [
+    let operations: [(Emit, Model); 9] = [
         (Assembler::add, |_, a, b| a.wrapping_add(b)),
         (Assembler::sub, |_, a, b| a.wrapping_sub(b)),
         (Assembler::mul, |_, a, b| a.wrapping_mul(b)),
@@ -23,10 +23,6 @@ fn arithmetic_allows_every_aliasing() {
         (Assembler::shl, |width, a, b| a << count(width, b)),
         (Assembler::shr, |width, a, b| unsigned(width, a) >> count(width, b)),
         (Assembler::sar, |width, a, b| (signed(width, a) >> count(width, b)) as u64),
-        (Assembler::rotate_right, |width, a, b| match width {
-            W32 => (a as u32).rotate_right(b as u32).into(),
-            _ => a.rotate_right(b as u32),
-        }),
     ];
     for (emit, model) in operations {
         for width in [W32, W64] {
@@ -50,14 +46,9 @@ fn unary_operations_allow_every_aliasing() {
         };
         for width in [W32, W64] {
             check(Assembler::neg, width, &|a| unsigned(width, a.wrapping_neg()));
-            check(Assembler::not, width, &|a| unsigned(width, !a));
             check(Assembler::count_leading_zeros, width, &|a| {
                 (unsigned(width, a).leading_zeros() + width.bits() - 64).into()
             });
-        }
-        for width in WIDTHS {
-            check(Assembler::sign_extend, width, &|a| signed(width, a) as u64);
-            check(Assembler::zero_extend, width, &|a| unsigned(width, a));
         }
         Program::new(|masm, _| masm.swap(dst, a))
             .check_pairs(dst, a, |state, _| state.registers.swap(dst.index(), a.index()));
@@ -77,8 +68,6 @@ fn moves_extend_as_they_say() {
                 Program::new(|masm, _| masm.mov(width, dst, source))
                     .check_pairs(source, 0, |state, _| state.set(dst, unsigned(width, state.get(source))));
                 let Operand::Memory(address) = source else { continue };
-                Program::new(|masm, _| masm.load_signed(width, dst, address))
-                    .check_pairs(source, 0, |state, _| state.set(dst, signed(width, state.memory) as u64));
                 Program::new(|masm, _| masm.load_signed32(width, dst, address)).check_pairs(source, 0, |state, _| {
                     state.set(dst, unsigned(W32, signed(width, state.memory) as u64))
                 });

@@ -60,7 +60,6 @@ pub unsafe fn discard(start: NonNull<u8>, size: usize) {
 
 pub unsafe fn protect(start: NonNull<u8>, size: usize, protection: Protection) -> bool {
     let flags = match protection {
-        Protection::None => libc::PROT_NONE,
         Protection::ReadWrite => READ_WRITE,
         Protection::ReadExecute => libc::PROT_READ | libc::PROT_EXEC,
     };

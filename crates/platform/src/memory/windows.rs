@@ -52,7 +52,6 @@ pub unsafe fn discard(start: NonNull<u8>, size: usize) {
 
 pub unsafe fn protect(start: NonNull<u8>, size: usize, protection: Protection) -> bool {
     let flags = match protection {
-        Protection::None => PAGE_NOACCESS,
         Protection::ReadWrite => PAGE_READWRITE,
         Protection::ReadExecute => PAGE_EXECUTE_READ,
     };

@@ -86,11 +86,6 @@ impl BigInt {
         Ok(result)
     }
 
-    pub fn bit_not(self, vm: &mut Vm) -> Completion<Self> {
-        let minus_one = Self::from_i64(vm, -1);
-        Self::apply(vm, Arithmetic::Subtract, minus_one, self)
-    }
-
     /// The value modulo `2^bits`, read as two's complement if `is_signed`.
     pub fn wrap(self, vm: &mut Vm, bits: u64, is_signed: bool) -> Completion<Self> {
         if self.bit_length() < bits && (is_signed || !self.is_negative()) {

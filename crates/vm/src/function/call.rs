@@ -162,11 +162,19 @@ pub fn instance_for(vm: &mut Vm, constructor: Function, new_target: Object) -> C
     Ok(Object::allocate(vm, shape, Kind::Object, vm.shapes[shape].object_size()).into())
 }
 
-/// <https://tc39.es/ecma262/#sec-getprototypefromconstructor>
 pub fn prototype_for(vm: &mut Vm, new_target: Object, fallback: Intrinsic) -> Completion<Object> {
+    prototype_or(vm, new_target, |vm| vm.intrinsic(fallback))
+}
+
+/// <https://tc39.es/ecma262/#sec-getprototypefromconstructor>. `fallback` runs in the realm of `new_target`.
+pub(crate) fn prototype_or(
+    vm: &mut Vm,
+    new_target: Object,
+    fallback: impl FnOnce(&mut Vm) -> Object,
+) -> Completion<Object> {
     match new_target.get(vm, names::prototype())?.as_object() {
         Some(prototype) => Ok(prototype),
-        None => realm_of(vm, new_target).map(|realm| vm.in_realm(realm, |vm| vm.intrinsic(fallback))),
+        None => realm_of(vm, new_target).map(|realm| vm.in_realm(realm, fallback)),
     }
 }
 

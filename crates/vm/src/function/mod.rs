@@ -10,6 +10,7 @@ use std::cell::Cell;
 use std::mem::offset_of;
 use std::sync::Arc;
 
+pub(crate) use call::prototype_or;
 pub(crate) use call::run_machine_code;
 pub use call::{Call, MAX_ARGUMENTS, call_native, instance_for, instance_shape_for, prototype_for, realm_of, run};
 pub use data::{FunctionData, MachineCode};

@@ -88,6 +88,7 @@ impl ForIn {
     /// A key is listed if its nearest holder has it enumerable.
     fn keys_with_inherited(vm: &mut Vm, object: Object) -> Completion<List> {
         let (mut keys, mut nearer, mut next) = (List::new(vm), List::new(vm), Some(object));
+        let mut proxies = 0;
         while let Some(holder) = next {
             vm.poll()?;
             'keys: for key in holder.enumerable_keys(vm)?.keys() {
@@ -99,7 +100,7 @@ impl ForIn {
                 keys.push_key(vm, key)?;
             }
             nearer.push(vm, holder)?;
-            next = holder.get_prototype(vm)?;
+            next = holder.next_in_chain(vm, &mut proxies)?;
         }
         Ok(keys)
     }

@@ -110,7 +110,6 @@ fn call(vm: &mut Vm, at: Context, function: Runtime, arguments: &[Value]) -> Com
 fn throw_error(vm: &mut Vm, class: Value, message: JsString) -> crate::Throw {
     let prototype = match class.as_int() {
         Some(class) if class == ErrorClass::Reference as i32 => Intrinsic::ReferenceErrorPrototype,
-        Some(class) if class == ErrorClass::Syntax as i32 => Intrinsic::SyntaxErrorPrototype,
         _ => Intrinsic::TypeErrorPrototype,
     };
     error::throw(vm, prototype, &message.to_string())

@@ -85,9 +85,8 @@ impl Recorder {
         let Some((data, offset)) = catalogue::running(vm).next() else { return };
         let Some(site) = self.catalogue.site(vm, &data, offset) else { return };
         let index = *self.access_indices.entry(site).or_insert_with(|| {
-            let is_store = data.code().instruction_at(offset).0.destination().is_none();
             let (key, shapes) = (format!("{key:#}"), Vec::new());
-            self.accesses.push(Access { site, key, is_store, shapes, misses: 0, is_megamorphic: false });
+            self.accesses.push(Access { site, key, shapes, misses: 0, is_megamorphic: false });
             self.accesses.len() - 1
         });
         let access = &mut self.accesses[index];

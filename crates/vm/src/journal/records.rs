@@ -127,7 +127,6 @@ pub enum Storage {
 pub struct Access {
     pub site: Site,
     pub key: String,
-    pub is_store: bool,
     /// The most that it has held at once, oldest first. With them is the one that made it megamorphic.
     pub shapes: Vec<ShapeIndex>,
     /// How often it had to look the property up, until it became megamorphic.

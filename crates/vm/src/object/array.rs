@@ -1,4 +1,4 @@
-//! Dense elements, and the arrays and lists made of them.
+//! Dense elements, and the arrays made of them.
 //!
 //! Every slot from `length` up to `capacity` holds the hole, and `length` may exceed `capacity`, so a read needs only
 //! the capacity and a test for the hole. `data` points into a storage cell, just past a header: `shift` leaves a false
@@ -12,7 +12,6 @@ use std::mem::offset_of;
 use super::{Object, ObjectCell};
 use crate::cell::{Header, Kind, keep_alive};
 use crate::gc::{self, Tracer};
-use crate::key::PropertyKey;
 use crate::realm::Intrinsic;
 use crate::shape::{Root, ShapeId};
 use crate::{Completion, Value, Vm, error, extends_object, handle};
@@ -147,7 +146,7 @@ impl Array {
 
     /// The stored elements, for moving about.
     #[inline]
-    fn rearranged<'a>(self) -> &'a mut [Value] {
+    pub(super) fn rearranged<'a>(self) -> &'a mut [Value] {
         self.become_(Object::REARRANGED);
         self.stored()
     }
@@ -354,88 +353,5 @@ impl Array {
                 crate::cell::Gc::from_address(data.sub(1 + (*data.sub(1)).word.get() as usize) as usize)
             });
         }
-    }
-}
-
-/// A growable list of values that the collector can see. It must itself stay in a local variable.
-pub struct List(pub(super) Array);
-
-impl List {
-    #[inline]
-    pub fn new(vm: &mut Vm) -> Self {
-        Self(Array::new(vm))
-    }
-
-    /// A copy of an array's stored elements.
-    pub fn copy_of(vm: &mut Vm, array: Array) -> Self {
-        Self(array.slice(vm, 0..array.stored().len()))
-    }
-
-    pub fn duplicate(&self, vm: &mut Vm) -> Self {
-        Self::copy_of(vm, self.0)
-    }
-
-    #[inline]
-    pub fn push(&mut self, vm: &mut Vm, value: impl Into<Value>) -> Completion<()> {
-        self.0.push(vm, value.into())
-    }
-
-    #[inline]
-    pub fn reserve(&mut self, vm: &mut Vm, total: usize) -> Completion<()> {
-        self.0.reserve(vm, total)
-    }
-
-    #[inline]
-    pub fn push_key(&mut self, vm: &mut Vm, key: PropertyKey) -> Completion<()> {
-        self.push(vm, key.raw())
-    }
-
-    /// The entries of a list that `push_key` filled.
-    #[inline]
-    pub fn keys(&self) -> impl DoubleEndedIterator<Item = PropertyKey> + ExactSizeIterator + Clone {
-        self.iter().map(|&raw| PropertyKey::from_raw(raw))
-    }
-
-    #[inline]
-    pub fn set(&mut self, vm: &mut Vm, index: usize, value: Value) {
-        assert!(index < self.len());
-        self.0.store(vm, index, value);
-    }
-
-    /// For rearranging. Any value taken out must be put back before the next allocation.
-    #[inline]
-    pub fn permute(&mut self) -> &mut [Value] {
-        self.0.rearranged()
-    }
-
-    #[inline]
-    pub fn truncate(&mut self, vm: &mut Vm, length: usize) {
-        self.0.set_length(vm, length.min(self.len()) as u32);
-    }
-
-    pub(crate) fn as_array(&self) -> Array {
-        self.0
-    }
-
-    /// The list is an array of the realm that made it, so this is free.
-    #[inline]
-    pub fn into_array(self) -> Array {
-        self.0
-    }
-}
-
-impl std::ops::Deref for List {
-    type Target = [Value];
-
-    #[inline(always)]
-    fn deref(&self) -> &[Value] {
-        self.0.stored()
-    }
-}
-
-impl Drop for List {
-    #[inline(always)]
-    fn drop(&mut self) {
-        keep_alive(self.0.into());
     }
 }

@@ -8,15 +8,17 @@ mod array;
 mod descriptor;
 pub(crate) mod dictionary;
 pub(crate) mod exotic;
+mod list;
 mod operations;
 pub mod own;
 pub(crate) mod watch;
 
 use std::mem::offset_of;
 
-pub use array::{Array, ArrayCell, List};
+pub use array::{Array, ArrayCell};
 pub use descriptor::{Attributes, Descriptor, Property};
 pub use exotic::{Exotic, Ordinary, ordinary_set};
+pub use list::List;
 pub use operations::Integrity;
 pub use watch::PropertyCell;
 

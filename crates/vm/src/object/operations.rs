@@ -34,6 +34,18 @@ impl Object {
         dispatch!(self.set_prototype(vm, prototype))
     }
 
+    /// As `get_prototype`, for a step along a chain. Proxies can make one endless, so the walk counts those that it passes.
+    #[inline]
+    pub fn next_in_chain(self, vm: &mut Vm, proxies: &mut u32) -> Completion<Option<Self>> {
+        const MOST_PROXIES: u32 = 100 * 1024;
+        if !self.kind().is_proxy() {
+            return Ok(self.direct_prototype(vm));
+        }
+        *proxies += 1;
+        vm.poll()?;
+        if *proxies > MOST_PROXIES { Err(error::stack_overflow(vm)) } else { self.get_prototype(vm) }
+    }
+
     pub fn is_extensible(self, vm: &mut Vm) -> Completion<bool> {
         dispatch!(self.is_extensible(vm))
     }
