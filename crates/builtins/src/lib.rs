@@ -47,7 +47,7 @@ pub use weak::clean_up_weak_references;
 pub mod text {
     pub use crate::string::case::{convert_case, map_well_formed};
     pub use crate::string::this_string;
-    pub use crate::string::unicode::collate_ascii;
+    pub use crate::string::unicode::collate;
 }
 
 /// What `Intl` and the public API share with `Date`.

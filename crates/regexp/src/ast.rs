@@ -10,6 +10,8 @@ pub const UNBOUNDED: u32 = u32::MAX;
 
 pub struct Pattern {
     pub root: Node,
+    /// As [`Regex::size`](crate::Regex::size) gives it.
+    pub size: usize,
     /// Includes group 0, the whole match.
     pub capture_count: u32,
     pub names: Vec<GroupName>,

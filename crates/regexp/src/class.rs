@@ -4,6 +4,7 @@
 //! canonical, so set operations and matching need not think about case.
 
 use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::Flags;
 use crate::ast::Class;
@@ -45,14 +46,15 @@ pub fn word_characters(flags: Flags) -> CharSet {
     Case::of(flags).close(CharSet::new([(0x30, 0x39), (0x41, 0x5A), (0x5F, 0x5F), (0x61, 0x7A)]))
 }
 
-pub fn evaluate(class: &Class, flags: Flags) -> Members {
+/// Once `interrupt` is set, the result means nothing.
+pub fn evaluate(class: &Class, flags: Flags, interrupt: &AtomicBool) -> Members {
     let case = Case::of(flags);
     let characters = match class {
         &Class::Range(first, last) => case.close(CharSet::range(first, last)),
         Class::Digit => CharSet::range(0x30, 0x39),
         Class::Space => CharSet::new(SPACES),
         Class::Word => word_characters(flags),
-        Class::Not(operand) => evaluate(operand, flags).characters.complement(),
+        Class::Not(operand) => evaluate(operand, flags, interrupt).characters.complement(),
         Class::Property { property, negated: false } => {
             return Members::new(property.characters(), &property.strings(), case);
         }
@@ -60,20 +62,24 @@ pub fn evaluate(class: &Class, flags: Flags) -> Members {
         Class::Property { property, .. } if flags.unicode_sets() => case.close(property.characters()).complement(),
         Class::Property { property, .. } => case.close(property.characters().complement()),
         Class::Strings(strings) => return Members::new(CharSet::default(), strings, case),
-        Class::Union(operands) => return union(operands, flags),
-        Class::Intersection(operands) => return filter(operands, flags, true),
-        Class::Difference(operands) => return filter(operands, flags, false),
+        Class::Union(operands) => return union(operands, flags, interrupt),
+        Class::Intersection(operands) => return filter(operands, flags, true, interrupt),
+        Class::Difference(operands) => return filter(operands, flags, false, interrupt),
     };
     Members { characters, strings: BTreeSet::new() }
 }
 
-fn union(operands: &[Class], flags: Flags) -> Members {
+pub fn until<'a, T>(interrupt: &AtomicBool, items: &'a [T]) -> impl Iterator<Item = &'a T> {
+    items.iter().take_while(|_| !interrupt.load(Ordering::Relaxed))
+}
+
+fn union(operands: &[Class], flags: Flags, interrupt: &AtomicBool) -> Members {
     let (mut plain, mut closed, mut strings) = (Vec::new(), Vec::new(), BTreeSet::new());
-    for operand in operands {
+    for operand in until(interrupt, operands) {
         if let &Class::Range(first, last) = operand {
             plain.push((first, last));
         } else {
-            let members = evaluate(operand, flags);
+            let members = evaluate(operand, flags, interrupt);
             closed.extend_from_slice(members.characters.ranges());
             strings.extend(members.strings);
         }
@@ -83,12 +89,12 @@ fn union(operands: &[Class], flags: Flags) -> Members {
 }
 
 /// The members of the first operand that are in all of the others, or in none of them.
-fn filter(operands: &[Class], flags: Flags, keep_common: bool) -> Members {
+fn filter(operands: &[Class], flags: Flags, keep_common: bool, interrupt: &AtomicBool) -> Members {
     let combine = |mut kept: Members, other: Members| {
         let removed = if keep_common { other.characters.complement() } else { other.characters };
         kept.characters = kept.characters.difference(&removed);
         kept.strings.retain(|string| other.strings.contains(string) == keep_common);
         kept
     };
-    operands.iter().map(|operand| evaluate(operand, flags)).reduce(combine).unwrap_or_default()
+    until(interrupt, operands).map(|operand| evaluate(operand, flags, interrupt)).reduce(combine).unwrap_or_default()
 }

@@ -33,7 +33,9 @@ pub fn attempt<U: Unit>(
         let Instruction { ref op, target } = program.instructions[index];
         let at = move |offset: i32| position.wrapping_add_signed(offset as isize);
         let proceed = match *op {
-            Op::Backtrack | Op::Loop if interrupt.load(Ordering::Relaxed) => return Outcome::Interrupted,
+            Op::Backtrack | Op::Loop | Op::LoadPosition(_) if interrupt.load(Ordering::Relaxed) => {
+                return Outcome::Interrupted;
+            }
             Op::Backtrack => {
                 let Some(resumed) = backtrack(program, text, registers, stack) else { return Outcome::Failed };
                 (index, position) = resumed;

@@ -42,6 +42,7 @@ mod term;
 
 use std::fmt;
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
 
 pub use ast::GroupName;
 pub use captures::Captures;
@@ -63,6 +64,7 @@ pub fn validate(pattern: &[u16], flags: &str) -> Result<(), String> {
 pub struct Regex {
     source: Box<[u16]>,
     flags: Flags,
+    size: usize,
     capture_count: usize,
     names: Vec<GroupName>,
     programs: [OnceLock<Box<Program>>; 2],
@@ -70,10 +72,11 @@ pub struct Regex {
 
 impl Regex {
     pub fn new(pattern: &[u16], flags: Flags) -> Result<Regex, Error> {
-        let ast::Pattern { capture_count, names, .. } = parser::parse(pattern, flags)?;
+        let ast::Pattern { size, capture_count, names, .. } = parser::parse(pattern, flags)?;
         Ok(Regex {
             source: pattern.into(),
             flags,
+            size,
             capture_count: capture_count as usize,
             names,
             programs: Default::default(),
@@ -97,12 +100,22 @@ impl Regex {
         &self.names
     }
 
+    /// Its code units, and more for what expands to more. Compiling it takes time and memory in proportion.
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// `None` if compiling it was interrupted.
     #[inline]
-    fn program(&self, width: Width) -> &Program {
-        self.programs[width as usize].get_or_init(|| {
-            let pattern = parser::parse(&self.source, self.flags).expect("the pattern parsed when it was created");
-            Box::new(lower::lower(&pattern, self.flags, width))
-        })
+    fn program(&self, width: Width, interrupt: &AtomicBool) -> Option<&Program> {
+        self.programs[width as usize].get().map(Box::as_ref).or_else(|| self.compile(width, interrupt))
+    }
+
+    #[cold]
+    fn compile(&self, width: Width, interrupt: &AtomicBool) -> Option<&Program> {
+        let pattern = parser::parse(&self.source, self.flags).expect("the pattern parsed when it was created");
+        let root = resolve::resolve(&pattern, self.flags, width, interrupt)?;
+        Some(self.programs[width as usize].get_or_init(|| Box::new(lower::lower(&pattern, &root, self.flags, width))))
     }
 }
 

@@ -11,14 +11,12 @@ use crate::input::Width;
 use crate::next::{LAST_BUCKET, Next};
 use crate::prefilter::Prefilter;
 use crate::program::{Op, Program, Register, UNSET};
-use crate::resolve::resolve;
 use crate::term::{Kind, Term};
 
 /// The fewest independent families of alternatives that are worth a jump table.
 const MIN_SWITCH_FAMILIES: usize = 4;
 
-pub fn lower(pattern: &Pattern, flags: Flags, width: Width) -> Program {
-    let root = resolve(pattern, flags, width);
+pub fn lower(pattern: &Pattern, root: &Term, flags: Flags, width: Width) -> Program {
     let exhausted = 2 * pattern.capture_count;
     let mut lowering = Lowering {
         out: Builder::new(),
@@ -26,13 +24,13 @@ pub fn lower(pattern: &Pattern, flags: Flags, width: Width) -> Program {
         pairs: width == Width::Utf16 && flags.either_unicode(),
         register_count: exhausted + 1,
         closed: vec![false; pattern.capture_count as usize],
-        leading: if pattern.has_backreferences { None } else { leading_term(&root) },
+        leading: if pattern.has_backreferences { None } else { leading_term(root) },
     };
     if lowering.pairs && root.first_before(Next::ANYTHING).buckets().any(|bucket| bucket == LAST_BUCKET) {
         lowering.out.test_here(Op::OutsidePair);
     }
     lowering.out.store_position(0);
-    lowering.term(&root, Context { follow: Next::ANYTHING, backward: false, optional: false });
+    lowering.term(root, Context { follow: Next::ANYTHING, backward: false, optional: false });
     lowering.out.store_position(1);
     lowering.out.test(Op::Accept);
     let (instructions, sets, switches) = lowering.out.finish();
@@ -48,7 +46,7 @@ pub fn lower(pattern: &Pattern, flags: Flags, width: Width) -> Program {
         #[cfg(native)]
         native: Default::default(),
         reach: if root.is_anchored(false) { root.max_length } else { UNBOUNDED } as usize,
-        prefilter: if anchored { None } else { Prefilter::new(&root, width) },
+        prefilter: if anchored { None } else { Prefilter::new(root, width) },
     }
 }
 

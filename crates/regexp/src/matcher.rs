@@ -3,7 +3,7 @@
 //! The backtrack stack never moves during an attempt. One that fills it is run again on a much larger stack.
 
 use std::fmt;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::input::{Input, Unit, Width, pair_around};
 use crate::program::{Frame, Outcome, UNSET};
@@ -40,6 +40,7 @@ impl std::error::Error for Abort {}
 /// A pattern's machine code belongs to the first matcher that finds the pattern warm; any other interprets it.
 pub struct Matcher {
     stack: Vec<Frame>,
+    most_frames: usize,
     #[cfg(native)]
     code_space: Option<crate::native::CodeSpace>,
 }
@@ -50,9 +51,15 @@ impl Matcher {
     pub fn new(native: bool) -> Matcher {
         Matcher {
             stack: Vec::new(),
+            most_frames: MAX_FRAMES,
             #[cfg(native)]
             code_space: native.then(Default::default),
         }
+    }
+
+    /// Lowers the memory that backtracking may take from 256 MiB.
+    pub fn limited_to(self, bytes: usize) -> Matcher {
+        Matcher { most_frames: self.most_frames.min(bytes / size_of::<Frame>()), ..self }
     }
 
     /// Finds the first match at or after `start`, or only at `start` if `sticky`; the `g` and `y` flags are not read.
@@ -91,7 +98,7 @@ impl Matcher {
         if text.len() > i32::MAX as usize {
             return Err(Abort::OutOfBacktrackSpace);
         }
-        let program = regex.program(U::WIDTH);
+        let program = regex.program(U::WIDTH, interrupt).ok_or(Abort::Interrupted)?;
         let Some(mut last) = text.len().checked_sub(program.min_length) else { return Ok(false) };
         if U::WIDTH == Width::Utf16 && regex.flags().either_unicode() && pair_around(text, start).is_some() {
             start -= 1;
@@ -131,6 +138,9 @@ impl Matcher {
             if outcome == Outcome::Matched {
                 return Ok(true);
             } else if outcome == Outcome::Failed {
+                if interrupt.load(Ordering::Relaxed) {
+                    return Err(Abort::Interrupted);
+                }
                 start = registers[program.exhausted as usize] as usize + 1;
             } else {
                 self.recover(outcome, registers)?;
@@ -146,9 +156,9 @@ impl Matcher {
             return Err(Abort::Interrupted);
         }
         registers.fill(UNSET);
-        let frames = (self.stack.capacity() * GROWTH_FACTOR).max(INITIAL_FRAMES);
-        self.stack = Vec::new();
-        if frames <= MAX_FRAMES && self.stack.try_reserve_exact(frames).is_ok() {
+        let old = std::mem::take(&mut self.stack).capacity();
+        let frames = (old * GROWTH_FACTOR).max(INITIAL_FRAMES).min(self.most_frames);
+        if frames > old && self.stack.try_reserve_exact(frames).is_ok() {
             Ok(())
         } else {
             Err(Abort::OutOfBacktrackSpace)

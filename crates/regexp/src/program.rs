@@ -85,6 +85,7 @@ pub enum Op {
         register: Register,
         offset: i32,
     },
+    /// Polls the interrupt flag too, since what follows may read the same text again.
     LoadPosition(Register),
     Set(Register, u32),
     Increment(Register),

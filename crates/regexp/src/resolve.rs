@@ -1,19 +1,23 @@
 //! Turns the syntax tree into [`Term`]s: applies the flags, evaluates classes, drops the characters that the
 //! input cannot hold, and rewrites constructs that have a cheaper equivalent.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use crate::Flags;
 use crate::ast::{Class, Node, Pattern, Quantifier};
 use crate::case::Case;
 use crate::charset::{CharSet, LAST_SURROGATE, LEAD_SURROGATES, MAX_CODE_POINT};
-use crate::class::{self, Members, word_characters};
+use crate::class::{self, Members, until, word_characters};
 use crate::input::Width;
 use crate::term::{Kind, Term};
 
 /// The longest exact repetition of one code unit that is spelled out.
 const MAX_UNROLLED: u32 = 8;
 
-pub fn resolve(pattern: &Pattern, flags: Flags, width: Width) -> Term {
-    Resolver { pattern, flags, width, backward: false }.node(&pattern.root)
+/// `None` if it was interrupted. Operations on classes can take far longer than their text suggests.
+pub fn resolve(pattern: &Pattern, flags: Flags, width: Width, interrupt: &AtomicBool) -> Option<Term> {
+    let term = Resolver { pattern, flags, width, backward: false, interrupt }.node(&pattern.root);
+    (!interrupt.load(Ordering::Relaxed)).then_some(term)
 }
 
 #[derive(Clone, Copy)]
@@ -22,6 +26,7 @@ struct Resolver<'a> {
     flags: Flags,
     width: Width,
     backward: bool,
+    interrupt: &'a AtomicBool,
 }
 
 impl Resolver<'_> {
@@ -47,7 +52,9 @@ impl Resolver<'_> {
     }
 
     fn nodes(&self, nodes: &[Node]) -> Vec<Term> {
-        nodes.iter().map(|node| self.node(node)).collect()
+        let mut terms = Vec::with_capacity(nodes.len());
+        terms.extend(until(self.interrupt, nodes).map(|node| self.node(node)));
+        terms
     }
 
     fn units(&self, set: CharSet) -> CharSet {
@@ -79,7 +86,7 @@ impl Resolver<'_> {
     /// A class tries its longest members first.
     #[inline(never)]
     fn class(&self, class: &Class) -> Term {
-        let Members { characters, mut strings } = class::evaluate(class, self.flags);
+        let Members { characters, mut strings } = class::evaluate(class, self.flags, self.interrupt);
         let has_empty = strings.remove(&Vec::new());
         let mut strings: Vec<_> = strings.into_iter().collect();
         // Strings compete only if they share the character that is read first, so that one is tested once.
@@ -153,11 +160,12 @@ fn sequence(terms: Vec<Term>) -> Term {
 /// Neighbours that each match one code unit become one class.
 #[inline(never)]
 fn alternatives(mut terms: Vec<Term>) -> Term {
-    terms.dedup_by(|next, kept| {
-        let (Some(a), Some(b)) = (kept.unit(), next.unit()) else { return false };
-        *kept = Term::new(Kind::Unit(a.clone().union(b)));
-        true
-    });
+    let are_units = |first: &Term, second: &Term| first.unit().is_some() && second.unit().is_some();
+    for units in terms.chunk_by_mut(are_units).filter(|units| units.len() > 1) {
+        let ranges = Vec::from_iter(units.iter().filter_map(Term::unit).flat_map(CharSet::ranges).copied());
+        units[0] = Term::new(Kind::Unit(CharSet::new(ranges)));
+    }
+    terms.dedup_by(|next, kept| are_units(next, kept));
     combined(terms, Kind::Alternatives)
 }
 

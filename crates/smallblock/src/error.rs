@@ -55,7 +55,7 @@ pub struct Exception {
     pub message: String,
     /// Where an error was made or found, or where any other value was thrown.
     pub location: Option<Location>,
-    /// The calls that led there, innermost first, as `name (file:line:column)`.
+    /// The calls that led there, innermost first, as `name (file:line:column)`. Past a MiB of text, the rest are left out.
     pub frames: Vec<String>,
     /// `None` if the host made the exception.
     pub value: Option<Global<Value>>,

@@ -24,6 +24,16 @@ const ENDLESS: &[&str] = &[
     "(function twice(n) { if (n) twice(n - 1), twice(n - 1); })(200)",
     "for (const _ of { [Symbol.iterator]: () => ({ next: () => ({}), return() { for (;;); } }) });",
     "/^(a+)+$/.test('a'.repeat(40) + '!')",
+    r"RegExp('[\\0-\\u{10ffff}]'.repeat(1e5), 'iu').test('€')",
+    "/a{99999}b/.test('a'.repeat(1e7))",
+    "RegExp('(?=a*$)'.repeat(3e4)).test('a'.repeat(1e7))",
+    "'a'.replace(/(?<n>a)/, '$<'.repeat(2e6))",
+    "Array(1e6).fill('a'.repeat(1e6)).indexOf('a'.repeat(1e6 - 1) + 'b')",
+    "Array(1e6).fill(1n << 8000000n).includes((1n << 8000000n) + 1n)",
+    "var [a, b] = ['a'.repeat(3e7), 'a'.repeat(3e7)]; Function('x = a === b;'.repeat(2e4))()",
+    "new BigInt64Array(Array(1e6).fill('0'.repeat(1e6)))",
+    "Math.max(...Array(1e5).fill('1'.repeat(1e6)))",
+    "{ let proxy = {}; for (let i = 0; i < 60; i++) proxy = new Proxy(proxy, proxy); proxy.x }",
     "Array.prototype.indexOf.call({ length: 2 ** 53 - 1 }, 1)",
     "for (;;) new Array(2 ** 32 - 1).indexOf(1)",
     "for (;;) Array.from({ length: 1e6 }, Math.random).sort()",
@@ -34,7 +44,7 @@ const ENDLESS: &[&str] = &[
 #[test]
 fn a_time_limit_ends_any_script() {
     in_every_tier(Options::default(), |context| {
-        context.isolate().set_time_limit(Some(Duration::from_millis(20)));
+        context.isolate().set_time_limit(Some(Duration::from_millis(100)));
         for source in ENDLESS {
             assert!(matches!(context.eval::<()>(source), Err(Error::TimedOut)), "{source}");
         }
@@ -67,6 +77,14 @@ fn a_heap_limit_ends_any_growth() {
             "new ArrayBuffer(1 << 30)",
             "new SharedArrayBuffer(1 << 30)",
             "Array.from({ length: 40 }, () => new SharedArrayBuffer(0, { maxByteLength: 4 << 20 })).forEach((it) => it.grow(4 << 20))",
+            "for (const cells = new Int32Array(new SharedArrayBuffer(4)); ; ) Atomics.waitAsync(cells, 0, 0);",
+            "{ const x = (1n << 30_000_000n) - 1n; x * x }",
+            "Error.stackTraceLimit = 9e3; eval(`(function ${'f'.repeat(3e4)}(n) { n ? arguments.callee(n - 1) : new Error().stack })(9e3)`)",
+            "RegExp('a|'.repeat(3e6)).test('')",
+            "eval(`() => /${'a|'.repeat(1e6)}/`)",
+            "RegExp('(?:'.repeat(200) + '(a)'.repeat(1e4) + ')*'.repeat(200)).test('')",
+            r"RegExp('(?<n>a)|'.repeat(1e3) + '\\k<n>'.repeat(1e3)).test('')",
+            "('a' + 'é'.repeat(4e6)).localeCompare('A' + 'é'.repeat(4e6))",
             "for (const map = new Map(); ; ) map.set(map.size, 0);",
             "for (let object = {}, i = 0; ; i++) object['key' + i] = i;",
             "JSON.stringify(new Array(1e4).fill('x'.repeat(1e4)))",
@@ -82,6 +100,21 @@ fn a_heap_limit_ends_any_growth() {
             assert!(context.isolate().statistics().live_bytes <= LIMIT + LIMIT / 10 + (2 << 20), "{source}");
         }
     });
+}
+
+#[test]
+fn backtracking_takes_no_more_than_the_heap_may() {
+    let source = "/^(?:ab|a)*c/.test('ab'.repeat(1e6))";
+    assert!(!Context::new().eval::<bool>(source).unwrap());
+    let limited = Isolate::with_options(Options { heap_limit: 4 << 20, ..Options::default() }).new_context();
+    assert!(matches!(limited.eval::<bool>(source), Err(Error::Exception(thrown)) if thrown.class == "RangeError"));
+}
+
+#[test]
+fn an_error_s_frames_are_bounded() {
+    let source = "Error.stackTraceLimit = 9e3; eval(`(function ${'f'.repeat(3e4)}(n) { n ? arguments.callee(n - 1) : null.x })(9e3)`)";
+    let Err(Error::Exception(thrown)) = Context::new().eval::<()>(source) else { panic!("it throws") };
+    assert!((10..100).contains(&thrown.frames.len()));
 }
 
 #[test]

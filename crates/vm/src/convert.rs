@@ -87,7 +87,7 @@ impl Value {
             Variant::Null => Ok(0.0),
             Variant::Boolean(boolean) => Ok(u8::from(boolean).into()),
             Variant::Number(number) => Ok(number),
-            Variant::String(string) => Ok(number::parse(string.flat(vm)?.chars())),
+            Variant::String(string) => vm.poll().and_then(|()| Ok(number::parse(string.flat(vm)?.chars()))),
             Variant::Symbol(_) => Err(error::type_error(vm, "Cannot convert a Symbol value to a number")),
             Variant::BigInt(_) => Err(error::type_error(vm, "Cannot convert a BigInt value to a number")),
             Variant::Object(object) => object_to_primitive(vm, object, Hint::Number)?.to_number(vm),

@@ -108,8 +108,10 @@ impl Relation {
         })
     }
 
+    /// It polls, since strings and BigInts can be long.
     #[inline]
     pub fn apply(self, vm: &mut Vm, left: Value, right: Value) -> Completion<bool> {
+        vm.poll()?;
         match self {
             Self::StrictEqual => Ok(strict_equals(vm, left, right)),
             Self::Equal => loose_equals(vm, left, right),
@@ -220,6 +222,7 @@ pub fn ordinary_has_instance(vm: &mut Vm, constructor: Value, value: Value) -> C
 /// Whether `prototype` is on the object's prototype chain.
 #[inline]
 pub fn inherits_from(vm: &mut Vm, mut object: crate::Object, prototype: crate::Object) -> Completion<bool> {
+    vm.poll()?;
     let mut proxies = 0;
     loop {
         let next = object.next_in_chain(vm, &mut proxies)?;

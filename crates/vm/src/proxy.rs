@@ -75,7 +75,8 @@ impl Drop for Trap {
 impl Trap {
     #[inline(always)]
     fn find(vm: &mut Vm, proxy: Object, name: PropertyKey) -> Completion<Self> {
-        vm.check_native_stack()?;
+        // Proxies that are each other's handlers branch without a call or a loop.
+        vm.poll().and_then(|()| vm.check_native_stack())?;
         let (target, handler) = target_and_handler(proxy).ok_or_else(|| revoked(vm, &name))?;
         let method = Some(handler.get(vm, name)?).filter(|method| !method.is_nullish());
         match method {

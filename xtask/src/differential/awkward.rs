@@ -37,10 +37,11 @@ const OPEN_TO_ENGINES: &[&str] = &[
     "Function.prototype.toString",
 ];
 /// V8 departs from the specification in the functions whose paths start so, for lengths over 2³², for views that shrink,
-/// and for counts of 2⁵³ or more.
+/// for counts of 2⁵³ or more, and in which of two errors it throws.
 const ODD_IN_V8: &[&str] = &[
     "Array.prototype.join",
     "Array.prototype.toString",
+    "ArrayBuffer.prototype.resize",
     "Atomics.",
     "Iterator.prototype.take",
     "Iterator.prototype.drop",

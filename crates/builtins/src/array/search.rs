@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use smallblock_vm::{Array, Call, Completion, Kind, Value, Vm, operators};
+use smallblock_vm::bigint::BigInt;
+use smallblock_vm::{Array, Call, Completion, JsString, Kind, Value, Vm, operators};
 use wide::u32x4;
 
 use super::like::ArrayLike;
@@ -42,6 +43,14 @@ fn position<const BACKWARD: bool>(values: &[Value], one: Value, other: Value) ->
     rest.iter().position(matches).map(|offset| blocks.len() * BLOCK + offset)
 }
 
+/// The elements, unless `wanted` is so long that a search for it must poll.
+#[inline(always)]
+fn scannable(vm: &mut Vm, this: ArrayLike, wanted: Value) -> Option<Array> {
+    const LONGEST: usize = 256;
+    let length = wanted.as_string().map(JsString::len).or_else(|| Some(wanted.cast::<BigInt>()?.digits().len()));
+    this.readable(vm).filter(|_| length.is_none_or(|length| length <= LONGEST))
+}
+
 /// The first or last stored element in `range` that is strictly equal to `wanted`.
 #[inline(always)]
 fn scan<const BACKWARD: bool>(vm: &mut Vm, elements: Array, mut range: Range<usize>, wanted: Value) -> Option<usize> {
@@ -71,11 +80,12 @@ fn scan<const BACKWARD: bool>(vm: &mut Vm, elements: Array, mut range: Range<usi
 
 #[inline(always)]
 fn search<const BACKWARD: bool>(vm: &mut Vm, this: ArrayLike, mut range: Range<u64>, wanted: Value) -> Completion {
-    if let Some(elements) = this.readable(vm) {
+    if let Some(elements) = scannable(vm, this, wanted) {
         let found = scan::<BACKWARD>(vm, elements, range.start as usize..range.end as usize, wanted);
         return Ok(found.map_or(Value::int(-1), Value::from));
     }
     while let Some(index) = if BACKWARD { range.next_back() } else { range.next() } {
+        vm.poll()?;
         if this.find(vm, index)?.is_some_and(|element| operators::strict_equals(vm, wanted, element)) {
             return Ok(index.into());
         }
@@ -108,10 +118,11 @@ pub fn includes(vm: &mut Vm, call: Call, this: ArrayLike) -> Completion {
         return Ok(Value::FALSE);
     }
     let (wanted, start) = (call.arg(0), call.arg(1).to_relative_index(vm, this.length, 0)?);
-    if let Some(elements) = this.readable(vm) {
+    if let Some(elements) = scannable(vm, this, wanted) {
         return Ok(contains(vm, elements, start as usize..this.length as usize, wanted).into());
     }
     for index in start..this.length {
+        vm.poll()?;
         let element = this.get(vm, index)?;
         if operators::same_value_zero(vm, wanted, element) {
             return Ok(Value::TRUE);
@@ -122,18 +133,21 @@ pub fn includes(vm: &mut Vm, call: Call, this: ArrayLike) -> Completion {
 
 /// The storage of an array that has all of its elements there, and where a search from `from` starts and ends.
 #[inline(always)]
-fn stored_range(vm: &mut Vm, this: Value, from: Value) -> Option<(Array, Range<usize>)> {
+fn stored_range(vm: &mut Vm, this: Value, wanted: Value, from: Value) -> Option<(Array, Range<usize>)> {
     let this = ArrayLike::from(this.cast::<Array>().filter(|_| from.converts_quietly())?);
-    Some((this.readable(vm)?, from.to_relative_index(vm, this.length, 0).ok()? as usize..this.length as usize))
+    Some((
+        scannable(vm, this, wanted)?,
+        from.to_relative_index(vm, this.length, 0).ok()? as usize..this.length as usize,
+    ))
 }
 
 pub extern "C" fn index_of_quickly(vm: &mut Vm, this: Value, wanted: Value, from: Value) -> Option<Value> {
-    let (elements, range) = stored_range(vm, this, from)?;
+    let (elements, range) = stored_range(vm, this, wanted, from)?;
     Some(scan::<false>(vm, elements, range, wanted).map_or(Value::int(-1), Value::from))
 }
 
 pub extern "C" fn includes_quickly(vm: &mut Vm, this: Value, wanted: Value, from: Value) -> Option<Value> {
-    let (elements, range) = stored_range(vm, this, from)?;
+    let (elements, range) = stored_range(vm, this, wanted, from)?;
     Some(contains(vm, elements, range, wanted).into())
 }
 

@@ -13,6 +13,10 @@ use smallblock_vm::{Chars, Completion, JsString, Realm, Value, Vm, error, gc};
 /// The cache starts afresh once it holds this many patterns, or this many units of source.
 const CACHED_PATTERNS: usize = 1024;
 const CACHED_UNITS: usize = 1 << 20;
+/// The most bytes for each unit of a pattern's size: in its syntax tree, while it is compiled, and afterwards.
+const PARSING_COST: usize = 64;
+const COMPILING_COST: usize = 160;
+const KEEPING_COST: usize = 32;
 
 struct Compiled {
     regex: Regex,
@@ -25,7 +29,7 @@ impl Payload for Compiled {
     }
 
     fn size(&self) -> usize {
-        512 + self.source.len() * 32
+        512 + self.regex.size() * KEEPING_COST
     }
 }
 
@@ -106,10 +110,11 @@ impl Pattern {
             return Ok(cached);
         }
         vm.check_native_stack()?;
-        gc::afford(vm, source.len() * size_of::<u16>())?;
+        gc::afford(vm, source.len() * PARSING_COST)?;
         let units = source.to_utf16();
         let regex =
             Regex::new(&units, flags).map_err(|error| error::syntax_error(vm, &error.message(&units, flags)))?;
+        gc::afford(vm, regex.size() * COMPILING_COST)?;
         let pattern = Owned::new(vm, Compiled { regex, source });
         let engine = vm.extension::<Engine>();
         if engine.cache.len() >= CACHED_PATTERNS || engine.cached_units > CACHED_UNITS {
@@ -193,9 +198,9 @@ fn run(vm: &mut Vm, regex: &Regex, subject: &Flat, start: usize, is_sticky: bool
         Chars::Latin1(bytes) => Input::Latin1(bytes),
         Chars::Utf16(units) => Input::Utf16(units),
     };
-    let (realm, may_compile) = (vm.realm(), vm.tiers.is_some());
+    let (realm, may_compile, limit) = (vm.realm(), vm.tiers.is_some(), vm.options.heap_limit);
     let (Engine { matcher, last, .. }, interrupt) = vm.extension_and_termination_flag();
-    let matcher = matcher.get_or_insert_with(|| Matcher::new(may_compile));
+    let matcher = matcher.get_or_insert_with(|| Matcher::new(may_compile).limited_to(limit));
     match matcher.exec(regex, input, start, is_sticky, captures, interrupt) {
         Ok(true) => {
             (last.realm, last.subject, last.input) = (Some(realm), Some(subject.string()), Some(subject.string()));

@@ -123,6 +123,7 @@ fn expand_reference(
         }
         Some(b'<') => {
             let Some(groups) = found.named_groups(vm)? else { return Ok(0) };
+            vm.poll()?;
             let Some(end) = find(text, Chars::Latin1(b">"), 1) else { return Ok(0) };
             let name = PropertyKey::from_chars(vm, text.slice(1..end));
             if let Some(capture) = groups.get(vm, name)?.defined() {

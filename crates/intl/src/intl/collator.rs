@@ -1,7 +1,5 @@
 //! `Intl.Collator`. <https://tc39.es/ecma402/#collator-objects>
 
-use std::cmp::Ordering;
-
 use icu_collator::options::{AlternateHandling, CaseLevel, CollatorOptions, Strength};
 use icu_collator::preferences::{CollationCaseFirst, CollationNumericOrdering, CollationType};
 use icu_collator::provider::{Baked, CollationMetadataV1};
@@ -10,7 +8,7 @@ use icu_provider::DataLocale;
 use smallblock_builtins::text;
 use smallblock_vm::library::{Definition, Native, getter, method, to_string_tag};
 use smallblock_vm::record::Payload;
-use smallblock_vm::{Call, Chars, Completion, JsString, Value, Vm, supplied};
+use smallblock_vm::{Call, Completion, JsString, Vm, supplied};
 
 use super::class::{self, Class, Service};
 use super::data;
@@ -129,17 +127,7 @@ impl Service for Collator {
 impl Collator {
     /// <https://tc39.es/ecma402/#sec-collator-comparestrings>
     fn compare(&self, vm: &mut Vm, left: JsString, right: JsString) -> Completion {
-        let (left, right) = (left.flat(vm)?, right.flat(vm)?);
-        let order: Ordering = match (left.chars(), right.chars()) {
-            (Chars::Latin1(left), Chars::Latin1(right)) => {
-                let quick = self.is_plain.then(|| text::collate_ascii(left, right)).flatten();
-                quick.unwrap_or_else(|| self.collator.compare_latin1(left, right))
-            }
-            (Chars::Latin1(left), Chars::Utf16(right)) => self.collator.compare_latin1_utf16(left, right),
-            (Chars::Utf16(left), Chars::Latin1(right)) => self.collator.compare_latin1_utf16(right, left).reverse(),
-            (Chars::Utf16(left), Chars::Utf16(right)) => self.collator.compare_utf16(left, right),
-        };
-        Ok(Value::int(order as i32))
+        text::collate(vm, || &self.collator, self.is_plain, left, right)
     }
 }
 

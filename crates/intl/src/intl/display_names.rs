@@ -143,8 +143,8 @@ impl DisplayNames {
         let fill = |pattern, first: &str, second: &str| {
             self.locale.table().text(&["name", pattern]).replace("{0}", first).replace("{1}", second)
         };
-        let details = details.into_iter().reduce(|first, second| fill("separator", &first, &second));
-        Some(details.map_or_else(|| language.into(), |details| fill("pattern", language, &details)))
+        let list = || details.join(&fill("separator", "", ""));
+        Some(if details.is_empty() { language.into() } else { fill("pattern", language, &list()) })
     }
 
     fn currency(&self, code: &str) -> Option<String> {

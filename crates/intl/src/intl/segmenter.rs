@@ -8,7 +8,7 @@ use icu_segmenter::{GraphemeClusterSegmenter, SentenceSegmenter, WordSegmenter};
 use smallblock_vm::library::{Base, Definition, method, to_string_tag};
 use smallblock_vm::record::Payload;
 use smallblock_vm::supplied::{self, SPARE_FIELD};
-use smallblock_vm::{Call, Chars, Completion, Intrinsic, JsString, Value, Vm, iterator, symbols};
+use smallblock_vm::{Call, Chars, Completion, Intrinsic, JsString, Value, Vm, gc, iterator, symbols};
 
 use super::class::{self, Class, Service};
 use super::locale::negotiation::Requested;
@@ -70,8 +70,18 @@ struct SegmentIterator {
 }
 
 impl Payload for Segmenter {}
-impl Payload for Segments {}
-impl Payload for SegmentIterator {}
+
+impl Payload for Segments {
+    fn size(&self) -> usize {
+        size_of::<Self>() + size_of_val(&**self.boundaries.borrow())
+    }
+}
+
+impl Payload for SegmentIterator {
+    fn size(&self) -> usize {
+        self.segments.size()
+    }
+}
 
 impl Class for Segmenter {
     const NAME: &str = "Intl.Segmenter";
@@ -128,22 +138,43 @@ impl Segments {
         }
     }
 
-    /// The boundaries around an offset that lies within the text.
-    fn around(&self, text: Chars, offset: usize) -> (usize, Boundary) {
-        let mut boundaries = self.boundaries.borrow_mut();
-        if boundaries.last().is_none_or(|last| last.offset as usize <= offset) {
-            // Starting afresh and going twice as far keeps a walk linear, and a look at the start cheap.
-            boundaries.clear();
-            for (end, ends_word) in self.breaks(text) {
-                boundaries.push(Boundary { offset: end as u32, ends_word });
-                if end > 2 * offset + 256 {
-                    break;
-                }
+    /// The next few boundaries after the one at `start`. ICU4X cannot be interrupted, and takes quadratic time over a run of
+    /// text that needs a dictionary, so it is shown a window at a time.
+    fn following(&self, vm: &mut Vm, text: Chars, start: usize) -> Completion<Vec<Boundary>> {
+        const WINDOW: usize = 2048;
+        /// So many at the end of a window may depend on what follows it.
+        const UNSURE: usize = 4;
+        let mut size = WINDOW;
+        loop {
+            vm.poll()?;
+            let end = text.len().min(start + size);
+            let boundary = |(offset, ends_word)| Boundary { offset: (start + offset) as u32, ends_word };
+            let mut found = Vec::from_iter(self.breaks(text.slice(start..end)).skip(1).take(WINDOW + 1).map(boundary));
+            if end < text.len() {
+                found.truncate(found.len().saturating_sub(UNSURE));
+                // A dictionary's choices depend on the whole run of letters, so a window ends between runs if it can.
+                let gap = found.iter().rposition(|it| !it.ends_word).filter(|&index| index >= found.len() / 4);
+                found.truncate(gap.map_or(found.len(), |index| index + 1));
             }
+            if !found.is_empty() {
+                return Ok(found);
+            }
+            size *= 2;
         }
+    }
+
+    /// The boundaries around an offset that lies within the text.
+    fn around(&self, vm: &mut Vm, text: Chars, offset: usize) -> Completion<(usize, Boundary)> {
+        let reached = || self.boundaries.borrow().last().map_or(0, |last| last.offset as usize);
+        while reached() <= offset {
+            gc::afford(vm, self.size())?;
+            let found = self.following(vm, text, reached())?;
+            vm.heap.charge(size_of_val(&*found));
+            self.boundaries.borrow_mut().extend(found);
+        }
+        let boundaries = self.boundaries.borrow();
         let index = boundaries.partition_point(|boundary| boundary.offset as usize <= offset);
-        let end = boundaries.get(index).copied().unwrap_or(Boundary { offset: text.len() as u32, ends_word: false });
-        (index.checked_sub(1).map_or(0, |before| boundaries[before].offset as usize), end)
+        Ok((index.checked_sub(1).map_or(0, |before| boundaries[before].offset as usize), boundaries[index]))
     }
 
     /// The segment that holds an offset, and its end. <https://tc39.es/ecma402/#sec-createsegmentdataobject>
@@ -151,7 +182,8 @@ impl Segments {
         if offset >= input.len() {
             return Ok(None);
         }
-        let (start, end) = self.around(input.flat(vm)?.chars(), offset);
+        let flat = input.flat(vm)?;
+        let (start, end) = self.around(vm, flat.chars(), offset)?;
         let segment = input.substring(vm, start..end.offset as usize);
         let mut report = Report::new(vm);
         report.value("segment", segment.into())?.value("index", Value::int(start as i32))?;

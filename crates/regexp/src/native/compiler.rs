@@ -245,7 +245,10 @@ impl<'a> Compiler<'a> {
                 out.asm.lea(UNIT, Address::new(POSITION, offset));
                 out.asm.store(W32, register(index), UNIT);
             }
-            Op::LoadPosition(index) => out.asm.load(W32, POSITION, register(index)),
+            Op::LoadPosition(index) => {
+                out.poll();
+                out.asm.load(W32, POSITION, register(index));
+            }
             Op::Set(index, value) => out.asm.store(W32, register(index), value),
             Op::Increment(index) => out.asm.add_to_memory(W32, register(index), 1),
             Op::JumpIfBelow(index, bound) => out.asm.branch(W32, Below, register(index), bound, target),

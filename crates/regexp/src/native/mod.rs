@@ -128,7 +128,9 @@ mod tests {
     use crate::{Flags, Regex};
 
     fn address(space: &mut CodeSpace, regex: &Regex, length: usize) -> Option<usize> {
-        space.code_for(regex.program(Width::Latin1), Width::Latin1, length).map(|code| code.block.address())
+        space
+            .code_for(regex.program(Width::Latin1, &AtomicBool::new(false))?, Width::Latin1, length)
+            .map(|code| code.block.address())
     }
 
     fn regex() -> Regex {

@@ -5,7 +5,7 @@ use crate::{Error, Flags};
 
 /// How deeply groups and classes may nest. It bounds the native stack that any stage uses.
 const MAX_DEPTH: u32 = 256;
-/// The greatest size of a pattern: its code units, plus a charge for escapes that expand to large sets.
+/// The greatest size of a pattern: its code units, plus a charge for what expands to more.
 const MAX_SIZE: usize = 1 << 23;
 /// The greatest length of a pattern that is mostly the zeros of `\u{000…}`.
 const MAX_PADDED_LENGTH: usize = MAX_SIZE * 4;
@@ -29,7 +29,7 @@ pub struct Cursor<'a> {
     pub position: usize,
     flags: Flags,
     depth: u32,
-    size: usize,
+    pub size: usize,
     groups: Option<Groups>,
 }
 

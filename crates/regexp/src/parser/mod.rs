@@ -29,11 +29,12 @@ pub fn parse(source: &[u16], flags: Flags) -> Result<Pattern, Error> {
     if parser.cursor.peek().is_some() {
         return Err(Error::UnmatchedParenthesis);
     }
-    if !parser.referenced_names.iter().all(|name| parser.name_indices.contains_key(name)) {
-        return Err(Error::UnknownGroupName);
+    for name in &parser.referenced_names {
+        let &index = parser.name_indices.get(name).ok_or(Error::UnknownGroupName)?;
+        parser.cursor.charge(parser.names[index].groups.len())?;
     }
-    let Parser { capture_count, names, has_backreferences, .. } = parser;
-    Ok(Pattern { root, capture_count, names, has_backreferences })
+    let Parser { cursor, capture_count, names, has_backreferences, .. } = parser;
+    Ok(Pattern { root, size: cursor.size, capture_count, names, has_backreferences })
 }
 
 struct Parser<'a> {
@@ -78,7 +79,11 @@ impl Parser<'_> {
     }
 
     fn term(&mut self) -> Result<Node, Error> {
+        let captures_before = self.capture_count;
         let atom = if self.cursor.eat('(') { self.group()? } else { self.atom()? };
+        // A loop or a lookaround saves and clears each group inside it.
+        let captures = (self.capture_count - captures_before) as usize;
+        self.cursor.charge(if matches!(atom, Node::Look { .. }) { captures } else { 0 })?;
         if matches!(atom, Node::Start | Node::End | Node::WordBoundary { .. }) {
             return Ok(atom);
         }
@@ -86,7 +91,7 @@ impl Parser<'_> {
         if matches!(atom, Node::Look { behind, .. } if behind || self.cursor.unicode()) {
             return Err(Error::Quantifier);
         }
-        Ok(Node::Repeat(quantifier, Box::new(atom)))
+        self.cursor.charge(captures).map(|()| Node::Repeat(quantifier, Box::new(atom)))
     }
 
     #[inline(never)]

@@ -58,6 +58,12 @@ impl<'a> Parser<'_, '_, 'a> {
         let span = self.token().span;
         let pattern = self.source(Span { start: span.start + 1, end: close });
         let flags = self.source(Span { start: close + 1, end: span.end });
+        /// What checking a pattern may take for each byte of it.
+        const PATTERN_COST: usize = 64;
+        if !self.state.options.limits.supervisor.allows(pattern.len() * PATTERN_COST) {
+            self.state.is_stopped = true;
+            return self.unexpected();
+        }
         (self.state.options.validate_regexp)(&wtf8::to_utf16(pattern), &String::from_utf8_lossy(flags))
             .or_else(|message| fail(span, message))?;
         Ok(self.leaf(E::RegExp(self.arena.alloc(RegExp { pattern, flags }))))

@@ -54,6 +54,7 @@ impl BigInt {
 
     #[inline(never)]
     fn apply_to_digits(vm: &mut Vm, operator: Arithmetic, left: Self, right: Self) -> Completion<Self> {
+        vm.poll()?;
         let result = match operator {
             Arithmetic::Add => left.add(vm, right.digits(), right.is_negative()),
             Arithmetic::Subtract => left.add(vm, right.digits(), !right.is_negative()),
@@ -146,6 +147,7 @@ impl BigInt {
         let (room, is_negative) = (left.len() + right.len(), self.is_negative() != other.is_negative());
         Self::check_size(vm, room as u64 * 64)?;
         if shorter.len() > LONGEST_SCHOOLBOOK_FACTOR {
+            huge::afford(vm, room * size_of::<u64>())?;
             let product = huge::multiply(vm, &self.to_huge(), &other.to_huge())?;
             return Self::from_huge(vm, &product, is_negative);
         }
@@ -163,6 +165,7 @@ impl BigInt {
         }
         let is_negative = self.is_negative() != (other.is_negative() && !wants_remainder);
         if dividend.len() > digits::LONGEST_DIVIDEND && divisor.len() > 1 {
+            huge::afford(vm, size_of_val(dividend))?;
             let (quotient, remainder) = huge::divide(vm, &self.to_huge(), &other.to_huge())?;
             return Self::from_huge(vm, &if wants_remainder { remainder } else { quotient }, is_negative);
         }

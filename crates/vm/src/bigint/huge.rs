@@ -4,9 +4,15 @@
 use num_bigint::BigUint;
 use num_integer::Integer;
 
-use crate::{Completion, Vm};
+use crate::{Completion, Vm, gc};
 
 const PIECE_BITS: u64 = 1 << 17;
+
+/// To be called before an operation whose largest number has this many bytes. Its pieces lie outside the heap.
+pub fn afford(vm: &mut Vm, bytes: usize) -> Completion<()> {
+    const COPIES: usize = 6;
+    gc::afford(vm, bytes * COPIES)
+}
 
 /// The part above `bits`, and the part below.
 fn split(number: &BigUint, bits: u64) -> (BigUint, BigUint) {
@@ -96,7 +102,7 @@ pub fn to_text(vm: &mut Vm, number: &BigUint, radix: u32) -> Completion<String> 
         }
     }
     let digits = (number.bits() as f64 / f64::from(radix).log2()) as usize;
-    crate::gc::afford(vm, digits)?;
+    afford(vm, digits.max(number.bits() as usize / 4) / 2)?;
     let (powers, mut text) = (powers(vm, radix, digits)?, String::new());
     write(vm, &mut text, number, radix, &powers, 0).map(|()| text)
 }
@@ -111,6 +117,7 @@ pub fn parse(vm: &mut Vm, digits: &[u8], radix: u32) -> Completion<BigUint> {
         let high = read(vm, high, radix, smaller)?;
         Ok(multiply(vm, &high, power)? + read(vm, low, radix, smaller)?)
     }
+    afford(vm, digits.len() / 2)?;
     let powers = powers(vm, radix, digits.len())?;
     read(vm, digits, radix, &powers)
 }

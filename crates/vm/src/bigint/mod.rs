@@ -172,6 +172,7 @@ impl BigInt {
 
     /// StringToBigInt: `None` for bad syntax.
     pub fn parse(vm: &mut Vm, text: JsString) -> Completion<Option<Self>> {
+        vm.poll()?;
         let bytes = number::trim(text.flat(vm)?.chars()).to_wtf8();
         match &*bytes {
             [] => Ok(Some(Self::from_u64(vm, 0))),

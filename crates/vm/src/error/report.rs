@@ -65,8 +65,18 @@ pub fn report(vm: &mut Vm, value: Value) -> Report {
         class,
         message,
         location: origin(vm, value).map(|position| position.location(vm)),
-        frames: sites(vm, value).map(|site| site.format(vm)).collect(),
+        frames: frames(vm, value),
     }
+}
+
+/// A script chooses how many frames there are and how long their names are, so the outermost may be left out.
+fn frames(vm: &mut Vm, error: Value) -> Vec<String> {
+    const MOST_BYTES: usize = 1 << 20;
+    let (sites, mut bytes) = (sites(vm, error), 0);
+    let format = |site: Site| {
+        (bytes < MOST_BYTES && !vm.is_terminating()).then(|| site.format(vm)).inspect(|frame| bytes += frame.len())
+    };
+    sites.map_while(format).collect()
 }
 
 /// Any object with a message is shown as an error is. A subclass without a `name` of its own goes by its constructor's.

@@ -142,8 +142,11 @@ impl Trace {
         let constructor = vm.intrinsic(Intrinsic::Error);
         let prepare = constructor.get(vm, names::prepare_stack_trace())?;
         if !prepare.is_callable() || vm.extension::<IsPreparing>().0 {
-            let frames: String = self.sites().map(|site| format!("\n    at {}", site.format(vm))).collect();
-            JsString::check_length(vm, frames.len())?;
+            let mut frames = String::new();
+            for site in self.sites() {
+                frames.extend(["\n    at ", &site.format(vm)]);
+                vm.poll().and_then(|()| JsString::check_length(vm, frames.len()))?;
+            }
             let (header, frames) = (to_string(vm, error)?, JsString::new(vm, &frames));
             return header.concat(vm, frames).map(Value::from);
         }
@@ -232,7 +235,7 @@ impl Site {
         let name = name.unwrap_or_else(|| function.original_name(vm));
         // The `Function` constructor's name for its functions is not theirs.
         let is_dynamic = self.is_eval() && function.info().is_some_and(|it| it.span.start == 0);
-        let name = Some(name.to_string()).filter(|name| !(name.is_empty() || is_dynamic && name == "anonymous"));
+        let name = Some(name.excerpt()).filter(|name| !(name.is_empty() || is_dynamic && name == "anonymous"));
         name.or_else(|| Some(function.info()?.inferred_name.as_ref()?.to_string()))
             .or_else(|| self.is_eval().then(|| "eval".into()))
     }

@@ -67,10 +67,11 @@ impl Call {
     }
 }
 
-/// Runs a native function's frame, and leaves it current.
+/// Runs a native function's frame, and leaves it current. It polls, since a call can take long and code without loops does not.
 #[inline(always)]
 pub fn call_native(vm: &mut Vm, frame: Frame) -> Completion {
     vm.top_frame = frame;
+    vm.poll()?;
     frame.callee().as_native().map_or(Ok(Value::UNDEFINED), |native| (native.function)(vm, Call(frame)))
 }
 

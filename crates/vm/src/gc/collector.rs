@@ -15,7 +15,7 @@ use crate::function::FunctionData;
 use crate::record::{Owned, OwnedCell};
 use crate::shape::{SHAPE_SIZE, Shapes};
 use crate::vm::Stacks;
-use crate::{Termination, Value, Vm, journal, profiler};
+use crate::{Termination, Value, Vm, journal, profiler, promise};
 
 #[derive(Default)]
 pub(crate) struct Collector {
@@ -183,7 +183,8 @@ fn sweep(vm: &mut Vm, tracer: &Tracer) -> Option<usize> {
     is_full.then(|| {
         vm.shared_cache.clear();
         let owned = vm.collector.old_finalized.iter().filter_map(|&cell| Value::from(cell).cast::<Owned>());
-        owned.map(|owned| owned.0.payload.size()).sum::<usize>() + vm.shapes.sweep() * SHAPE_SIZE + vm.atoms.size()
+        let owned: usize = owned.map(|owned| owned.0.payload.size()).sum();
+        owned + vm.shapes.sweep() * SHAPE_SIZE + vm.atoms.size() + promise::queue_size(vm)
     })
 }
 

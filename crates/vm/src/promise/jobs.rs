@@ -48,11 +48,20 @@ impl Payload for Queue {
             .chain(self.waits.iter().map(|wait| &wait.promise))
             .for_each(|&promise| tracer.visit(promise));
     }
+
+    fn size(&self) -> usize {
+        self.jobs.len() * size_of::<Job>() + self.waits.len() * waits::Wait::SIZE
+    }
 }
 
 #[inline(always)]
 pub(super) fn enqueue(vm: &mut Vm, job: Job) {
     vm.extension::<Queue>().jobs.push_back(job);
+}
+
+/// What the queue occupies outside the heap.
+pub(crate) fn queue_size(vm: &mut Vm) -> usize {
+    vm.extension::<Queue>().size()
 }
 
 pub fn has_jobs(vm: &mut Vm) -> bool {
@@ -70,6 +79,10 @@ struct Parked(RefCell<Queue>);
 impl Payload for Parked {
     fn trace(&self, tracer: &mut Tracer) {
         self.0.borrow().trace(tracer);
+    }
+
+    fn size(&self) -> usize {
+        self.0.borrow().size()
     }
 }
 

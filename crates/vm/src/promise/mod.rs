@@ -6,6 +6,7 @@ pub mod waits;
 
 pub use capability::Capability;
 use jobs::Job;
+pub(crate) use jobs::queue_size;
 pub use jobs::{discard_jobs, enqueue_call, has_jobs, park_jobs, run_jobs, take_unhandled_rejection, unpark_jobs};
 
 use crate::cell::Kind;

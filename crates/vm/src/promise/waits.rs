@@ -23,6 +23,11 @@ pub(super) struct Wait {
     pub promise: Promise,
 }
 
+impl Wait {
+    /// With its waiter, and its share of the memory's table of those.
+    pub const SIZE: usize = size_of::<Self>() + 128;
+}
+
 impl Ticket {
     fn is_due(&self) -> bool {
         self.waiter.is_notified() || self.deadline.is_some_and(|deadline| deadline <= Instant::now())
@@ -44,6 +49,7 @@ impl Ticket {
     /// A promise of `"ok"` or `"timed-out"`.
     pub fn into_promise(self, vm: &mut Vm) -> Promise {
         let promise = Promise::new(vm);
+        vm.heap.charge(Wait::SIZE);
         vm.extension::<Queue>().waits.push(Wait { ticket: self, promise });
         promise
     }
@@ -62,12 +68,17 @@ fn park(deadline: Option<Instant>) {
 
 /// Fulfils the promises of the waits that are over. Returns whether there were any.
 pub fn settle_due(vm: &mut Vm) -> bool {
-    let mut has_settled = false;
-    while let Some(index) = vm.extension::<Queue>().waits.iter().position(|wait| wait.ticket.is_due()) {
-        let Wait { ticket, promise } = vm.extension::<Queue>().waits.remove(index);
+    let waits = &mut vm.extension::<Queue>().waits;
+    // Those that are due go to the end, last first, and stay in the queue, which keeps their promises alive.
+    let due = Vec::from_iter(waits.extract_if(.., |wait| wait.ticket.is_due()));
+    let pending = waits.len();
+    let has_settled = !due.is_empty();
+    waits.extend(due.into_iter().rev());
+    while vm.extension::<Queue>().waits.len() > pending
+        && let Some(Wait { ticket, promise }) = vm.extension::<Queue>().waits.pop()
+    {
         let result = ticket.finish(vm);
         promise.settle(vm, Ok(result));
-        has_settled = true;
     }
     has_settled
 }

@@ -3,8 +3,9 @@
 #![expect(unsafe_code)]
 
 use std::alloc::{Layout, alloc_zeroed, dealloc};
+use std::collections::BTreeMap;
 use std::ptr::NonNull;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::Thread;
 
@@ -16,9 +17,11 @@ pub struct SharedMemory {
     layout: Layout,
     length: AtomicUsize,
     max_length: Option<usize>,
-    /// In order of arrival.
-    waiters: Mutex<Vec<Arc<Waiter>>>,
+    waiters: Mutex<Waiters>,
 }
+
+/// By byte index, and then in order of arrival.
+type Waiters = BTreeMap<(usize, u64), Arc<Waiter>>;
 
 // SAFETY: the allocation is freed only on drop, and its contents are bytes that any value of is valid.
 unsafe impl Send for SharedMemory {}
@@ -34,7 +37,7 @@ impl Payload for Arc<SharedMemory> {
 
 /// One call of `Atomics.wait` or `Atomics.waitAsync`. Notifying it unparks the thread that made it.
 pub struct Waiter {
-    byte_index: usize,
+    key: (usize, u64),
     thread: Thread,
     is_notified: AtomicBool,
 }
@@ -70,33 +73,35 @@ impl SharedMemory {
         Some(length) <= self.max_length && self.length.fetch_max(length, Ordering::SeqCst) <= length
     }
 
-    fn waiters(&self) -> MutexGuard<'_, Vec<Arc<Waiter>>> {
+    fn waiters(&self) -> MutexGuard<'_, Waiters> {
         self.waiters.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Joins the waiters if `should_wait`, which no notification can come between.
     pub fn add_waiter(&self, byte_index: usize, should_wait: impl FnOnce() -> bool) -> Option<Arc<Waiter>> {
+        static ARRIVALS: AtomicU64 = AtomicU64::new(0);
         let mut waiters = self.waiters();
-        let waiter = should_wait()
-            .then(|| Arc::new(Waiter { byte_index, thread: std::thread::current(), is_notified: false.into() }));
-        waiters.extend(waiter.clone());
+        let key = (byte_index, ARRIVALS.fetch_add(1, Ordering::Relaxed));
+        let waiter =
+            should_wait().then(|| Arc::new(Waiter { key, thread: std::thread::current(), is_notified: false.into() }));
+        waiters.extend(waiter.clone().map(|waiter| (key, waiter)));
         waiter
     }
 
     /// Stops waiting. Returns whether the waiter had been notified.
     pub fn remove_waiter(&self, waiter: &Arc<Waiter>) -> bool {
-        self.waiters().retain(|other| !Arc::ptr_eq(other, waiter));
+        self.waiters().remove(&waiter.key);
         waiter.is_notified()
     }
 
     /// Wakes up to `count` waiters, and returns how many there were.
     pub fn notify(&self, byte_index: usize, count: usize) -> usize {
-        let wake = |waiter: Arc<Waiter>| {
+        let wake = |(_, waiter): (_, Arc<Waiter>)| {
             waiter.is_notified.store(true, Ordering::SeqCst);
             waiter.thread.unpark();
             1
         };
-        self.waiters().extract_if(.., |waiter| waiter.byte_index == byte_index).take(count).map(wake).sum()
+        self.waiters().extract_if((byte_index, 0)..(byte_index + 1, 0), |_, _| true).take(count).map(wake).sum()
     }
 }
 
