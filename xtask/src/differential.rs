@@ -3,6 +3,7 @@
 mod awkward;
 mod grammar;
 mod hot;
+mod international;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

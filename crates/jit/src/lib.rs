@@ -31,6 +31,7 @@ pub static TIERS: Tiers = Tiers {
     running_frame: sampling::running_frame,
     is_running: sampling::is_running,
     sampled: sampling::sampled,
+    abandon_jobs: tiering::abandon_jobs,
     code_bytes: tiering::code_bytes,
     release: invalidation::release,
 };

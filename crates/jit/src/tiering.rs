@@ -33,6 +33,8 @@ const WAITING_CALLS: i32 = 16;
 /// An isolate's first code costs about as much as interpreting so many waits, for the stubs and the mapping.
 const REQUESTS_BEFORE_ANY_CODE: u32 = 12;
 const LARGEST_BATCH: usize = 16;
+/// Each job keeps its graph and its context alive, so a worker that gets no processor must not be given ever more.
+const MOST_JOBS: usize = 64;
 /// What the graph builder may need of the native stack.
 const BUILDER_STACK: usize = 1 << 20;
 
@@ -177,7 +179,7 @@ pub extern "C" fn budget_spent(vm: &mut Vm, frame: Frame, is_within: bool) -> us
     {
         finish(vm, job, compiled);
     }
-    let may_build = !was_compiling && vm.native_stack_left() > BUILDER_STACK;
+    let may_build = !was_compiling && state(vm).jobs.len() < MOST_JOBS && vm.native_stack_left() > BUILDER_STACK;
     if may_build && let Some(start) = MachineCode::of(&data, |code| what_to_compile(vm, &data, code, here)) {
         if optimizer::nests_too_deeply(data.code()) {
             data.budget.set(i32::MAX)
@@ -283,6 +285,16 @@ fn finish(vm: &mut Vm, Job { serial, start, references }: Job, compiled: Option<
     invalidation::free_unused(vm, data);
     Hints::HOT.add_to(&data);
     vm.counters.optimizations += 1;
+}
+
+/// A function that is still in use asks again when its budget is next spent.
+pub fn abandon_jobs(vm: &mut Vm) {
+    if vm.tier_state.is_some() && !state(vm).jobs.is_empty() {
+        state(vm).worker = None;
+        for job in std::mem::take(&mut state(vm).jobs) {
+            MachineCode::of(&job.references.bodies[0].data, |code| code.is_compiling = false);
+        }
+    }
 }
 
 pub fn code_bytes(vm: &mut Vm) -> usize {

@@ -1,12 +1,20 @@
 //! Programs that call builtins with arguments that tamper with the receiver, watch every step, or are out of range.
 
 use super::grammar::{Grammar, Random};
+use super::international;
 
 pub const PRELUDE: &str = include_str!("builtins.js");
 const PROBES: usize = 4;
 
 /// These depend on the time, on chance or on the thread.
-const UNREPEATABLE: &[&str] = &["Math.random", "Date.now", "Date", "Atomics.wait", "Atomics.waitAsync"];
+const UNREPEATABLE: &[&str] = &[
+    "Math.random",
+    "Date.now",
+    "Date",
+    "Atomics.wait",
+    "Atomics.waitAsync",
+    "Intl.DateTimeFormat.prototype.formatToParts",
+];
 /// Engines may differ in the results of functions whose paths end so, or in the steps that they take.
 const OPEN_TO_ENGINES: &[&str] = &[
     "sort",
@@ -169,6 +177,7 @@ const INSTANCES: &[(&str, &str)] = &[
     ("Function", "calling($e, 1)"),
     ("Promise", "Promise.resolve(1)"),
     ("DisposableStack", "new DisposableStack()"),
+    ("AsyncDisposableStack", "new AsyncDisposableStack()"),
 ];
 
 struct Awkward;
@@ -190,7 +199,7 @@ impl Grammar for Awkward {
             'h' => HUGE,
             'y' => SAFE,
             'e' => return Some(format!("effects.{}", random.pick(EFFECTS))),
-            _ => return None,
+            _ => return international::productions(symbol).map(|productions| random.pick(&productions).into()),
         };
         Some(random.pick(productions).into())
     }
@@ -199,7 +208,12 @@ impl Grammar for Awkward {
 pub fn is_comparable(path: &str, with_another_engine: bool) -> bool {
     let may_differ =
         OPEN_TO_ENGINES.iter().any(|end| path.ends_with(end)) || ODD_IN_V8.iter().any(|it| path.starts_with(it));
-    !(UNREPEATABLE.contains(&path) || with_another_engine && may_differ)
+    let is_unrepeatable = UNREPEATABLE.contains(&path) || path.starts_with("Temporal.Now");
+    !(is_unrepeatable || with_another_engine && (may_differ || is_international(path)))
+}
+
+fn is_international(path: &str) -> bool {
+    path.starts_with("Intl") || path.starts_with("Temporal")
 }
 
 /// One line each. `builtins` are paths, such as `Array.prototype.at`.
@@ -208,13 +222,22 @@ pub fn probes(seed: u64, builtins: &[String]) -> Vec<String> {
     let probe = |_| {
         let path = &builtins[random.below(builtins.len())];
         let arguments = ["", "$a", "$a", "$a, $a", "$a, $a", "$a, $a, $a"][random.below(6)];
+        let arguments = if is_international(path) { arguments.replace("$a", "$A") } else { arguments.into() };
         let call = match path.split_once(".prototype") {
             Some((class, _)) => {
-                let usual = INSTANCES.iter().find(|it| it.0 == class).filter(|_| random.below(8) > 0);
+                let usual = INSTANCES
+                    .iter()
+                    .chain(international::INSTANCES)
+                    .find(|it| it.0 == class)
+                    .filter(|_| random.below(8) > 0);
                 format!("{path}.call(on({}), {arguments})", usual.map_or("$r", |it| it.1))
             }
             None if path.starts_with("TypedArray.") => {
                 format!("Int16Array{}(on($r), {arguments})", &path["TypedArray".len()..])
+            }
+            None if is_international(path) => {
+                let is_class = path.rsplit('.').next().is_some_and(|name| name.starts_with(char::is_uppercase));
+                format!("{}{path}($A, {arguments})", if is_class { "new " } else { "" })
             }
             None if path.starts_with("Atomics") => format!("{path}(on($v), {arguments})"),
             None if !path.contains('.') && random.below(4) > 0 => {

@@ -19,6 +19,7 @@ function show(value, depth = 0) {
   if (typeof value !== "object" || value === null) return typeof value + (Object.is(value, -0) ? "-0" : String(value).slice(0, 60));
   if (proxies.has(value)) return "proxy";
   if (depth > 1) return "object";
+  if (Object.getPrototypeOf(value)?.toJSON && !(value instanceof Date)) return JSON.stringify(value);
   let text = Array.isArray(value) ? `[${value.length}]` : "";
   if (value instanceof Map || value instanceof Set) text += "entries";
   const isLong = (ArrayBuffer.isView(value) || value instanceof String) && value.length > 100;

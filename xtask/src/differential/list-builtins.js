@@ -3,15 +3,16 @@ const TypedArray = Object.getPrototypeOf(Int8Array);
 const globals = `Array ArrayBuffer Atomics BigInt Boolean DataView Date DisposableStack Error AggregateError Function Iterator JSON Map
   Math Number Object Promise Proxy Reflect RegExp Set SharedArrayBuffer String Symbol TypedArray Uint8Array Float64Array BigInt64Array
   WeakMap WeakRef WeakSet FinalizationRegistry decodeURI decodeURIComponent encodeURI encodeURIComponent escape unescape isFinite isNaN
-  parseFloat parseInt`;
+  parseFloat parseInt AsyncDisposableStack SuppressedError RangeError Float16Array Uint8ClampedArray eval Intl Temporal`;
 
 /** @param {string} path @param {object} object */
 function list(path, object) {
   for (const key of Reflect.ownKeys(object)) {
-    const { value } = Object.getOwnPropertyDescriptor(object, key);
+    const { value, get } = Object.getOwnPropertyDescriptor(object, key);
     const member = typeof key === "symbol" ? `${path}[${key.description}]` : `${path}.${key}`;
-    if (key === "prototype") list(member, value);
-    else if (typeof value === "function" && key !== "constructor") console.log(member);
+    if (typeof value === "function" && key !== "constructor" && key !== "prototype") console.log(member);
+    if (key === "prototype" || /^(Intl|Temporal)\.[A-Z]\w+$/.test(member)) list(member, value);
+    if (get && typeof key === "string" && path.endsWith(".prototype")) console.log(`${path}.__lookupGetter__("${key}")`);
   }
 }
 

@@ -94,7 +94,11 @@ fn find_removable(graph: &Graph) -> (Removable, Vec<Variable>) {
                 && field.index() <= graph[node.inputs[0]].inputs.len()
         };
         let is_harmless = match node.operation {
-            Operation::Load(field) => !is_used[id.index()] || field.width == Width::W64 && fits(field),
+            Operation::Load(field) => {
+                let initial = || graph[node.inputs[0]].inputs.get(field.index().checked_sub(1)?);
+                let is_alike = || initial().is_some_and(|&it| graph.can_replace_load(id, it));
+                !is_used[id.index()] || field.width == Width::W64 && fits(field) && is_alike()
+            }
             Operation::Store(field) if fits(field) => {
                 let variable = Variable { cell: node.inputs[0], field };
                 let is_local = removable.get(&variable.cell).is_none_or(|&home| home == block);

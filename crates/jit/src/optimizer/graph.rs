@@ -183,6 +183,12 @@ impl Graph {
         self.constant(value.to_bits(), Representation::Float, Type::NUMBER)
     }
 
+    /// Whether `value` may take the place of a load. Code behind a guard that cannot pass may read one kind of cell as
+    /// another, and a number cannot be given where an address is wanted.
+    pub fn can_replace_load(&self, load: NodeId, value: NodeId) -> bool {
+        self[load].representation != Representation::Word || self[value].representation == Representation::Word
+    }
+
     pub fn word(&mut self, bits: u64) -> NodeId {
         self.constant(bits, Representation::Word, Type::INTERNAL)
     }

@@ -244,7 +244,9 @@ impl Pass<'_> {
         }
         let same = self.graph.fold(operation, &inputs).or_else(|| self.find(operation, &inputs));
         let narrowed = || self.find(Operation::ToInt32, &inputs).filter(|_| operation == Operation::Truncate);
-        if let Some(same) = same.or_else(narrowed).or_else(|| self.initial_value(operation, &inputs)) {
+        let same = same.or_else(narrowed);
+        let initial = || self.initial_value(operation, &inputs).filter(|&it| self.graph.can_replace_load(node, it));
+        if let Some(same) = same.or_else(initial) {
             self.replacements.insert(node, same);
             return false;
         }

@@ -62,7 +62,11 @@ pub(super) fn stack_words(vm: &Vm, stacks: Stacks, native_top: usize) -> impl It
 
 /// Collects now. Without `Vm::current_stacks` to scan, nothing happens.
 pub fn collect(vm: &mut Vm, collection: Collection) {
-    pause(vm, if collection == Collection::Full { Pause::Full } else { Pause::Minor });
+    if collection == Collection::Minor {
+        return pause(vm, Pause::Minor);
+    }
+    vm.tiers.inspect(|tiers| (tiers.abandon_jobs)(vm));
+    pause(vm, Pause::Full);
 }
 
 /// Frees what a script that ran out of memory has left, before the next one's frames can take its stale words for roots.
