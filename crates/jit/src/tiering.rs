@@ -289,11 +289,14 @@ fn finish(vm: &mut Vm, Job { serial, start, references }: Job, compiled: Option<
 
 /// A function that is still in use asks again when its budget is next spent.
 pub fn abandon_jobs(vm: &mut Vm) {
-    if vm.tier_state.is_some() && !state(vm).jobs.is_empty() {
-        state(vm).worker = None;
-        for job in std::mem::take(&mut state(vm).jobs) {
-            MachineCode::of(&job.references.bodies[0].data, |code| code.is_compiling = false);
-        }
+    if vm.tier_state.is_none() {
+        return;
+    }
+    let state = state(vm);
+    state.batch.clear();
+    for job in std::mem::take(&mut state.jobs) {
+        state.worker = None;
+        MachineCode::of(&job.references.bodies[0].data, |code| code.is_compiling = false);
     }
 }
 

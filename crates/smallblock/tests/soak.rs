@@ -11,8 +11,12 @@ use std::sync::Mutex;
 use std::task::Waker;
 use std::time::{Duration, Instant};
 
+use peak_alloc::PeakAlloc;
 use process::resident_mib;
 use smallblock::{Error, Function, GlobalTemplate, Isolate, Options};
+
+#[global_allocator]
+static ALLOCATOR: PeakAlloc = PeakAlloc;
 
 const THREADS: u64 = 3;
 const REQUESTS_PER_ROUND: u64 = 60;
@@ -105,11 +109,15 @@ fn memory_code_shapes_and_atoms_stay_flat() {
         let isolate = isolates[0].lock().unwrap();
         isolate.collect_garbage();
         let now = isolate.statistics();
-        let figures = [resident_mib(), now.live_bytes >> 10, now.machine_code_bytes >> 10, now.shapes, now.atoms];
+        let allocated = ALLOCATOR.current_usage() >> 10;
+        let figures =
+            [resident_mib(), allocated, now.live_bytes >> 10, now.machine_code_bytes >> 10, now.shapes, now.atoms];
         // Code is mapped a MiB at a time, and an isolate keeps up to 1,024 patterns with their sources.
-        // The table of sources that the process shares fills slowly, up to 32 MiB.
-        let bounds = [160, 1024, 2048, 150, 1500];
-        let report = format!("round {number}: [resident MiB, heap KiB, code KiB, shapes, atoms] = {figures:?}");
+        // A few dead contexts may linger, such as that of the last match, with about 30 shapes and 50 KiB each.
+        // The process shares a table of sources. Most of what is resident has been freed: glibc keeps some in each arena.
+        let bounds = [256, 48 << 10, 1280, 2048, 200, 1500];
+        let report =
+            format!("round {number}: [resident MiB, allocated KiB, heap KiB, code KiB, shapes, atoms] = {figures:?}");
         assert!(figures.iter().zip(bounds).all(|(&figure, bound)| figure <= bound), "{report}");
         if reported.elapsed() > Duration::from_secs(60) || number < FEWEST_ROUNDS {
             println!("{report}");

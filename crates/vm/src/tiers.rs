@@ -51,7 +51,7 @@ pub struct Tiers {
     /// The instructions that optimized code was in, innermost first, by the address that it had reached or else by its
     /// frame's site. Empty if the function has no such code.
     pub sampled: fn(Gc<FunctionData>, u32, Option<usize>) -> Instructions,
-    /// Forgets the compilations that are under way, which keep their functions alive.
+    /// Forgets the compilations that are waiting or under way, which keep their functions alive.
     pub abandon_jobs: fn(&mut Vm),
     /// The bytes that are mapped for the machine code of functions.
     pub code_bytes: fn(&mut Vm) -> usize,
