@@ -44,13 +44,15 @@ const OPEN_TO_ENGINES: &[&str] = &[
     "pow",
     "Function.prototype.toString",
 ];
-/// V8 departs from the specification in the functions whose paths start so, for lengths over 2³², for views that shrink,
-/// for counts of 2⁵³ or more, and in which of two errors it throws.
+/// V8 departs from the specification in the functions whose paths start so, for lengths over 2³², for views that are
+/// resized, for counts of 2⁵³ or more, and in the order of its steps.
 const ODD_IN_V8: &[&str] = &[
     "Array.prototype.join",
     "Array.prototype.toString",
     "ArrayBuffer.prototype.resize",
     "Atomics.",
+    "RegExp.prototype.__lookupGetter__(\"flags\")",
+    "TypedArray.prototype.with",
     "Iterator.prototype.take",
     "Iterator.prototype.drop",
 ];
