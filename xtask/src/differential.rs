@@ -94,12 +94,17 @@ pub fn run(options: &Options) -> Result<bool> {
     let batches = Vec::from_iter(seeds.chunks(if options.kind == Kind::Long { 1 } else { BATCH }));
     let agreed: usize = parallel::map(&batches, options.jobs, |seeds| comparison.check(seeds))?.into_iter().sum();
     println!("{agreed} of {} programs agree {}", seeds.len(), if options.node { "with Node" } else { "in every mode" });
+    if agreed == seeds.len() {
+        std::fs::remove_dir(&comparison.directory)?;
+    }
     Ok(agreed == seeds.len())
 }
 
 impl Comparison {
     fn new(options: &Options) -> Result<Self> {
-        let (binary, directory) = (options.engine.binary()?, workspace::target().join("differential"));
+        let (binary, directory) =
+            (options.engine.binary()?, workspace::target().join("differential").join(std::process::id().to_string()));
+        // Runs side by side would otherwise write the same files.
         std::fs::create_dir_all(&directory)?;
         let (reference, modes) = match (options.node, options.kind) {
             (true, _) => (Runner(Peer::Node.find()?.binary().into(), Vec::new()), &MODES[3..4]),
