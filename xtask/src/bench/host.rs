@@ -3,7 +3,7 @@
 use super::engine::Engine;
 use super::program::{Program, Suite};
 
-const START_UP: &str = "start-up";
+pub const START_UP: &str = "start-up";
 
 /// Each program's name and output. Output that is too long to keep is given by its length.
 pub const PROGRAMS: [(&str, &str); 10] = [
